@@ -5,8 +5,10 @@ import type { ConfinedSpawn } from '../system/confined.ts';
 /** A coding CLI on this computer. */
 export interface Engine {
   name: string;
-  /** Spends no tokens. `detail` says what the owner can do about a state other than ready. */
-  detect(): Promise<{ state: EngineState; detail?: string }>;
+  /** Spends no tokens, and never rejects. `spawn` is that of a sandbox with no project. */
+  detect(spawn: ConfinedSpawn): Promise<Detection>;
+  /** The present values of the sign-in, for masking. */
+  secrets?(): string[];
   /**
    * Answers a session's requests under `/model/`, with that prefix removed, adding the sign-in that the
    * session itself never sees.
@@ -14,6 +16,18 @@ export interface Engine {
   serveModel?: RequestListener;
   /** Starts the process at once. A failure to start is the outcome of the first turn. */
   start(setup: SessionSetup): EngineSession;
+}
+
+export interface Detection {
+  state: EngineState;
+  /** What the owner can do about a state other than ready. */
+  detail?: string;
+}
+
+/** Where an engine looks for its program and its sign-in. */
+export interface Owner {
+  env: NodeJS.ProcessEnv;
+  home: string;
 }
 
 export interface SessionSetup {

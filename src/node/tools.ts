@@ -1,0 +1,74 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { z } from 'zod';
+
+export interface ToolHandlers {
+  milestone(text: string): void | Promise<void>;
+}
+
+const MAX_BODY_BYTES = 1024 * 1024;
+
+function tool<Input extends z.ZodObject>(
+  description: string,
+  input: Input,
+  run: (input: z.output<Input>, handlers: ToolHandlers) => Promise<string>,
+) {
+  return { description, input, run: (given: unknown, handlers: ToolHandlers) => run(input.parse(given), handlers) };
+}
+
+const TOOLS = {
+  milestone: tool(
+    'Puts one short line on the card that the team watches. Call it when you have found or finished something.',
+    z.object({ text: z.string().trim().min(1, 'A milestone needs text: say what was found or done.') }),
+    async ({ text }, handlers) => {
+      await handlers.milestone(text);
+      return 'The milestone is on the card.';
+    },
+  ),
+};
+
+export const TOOL_NAMES: readonly string[] = Object.keys(TOOLS);
+
+/** The MCP server `muster`, for the one session that holds `token`. */
+export function serveTools(token: string, handlers: ToolHandlers): RequestListener {
+  return (request, response) => {
+    if (!timingSafeEqual(digest(request.headers.authorization ?? ''), digest(`Bearer ${token}`))) {
+      response.writeHead(401, { 'www-authenticate': 'Bearer' }).end();
+    } else if (request.method !== 'POST') {
+      response.writeHead(405, { allow: 'POST' }).end();
+    } else {
+      answer(request, response, handlers).catch(() => response.destroy());
+    }
+  };
+}
+
+const digest = (text: string) => createHash('sha256').update(text).digest();
+
+async function loadSdk() {
+  const [{ McpServer }, { StreamableHTTPServerTransport }, { AjvJsonSchemaValidator }] = await Promise.all([
+    import('@modelcontextprotocol/sdk/server/mcp.js'),
+    import('@modelcontextprotocol/sdk/server/streamableHttp.js'),
+    import('@modelcontextprotocol/sdk/validation/ajv'),
+  ]);
+  // Each server would otherwise build a validator of its own, which costs more than the request.
+  return { McpServer, StreamableHTTPServerTransport, jsonSchemaValidator: new AjvJsonSchemaValidator() };
+}
+let sdk: ReturnType<typeof loadSdk> | undefined;
+
+// Without MCP sessions, the SDK wants a new server and transport for each request.
+async function answer(request: IncomingMessage, response: ServerResponse, handlers: ToolHandlers) {
+  const { McpServer, StreamableHTTPServerTransport, jsonSchemaValidator } = await (sdk ??= loadSdk());
+  const server = new McpServer({ name: 'muster', version: '1' }, { jsonSchemaValidator });
+  for (const [name, { description, input, run }] of Object.entries(TOOLS)) {
+    server.registerTool(name, { description, inputSchema: input }, async (given) => ({
+      content: [{ type: 'text', text: await run(given, handlers) }],
+    }));
+  }
+  const transport = new StreamableHTTPServerTransport({
+    enableJsonResponse: true,
+    maxRequestBodySize: MAX_BODY_BYTES,
+  });
+  response.once('close', () => void server.close());
+  await server.connect(transport);
+  await transport.handleRequest(request, response);
+}
