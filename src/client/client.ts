@@ -1,0 +1,72 @@
+import type { Input, Output } from '../protocol/api.ts';
+import { POSITION_HEADER, ROUTES, type RouteName } from '../protocol/routes.ts';
+
+/** The hub said no. The message names the cause. */
+export class HubRefusal extends Error {
+  override name = 'HubRefusal';
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export class HubUnreachable extends Error {
+  override name = 'HubUnreachable';
+}
+
+export interface HubAccess {
+  /** Such as `http://127.0.0.1:4600`. */
+  url: string;
+  token?: string;
+  fetch?: typeof fetch;
+}
+
+export interface Client {
+  call<Name extends RouteName>(name: Name, input: Input<Name>, signal?: AbortSignal): Promise<Output<Name>>;
+  /** A request below `/api` whose answer was in 2xx. */
+  request(method: string, path: string, fields: object, signal?: AbortSignal): Promise<Response>;
+}
+
+export function createClient({ url, token, fetch: send = (...args) => fetch(...args) }: HubAccess): Client {
+  // Sent with every request, so that a second hub never answers from before this client's last write.
+  let position = 0;
+
+  const request: Client['request'] = async (method, path, fields, signal) => {
+    const rest = new Map(Object.entries(fields).filter(([, value]) => value !== undefined));
+    const filled = path.replace(/\{(\w+)\}/g, (_, name: string) => {
+      const value = String(rest.get(name));
+      rest.delete(name);
+      return encodeURIComponent(value);
+    });
+    const hasBody = method !== 'GET' && method !== 'DELETE';
+    const query = hasBody || rest.size === 0 ? '' : `?${new URLSearchParams([...rest]).toString()}`;
+    const response = await send(`${url}/api${filled}${query}`, {
+      method,
+      signal,
+      body: hasBody ? JSON.stringify(Object.fromEntries(rest)) : undefined,
+      headers: {
+        'content-type': 'application/json',
+        [POSITION_HEADER]: String(position),
+        ...(token && { authorization: `Bearer ${token}` }),
+      },
+    }).catch((cause: unknown) => {
+      signal?.throwIfAborted();
+      throw new HubUnreachable(`The hub at ${url} does not answer. Is \`muster up\` running?`, { cause });
+    });
+    position = Math.max(position, Number(response.headers.get(POSITION_HEADER)));
+    if (response.ok) return response;
+    const problem = (await response.json().catch(() => null)) as { error?: string } | null;
+    throw new HubRefusal(response.status, problem?.error ?? `${url} answered ${response.status}.`);
+  };
+
+  return {
+    request,
+    async call(name, input, signal) {
+      const [method, path] = ROUTES[name];
+      const response = await request(method, path, input, signal);
+      return (await response.json()) as Output<typeof name>;
+    },
+  };
+}

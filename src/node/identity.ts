@@ -1,0 +1,26 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { hostname } from 'node:os';
+import type { Client } from '../client/client.ts';
+import type { Output } from '../protocol/api.ts';
+import type { Home } from '../system/home.ts';
+import type { Settings } from './settings.ts';
+
+const MACHINE_ID = '/etc/machine-id';
+
+export function driverIdOf(home: Home, settings: Settings): string {
+  if (settings.driverId !== null) return settings.driverId;
+  const machine = (existsSync(MACHINE_ID) && readFileSync(MACHINE_ID, 'utf8').trim()) || hostname();
+  return createHash('sha256')
+    .update(`${machine}\n${realpathSync(home.root)}`)
+    .digest('hex')
+    .slice(0, 16);
+}
+
+/** Tells the hub who this computer is and what it serves. Safe to repeat. `client` is the node's sign-in. */
+export const enrol = (client: Client, home: Home, settings: Settings): Promise<Output<'enrol'>> =>
+  client.call('enrol', {
+    driverId: driverIdOf(home, settings),
+    displayName: settings.name,
+    serves: settings.serves,
+  });

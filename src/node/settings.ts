@@ -1,0 +1,63 @@
+import { hostname } from 'node:os';
+import { z } from 'zod';
+import { ChannelName, ProfileName } from '../protocol/ids.ts';
+import { DisplayName } from '../protocol/prose.ts';
+import type { Home } from '../system/home.ts';
+import { readJson, writeJson } from '../system/json-file.ts';
+import { takeLock } from '../system/lock.ts';
+
+/** All that the owner decides about this computer. */
+export const Settings = z.strictObject({
+  format: z.literal(1, 'These settings were written by a newer Muster. Upgrade it.').default(1),
+  /** Counts changes, so that a command can see that the running node has taken its own. */
+  revision: z.int().default(0),
+  enabled: z.boolean().default(true),
+  name: DisplayName.default(() => hostname().split('.')[0] || 'computer'),
+  /** Null derives it from the machine and the home's path, so a copy of the home is another agent. */
+  driverId: z.string().trim().min(1).max(200).nullable().default(null),
+  maxTasks: z.int().min(1).max(100).default(2),
+  diskQuotaGib: z.number().positive().default(20),
+  defaultProfile: ProfileName.nullable().default(null),
+  /** The scripted agent is offered as an engine. */
+  scripted: z.boolean().default(false),
+  serves: z.array(ChannelName).default([]),
+  roots: z
+    .array(z.strictObject({ path: z.string(), channels: z.array(ChannelName), readOnly: z.boolean() }))
+    .default([]),
+  maps: z.array(z.strictObject({ from: z.string(), to: z.string() })).default([]),
+  clones: z.array(z.string()).default([]),
+  /** ACP agents, each with a profile of the same name. */
+  engines: z
+    .array(z.strictObject({ name: ProfileName, command: z.string().min(1), args: z.array(z.string()) }))
+    .default([]),
+});
+export type Settings = z.infer<typeof Settings>;
+
+function check(value: unknown, where: string): Settings {
+  const parsed = Settings.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new Error(`${where}\n${z.prettifyError(parsed.error)}`);
+}
+
+export const readSettings = (home: Home): Settings =>
+  check(readJson(home.node.settings) ?? {}, `${home.node.settings} is not valid:`);
+
+/** A running node sees the change at once. Concurrent changes all take effect. */
+export async function changeSettings(
+  home: Home,
+  change: (settings: Settings) => Partial<Settings>,
+): Promise<Settings> {
+  const lock = await takeLock(`${home.node.settings}.lock`, 10_000);
+  if (!lock) throw new Error("Another command is changing this computer's settings. Try again.");
+  try {
+    const before = readSettings(home);
+    const after = check(
+      { ...before, ...change(before), revision: before.revision + 1 },
+      'Nothing was changed:',
+    );
+    await writeJson(home.node.settings, after);
+    return after;
+  } finally {
+    lock.release();
+  }
+}

@@ -1,0 +1,159 @@
+import { z } from 'zod';
+import { Advert } from './advert.ts';
+import { AgentId, ChannelName, Handle, MessageId, ProjectTag, TaskId } from './ids.ts';
+import { LEASE_TERM, SECOND } from './limits.ts';
+import { ProjectSetup, Role } from './project.ts';
+import { Typed } from './prose.ts';
+import { Account, Channel, MemberRole, Message, Task } from './resources.ts';
+import type { RouteName } from './routes.ts';
+
+/** One object holds a call's path parameters and its query (GET, DELETE) or JSON body. */
+const call = <Shape extends z.ZodRawShape, Output extends z.ZodType>(
+  summary: string,
+  input: Shape,
+  output: Output,
+) => ({ summary, input: z.strictObject(input), output });
+
+const channel = ChannelName;
+const task = TaskId;
+const agent = z.string().trim().toLowerCase().min(1).max(80).describe('An agent id, or `account/name`');
+const limit = z.coerce.number<number>().int().min(1).max(500).default(50);
+const key = z.string().min(1).max(200).describe('Sending the same key again posts nothing new');
+const projectFields = {
+  ...ProjectSetup.extend({ prefix: Typed, suffix: Typed }).partial().shape,
+  tag: ProjectTag,
+};
+const leaseRange = 'A lease lasts from 15 seconds to 1 hour.';
+
+export const Posted = z.object({
+  message: z.string(),
+  task: z.string().nullable().describe('The task that the message started'),
+  refused: z.string().nullable().describe('Why it started no task, or steered none'),
+  steers: z.string().nullable().describe('The task that the message steers'),
+});
+export type Posted = z.infer<typeof Posted>;
+
+export const API = {
+  signIn: call(
+    'Trade a one-time link for a token. Needs no sign-in',
+    { secret: z.string().max(200).describe('What follows # in the link'), device: z.string().max(200) },
+    z.object({ account: Account, token: z.string(), channels: z.array(z.string()) }),
+  ),
+  me: call(
+    'The signed-in account and its channels',
+    {},
+    z.object({
+      account: Account,
+      channels: z.array(z.object({ name: z.string(), role: MemberRole })),
+      scriptedAgent: z.boolean().describe('Whether this account may switch on the scripted agent'),
+    }),
+  ),
+  invite: call(
+    'Make a one-time link, and the account if it is new',
+    {
+      handle: Handle,
+      machine: z.boolean().optional(),
+      admin: z.boolean().optional().describe('Make it an admin of the channels'),
+      channels: z.array(ChannelName).max(100).optional().describe('For a new account, `general` by default'),
+    },
+    z.object({ link: z.string() }),
+  ),
+  enrol: call(
+    'Register a computer as an agent of the signed-in account',
+    {
+      driverId: z.string().trim().min(1, 'A driver ID cannot be empty.').max(200),
+      ...Advert.pick({ displayName: true, serves: true }).shape,
+    },
+    z.object({
+      agent: z.string(),
+      name: z.string().describe('`account/name`'),
+      channels: z
+        .array(z.object({ name: z.string(), onRoster: z.boolean() }))
+        .describe('Those of `serves` that exist and that this account may serve'),
+    }),
+  ),
+  connect: call(
+    'Get bus credentials that reach the subjects of this agent alone',
+    { agent: AgentId, publicKey: z.string().regex(/^U[A-Z2-7]{55}$/), protocol: z.int() },
+    z.object({ servers: z.array(z.string()), jwt: z.string() }),
+  ),
+  createChannel: call('Create a channel, switched off', { name: ChannelName }, Channel),
+  channel: call('A channel with its roster and projects', { channel }, Channel),
+  setChannel: call(
+    "Change a channel's settings",
+    {
+      channel,
+      enabled: z.boolean().optional(),
+      instruction: Typed.optional(),
+      notify: z.array(Handle).max(50).optional(),
+      leaseSeconds: z
+        .number()
+        .min(LEASE_TERM.least / SECOND, leaseRange)
+        .max(LEASE_TERM.most / SECOND, leaseRange)
+        .optional(),
+    },
+    Channel,
+  ),
+  addToRoster: call('Add an agent that serves the channel', { channel, agent }, Channel),
+  removeFromRoster: call('Remove an agent, and end its leases here', { channel, agent }, Channel),
+  addProject: call('Add a project', { channel, ...projectFields }, Channel),
+  setProject: call("Change a project's given fields", { channel, ...projectFields }, Channel),
+  removeProject: call('Remove a project', { channel, tag: ProjectTag }, Channel),
+  setRole: call(
+    "Set an agent's role in a project",
+    { channel, tag: ProjectTag, agent, role: Role.shape.role, deploy: z.boolean().default(false) },
+    Channel,
+  ),
+  messages: call(
+    'The newest messages, oldest first',
+    { channel, limit, before: z.coerce.number<number>().optional().describe("A message's `order`") },
+    z.object({ messages: z.array(Message), more: z.boolean(), position: z.int() }),
+  ),
+  post: call(
+    'Post a message, which may start or steer a task',
+    {
+      channel,
+      text: Typed.refine((text) => text.trim() !== '', 'A message cannot be empty.'),
+      replyTo: MessageId.optional(),
+      key: key.optional(),
+    },
+    Posted,
+  ),
+  tasks: call(
+    'Tasks, newest first',
+    { channel: channel.optional(), limit, before: task.optional() },
+    z.object({ tasks: z.array(Task), more: z.boolean() }),
+  ),
+  task: call('One task', { task }, Task),
+  diff: call("A task's change as a patch", { task }, z.object({ diff: z.string() })),
+  stop: call('Stop a task', { task }, Task),
+  retry: call('Retry a task that failed, was stopped or needs a person', { task }, Task),
+  widen: call('Offer a waiting task to the whole roster', { task }, Task),
+  rerun: call(
+    'Ask for the same again, in a project',
+    { task, project: ProjectTag, key: key.optional() },
+    Posted,
+  ),
+  parked: call(
+    "Messages that an actor could not handle. For the hub's owner",
+    {},
+    z.array(z.object({ actor: z.string(), event: z.string(), error: z.string(), at: z.string() })),
+  ),
+  useScriptedAgent: call(
+    'Switch on the scripted agent and a sample project, on the computer that runs `muster up`',
+    { channel },
+    z.object({ suggestion: z.string().describe('A message to try it with') }),
+  ),
+} satisfies Record<RouteName, unknown>;
+
+export type Input<Name extends RouteName> = z.input<(typeof API)[Name]['input']>;
+export type ParsedInput<Name extends RouteName> = z.output<(typeof API)[Name]['input']>;
+export type Output<Name extends RouteName> = z.output<(typeof API)[Name]['output']>;
+
+export const FeedQuery = z.strictObject({
+  after: z.coerce.number<number>().int().optional().describe('A position to resume from. The default is now'),
+  channel: channel.optional(),
+});
+
+/** The body of every answer outside 2xx. */
+export const Problem = z.object({ error: z.string() });

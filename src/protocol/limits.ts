@@ -1,0 +1,28 @@
+const KIB = 1024;
+
+export const LIMITS = {
+  /** Tasks that wait, plan or work at once in a channel. */
+  places: 10,
+  messageBytes: 64 * KIB,
+  replies: 200,
+  milestones: 200,
+  milestoneCharacters: 300,
+  changedFiles: 200,
+  attempts: 3,
+  grants: 10,
+  projects: 100,
+  roster: 200,
+  foldersPerProject: 20,
+  /** Longer text is kept in a blob, so that records stay small. */
+  inlineCharacters: 512,
+  chunkBytes: 512 * KIB,
+  blobBytes: 100 * KIB * KIB,
+} as const;
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export const HEARTBEAT_INTERVAL = 5 * SECOND;
+export const LEASE_TERM = { least: 15 * SECOND, usual: 20 * SECOND, most: HOUR } as const;

@@ -1,0 +1,132 @@
+// What the HTTP API shows. Times are ISO 8601 in UTC.
+import { z } from 'zod';
+import { ProjectSetup, Role } from './project.ts';
+import { Branch, ChangedFile } from './report.ts';
+import { Activity, Usage } from './session.ts';
+
+export const Account = z.object({
+  handle: z.string(),
+  kind: z.enum(['person', 'machine']),
+  owner: z.string().nullable().describe('The person who owns a machine account'),
+  ownsHub: z.boolean(),
+});
+export type Account = z.infer<typeof Account>;
+
+export const MemberRole = z.enum(['admin', 'member']);
+export type MemberRole = z.infer<typeof MemberRole>;
+
+export const Agent = z.object({
+  agent: z.string(),
+  account: z.string(),
+  name: z.string().describe('`account/name`, as it is mentioned'),
+  displayName: z.string(),
+  health: z.enum(['online', 'offline', 'not-serving', 'not-registering']),
+  unable: z.string().nullable().describe('Why it can take no work at all'),
+  load: z.int(),
+  slots: z.int(),
+  profiles: z.array(z.string()),
+  tools: z.array(z.string()),
+});
+export type Agent = z.infer<typeof Agent>;
+
+export const ProjectView = ProjectSetup.extend({
+  prefix: z.string().nullable().describe('Null for those who may not read instructions'),
+  suffix: z.string().nullable(),
+  agents: z.array(Role.extend({ agent: z.string(), name: z.string(), folderProblem: z.string().nullable() })),
+});
+export type ProjectView = z.infer<typeof ProjectView>;
+
+export const Channel = z.object({
+  name: z.string(),
+  role: MemberRole,
+  enabled: z.boolean(),
+  instruction: z.string().nullable().describe('Null for those who may not read instructions'),
+  leaseSeconds: z.number(),
+  notify: z.array(z.string()),
+  members: z.array(z.object({ handle: z.string(), kind: Account.shape.kind, role: MemberRole })),
+  roster: z.array(Agent),
+  offers: z.array(Agent).describe('Agents that serve the channel and wait for an admin'),
+  projects: z.array(ProjectView),
+});
+export type Channel = z.infer<typeof Channel>;
+
+export const TaskState = z.enum([
+  'waiting',
+  'planning',
+  'working',
+  'needs-input',
+  'pr-open',
+  'done',
+  'failed',
+  'stopped',
+]);
+export type TaskState = z.infer<typeof TaskState>;
+
+export const Card = z.object({
+  message: z.string(),
+  role: z.enum(['lead', 'share', 'watch', 'deploy']),
+  agent: z.string().nullable().describe('Null until an agent takes the work'),
+  agentName: z.string().nullable(),
+  agentDisplayName: z.string().nullable(),
+  state: z.enum([...TaskState.options, 'handed-over']),
+  reason: z.string().nullable().describe('Why it waits, needs a person, failed or was stopped'),
+  profile: z.string().nullable(),
+  milestones: z.array(z.string()),
+  notes: z.array(z.string()),
+  result: z.string().nullable(),
+  changedFiles: z.array(ChangedFile),
+  branch: Branch.nullable(),
+  startedAt: z.string().nullable(),
+  endedAt: z.string().nullable(),
+  usage: Usage.nullable(),
+});
+export type Card = z.infer<typeof Card>;
+
+export const TaskAction = z.enum(['stop', 'retry', 'widen', 'rerun', 'diff']);
+export type TaskAction = z.infer<typeof TaskAction>;
+
+export const Task = z.object({
+  id: z.string(),
+  channel: z.string(),
+  project: z.string().nullable(),
+  requester: z.string().nullable(),
+  message: z.string().describe('The message that asked for it'),
+  title: z.string().describe('The start of that message'),
+  createdAt: z.string(),
+  state: TaskState,
+  reason: z.string().nullable(),
+  result: z.string().nullable(),
+  branch: Branch.nullable(),
+  pullRequest: z.object({ branch: z.string(), url: z.string(), state: z.string() }).nullable(),
+  actions: z.array(TaskAction).describe('What a member can do with it now'),
+  cards: z.array(Card),
+});
+export type Task = z.infer<typeof Task>;
+
+export const Message = z.object({
+  id: z.string(),
+  channel: z.string(),
+  order: z.number().describe('Sorts a channel, and never changes'),
+  revision: z.int().describe('Of two copies of a message, the higher is the newer'),
+  at: z.string(),
+  kind: z.enum(['text', 'card', 'notice']),
+  author: z.string(),
+  text: z.string().describe('Markdown for a text. Plain text for a notice, and for the summary of a card'),
+  replyTo: z.string().nullable(),
+  steering: z
+    .enum(['pending', 'delivered', 'missed'])
+    .nullable()
+    .describe('For a reply that steers: whether the engine has it. Missed: the work ended first'),
+  task: Task.nullable().describe('For a card, which is the entry of `cards` that has this id'),
+});
+export type Message = z.infer<typeof Message>;
+
+export const FeedEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('message'), message: Message }).describe('A new or changed message'),
+  z.object({ type: z.literal('channel'), channel: z.string() }).describe('Read this channel again'),
+  z
+    .object({ type: z.literal('activity'), card: z.string(), activity: z.array(Activity) })
+    .describe('Live thinking and tool use. It is stored nowhere, and never sent again'),
+  z.object({ type: z.literal('position'), position: z.int() }).describe('All up to here has been sent'),
+]);
+export type FeedEvent = z.infer<typeof FeedEvent>;

@@ -1,0 +1,36 @@
+/** The hub's HTTP calls, below `/api`. Their shapes are in `api.ts`, which a client need not load. */
+export const ROUTES = {
+  signIn: ['POST', '/sign-in'],
+  me: ['GET', '/me'],
+  invite: ['POST', '/invites'],
+  enrol: ['POST', '/agents'],
+  connect: ['POST', '/agents/{agent}/credentials'],
+  createChannel: ['POST', '/channels'],
+  channel: ['GET', '/channels/{channel}'],
+  setChannel: ['PATCH', '/channels/{channel}'],
+  addToRoster: ['PUT', '/channels/{channel}/roster/{agent}'],
+  removeFromRoster: ['DELETE', '/channels/{channel}/roster/{agent}'],
+  addProject: ['POST', '/channels/{channel}/projects'],
+  setProject: ['PATCH', '/channels/{channel}/projects/{tag}'],
+  removeProject: ['DELETE', '/channels/{channel}/projects/{tag}'],
+  setRole: ['PUT', '/channels/{channel}/projects/{tag}/roles/{agent}'],
+  messages: ['GET', '/channels/{channel}/messages'],
+  post: ['POST', '/channels/{channel}/messages'],
+  tasks: ['GET', '/tasks'],
+  task: ['GET', '/tasks/{task}'],
+  diff: ['GET', '/tasks/{task}/diff'],
+  stop: ['POST', '/tasks/{task}/stop'],
+  retry: ['POST', '/tasks/{task}/retry'],
+  widen: ['POST', '/tasks/{task}/widen'],
+  rerun: ['POST', '/tasks/{task}/rerun'],
+  parked: ['GET', '/parked'],
+  useScriptedAgent: ['POST', '/scripted-agent'],
+} as const;
+
+export type RouteName = keyof typeof ROUTES;
+
+/** Server-sent events. */
+export const EVENTS_PATH = '/events';
+
+/** Every answer names the position that it was true at. A request that names one is answered from there on. */
+export const POSITION_HEADER = 'muster-position';

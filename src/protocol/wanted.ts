@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { Reason } from './advert.ts';
+import { Address, ChannelName, Handle, MessageId, ProfileName, ProjectTag, TaskId } from './ids.ts';
+import { Folders, ProjectSetup } from './project.ts';
+import { Prose } from './prose.ts';
+
+/** Raised whenever a node and a hub of different versions would misunderstand each other. */
+export const NODE_PROTOCOL = 1;
+
+/** The pieces of a brief, as they were when the task started. */
+export const BriefPieces = z.object({ instruction: Prose, prefix: Prose, text: Prose, suffix: Prose });
+export type BriefPieces = z.infer<typeof BriefPieces>;
+
+export const Steering = z.object({ message: MessageId, author: Handle, text: Prose });
+export type Steering = z.infer<typeof Steering>;
+
+const Work = z.object({
+  /** The actor that gives the lease. */
+  part: Address,
+  task: TaskId,
+  channel: ChannelName,
+  project: ProjectSetup.nullable(),
+  /** A wish: an agent without it uses its default. */
+  profile: ProfileName.nullable(),
+  epoch: z.int(),
+});
+
+export const Offer = Work.extend({
+  /** The reason that this agent last gave. The offer stands, and may be claimed once that has passed. */
+  declined: Reason.nullable(),
+});
+export type Offer = z.infer<typeof Offer>;
+
+export const Grant = Work.extend({
+  /** The lease ran out, but nobody else has been granted it yet. */
+  lapsed: z.boolean(),
+  /** How many of this lease's reports the actor has. */
+  reported: z.int(),
+  brief: BriefPieces,
+  steering: z.array(Steering),
+  /** Those of earlier leases on this part. */
+  milestones: z.array(z.string()),
+});
+export type Grant = z.infer<typeof Grant>;
+
+/** All that the hub wants of one agent. Of two, the one at the higher position wins. */
+export const Wanted = z.object({
+  position: z.int(),
+  offers: z.array(Offer),
+  leases: z.array(Grant),
+  channels: z.array(
+    z.object({
+      name: ChannelName,
+      onRoster: z.boolean(),
+      projects: z.array(Folders.extend({ tag: ProjectTag })),
+    }),
+  ),
+});
+export type Wanted = z.infer<typeof Wanted>;

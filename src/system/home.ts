@@ -1,0 +1,31 @@
+import path from 'node:path';
+import envPaths from 'env-paths';
+
+/** Where one installation keeps each thing. */
+export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suffix: '' }).data) {
+  const root = path.resolve(dir);
+  const inside = (...names: string[]) => path.join(root, ...names);
+  return {
+    root,
+    signIn: inside('sign-in.json'),
+    samples: inside('samples'),
+    hub: {
+      lock: inside('hub', 'lock'),
+      keys: inside('hub', 'keys.json'),
+      bus: inside('hub', 'bus'),
+      views: inside('hub', 'views.db'),
+      log: inside('hub', 'hub.log'),
+    },
+    node: {
+      lock: inside('node', 'lock'),
+      settings: inside('node', 'settings.json'),
+      status: inside('node', 'status.json'),
+      activity: inside('node', 'activity.log'),
+      sessions: inside('node', 'sessions'),
+      workspaces: inside('node', 'workspaces'),
+      scratch: inside('node', 'scratch'),
+    },
+  };
+}
+
+export type Home = ReturnType<typeof homeAt>;

@@ -1,0 +1,25 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+
+export const makePrivateFolder = (dir: string): void => void mkdirSync(dir, { recursive: true, mode: 0o700 });
+
+/** Undefined where there is no such file. */
+export function readJson(file: string): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(readFileSync(file)));
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw new Error(`${file} cannot be read: ${(cause as Error).message}`, { cause });
+  }
+}
+
+/** Replaces the file whole, readable by its owner alone. With `fsync` it also survives a power cut. */
+export async function writeJson(file: string, value: unknown, { fsync = true } = {}): Promise<void> {
+  makePrivateFolder(path.dirname(file));
+  await writeFileAtomic(file, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, fsync });
+  if (!fsync) return;
+  const folder = await open(path.dirname(file));
+  await folder.sync().finally(() => folder.close());
+}
