@@ -1,0 +1,1 @@
+export const printError = (text: string): void => void process.stderr.write(`${text}\n`);
