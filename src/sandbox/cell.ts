@@ -1,0 +1,116 @@
+import type { ConfinedCommand, ConfinedProcess } from '../system/confined.ts';
+import { type Base, HOME, HOSTNAME, USER_ID } from './base.ts';
+import { launch, notStarted } from './launch.ts';
+import { mountLayers, stack } from './layout.ts';
+import { createNetwork, type Network, ORIGIN } from './network.ts';
+import type { Routing } from './outbound.ts';
+import { createPool } from './pool.ts';
+import { createProxy } from './proxy.ts';
+import type { Cell, Confinement, Sandbox } from './sandbox.ts';
+
+export interface SandboxParts {
+  bubblewrap: string;
+  nsenter: string;
+  inherited: readonly number[];
+  base: Base;
+  routing: Routing;
+}
+
+/** This user namespace lies below the one that owns the network, so it gives no power over it. */
+const ISOLATION = [
+  ['--unshare-user', '--uid', USER_ID, '--gid', USER_ID, '--cap-drop', 'ALL'],
+  ['--unshare-ipc', '--unshare-cgroup-try', '--unshare-uts', '--hostname', HOSTNAME],
+].flat();
+
+const PROXY_ENV = Object.fromEntries(
+  Object.entries({ HTTP_PROXY: ORIGIN, HTTPS_PROXY: ORIGIN, NO_PROXY: 'localhost,127.0.0.1,::1' }).flatMap(
+    ([name, value]) => [name, name.toLowerCase()].map((spelling) => [spelling, value]),
+  ),
+);
+
+function optionsFor(base: Base, confinement: Confinement, command: ConfinedCommand): string[] {
+  const mounts = mountLayers([...confinement.mounts, ...(command.mounts ?? [])]);
+  const sealed = base.sealed.filter((folder) => !mounts.some(({ target }) => target === folder));
+  const env = { ...base.env, ...PROXY_ENV, ...confinement.env, ...command.env };
+  return [
+    ...ISOLATION,
+    ...stack([...base.layers, ...mounts]),
+    ...sealed.flatMap((folder) => ['--remount-ro', folder]),
+    ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
+    '--chdir',
+    command.cwd ?? confinement.cwd ?? HOME,
+  ];
+}
+
+function openCell(
+  parts: SandboxParts,
+  confinement: Confinement,
+  network: Network,
+  release: () => Promise<void>,
+): Cell {
+  const { bubblewrap, nsenter, inherited, base, routing } = parts;
+  const proxy = createProxy({ ...confinement, origin: ORIGIN, routing });
+  const running = new Set<ConfinedProcess>();
+  let closing: Promise<void> | undefined;
+  network.route((socket) => proxy.accept(socket));
+
+  function spawn(command: ConfinedCommand): ConfinedProcess {
+    if (closing) return notStarted('The session has ended, so nothing more can start in its sandbox.');
+    try {
+      const child = launch({
+        nsenter,
+        entrance: network.entrance,
+        bubblewrap,
+        inherited,
+        options: optionsFor(base, confinement, command),
+        command: [command.command, ...command.args],
+      });
+      running.add(child);
+      void child.exited.then(() => running.delete(child));
+      return child;
+    } catch (error) {
+      return notStarted(`Could not start ${command.command}: ${(error as Error).message}`);
+    }
+  }
+
+  async function close(): Promise<void> {
+    network.route();
+    for (const child of running) child.kill();
+    proxy.close();
+    await Promise.all([...running].map(({ exited }) => exited));
+    await release();
+  }
+
+  return { origin: ORIGIN, home: HOME, spawn, close: () => (closing ??= close()) };
+}
+
+/** A sandbox that is not yet proven. */
+export function createSandbox(parts: SandboxParts): Sandbox {
+  const pool = createPool(() => createNetwork(parts.bubblewrap));
+  const cells = new Set<Cell>();
+  let closed = false;
+
+  function refuseIfClosed(network?: Network): void {
+    if (!closed) return;
+    network?.destroy();
+    throw new Error('The sandbox is closed.');
+  }
+
+  return {
+    async open(confinement) {
+      refuseIfClosed();
+      const network = await pool.take();
+      refuseIfClosed(network);
+      const cell = openCell(parts, confinement, network, async () => {
+        await pool.giveBack(network);
+        cells.delete(cell);
+      });
+      cells.add(cell);
+      return cell;
+    },
+    async close() {
+      closed = true;
+      await Promise.all([pool.close(), ...[...cells].map((cell) => cell.close())]);
+    },
+  };
+}

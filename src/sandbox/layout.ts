@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Mount } from '../system/confined.ts';
+
+/** One piece of a session's file system, with the bubblewrap arguments that put it at `target`. */
+export interface Layer {
+  target: string;
+  args: string[];
+}
+
+export const contains = (folder: string, file: string): boolean =>
+  file === folder || file.startsWith(folder === '/' ? folder : `${folder}/`);
+
+export const bind = ({ source, target, writable }: Mount): Layer => ({
+  target,
+  args: [writable ? '--bind' : '--ro-bind', source, target],
+});
+
+export const emptyFolder = (target: string): Layer => ({ target, args: ['--tmpfs', target] });
+
+/** Outer layers go first, or they would cover the inner ones. Of two at one place the later wins. */
+export const stack = (layers: readonly Layer[]): string[] =>
+  layers.toSorted((a, b) => a.target.length - b.target.length).flatMap(({ args }) => args);
+
+function refuseLinks(folder: string, relative: string): void {
+  let current = folder;
+  for (const name of relative.split('/').filter(Boolean)) {
+    current = path.join(current, name);
+    if (fs.lstatSync(current, { throwIfNoEntry: false })?.isSymbolicLink()) {
+      throw new Error(`${current} is a link, which the sandbox does not follow. Put a real folder there.`);
+    }
+  }
+}
+
+function normalise(mount: Mount): Mount {
+  const relative = [mount.source, mount.target].find((file) => !path.isAbsolute(file));
+  if (relative !== undefined) throw new Error(`A mount needs absolute paths, and "${relative}" is not one.`);
+  return { ...mount, source: path.resolve(mount.source), target: path.resolve(mount.target) };
+}
+
+/**
+ * Bubblewrap follows links while it mounts, with the owner's rights. So a mount that comes from
+ * a writable one, or lands in any other, must not lead through a link that a session may have left.
+ */
+export function mountLayers(given: readonly Mount[]): Layer[] {
+  const mounts = given.map(normalise);
+  const bySource = new Set(mounts.filter(({ writable }) => writable).map(({ source }) => source));
+  const byTarget = new Map(mounts.map(({ source, target }) => [target, source]));
+  for (const { source, target } of mounts) {
+    for (const folder of parents(source)) {
+      if (bySource.has(folder)) refuseLinks(folder, path.relative(folder, source));
+    }
+    for (const folder of parents(target)) {
+      const outer = byTarget.get(folder);
+      if (outer) refuseLinks(outer, path.relative(folder, target));
+    }
+  }
+  return mounts.map(bind);
+}
+
+function* parents(file: string): Generator<string> {
+  for (let folder = file; folder !== '/';) yield (folder = path.dirname(folder));
+}

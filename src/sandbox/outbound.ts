@@ -1,0 +1,39 @@
+import type { LookupAddress } from 'node:dns';
+import dns from 'node:dns/promises';
+import net from 'node:net';
+import { ownNetworks, whyNotPublic } from './addresses.ts';
+
+/** How the proxy finds and judges the places that a session asks for. */
+export interface Routing {
+  resolve(host: string): Promise<LookupAddress[]>;
+  whyRefused(address: string, port: number): string | undefined;
+}
+
+export const publicOnly: Routing = {
+  resolve: (host) => dns.lookup(host, { all: true }),
+  whyRefused: (address) => whyNotPublic(address, ownNetworks()),
+};
+
+export type Route = { allowed: true; connect(): net.Socket } | { allowed: false; reason: string };
+
+/** Resolves the name once, so that a second answer cannot differ from the one that was judged. */
+export async function findRoute(host: string, port: number, routing: Routing): Promise<Route> {
+  const family = net.isIP(host);
+  const addresses = family ? [{ address: host, family }] : await routing.resolve(host);
+  const reasons = addresses.map(({ address }) => routing.whyRefused(address, port));
+  const allowed = addresses.filter((_, index) => reasons[index] === undefined);
+  if (allowed.length === 0) return { allowed: false, reason: reasons[0] ?? `${host} has no address` };
+  return {
+    allowed: true,
+    connect: () =>
+      net.connect({
+        host,
+        port,
+        allowHalfOpen: true,
+        noDelay: true,
+        autoSelectFamily: true,
+        // A failure inside a synchronous answer would come before anyone listens for it.
+        lookup: (_host, _options, answer) => setImmediate(answer, null, allowed),
+      }),
+  };
+}
