@@ -13,7 +13,11 @@ function tool<Input extends z.ZodObject>(
   input: Input,
   run: (input: z.output<Input>, handlers: ToolHandlers) => Promise<string>,
 ) {
-  return { description, input, run: (given: unknown, handlers: ToolHandlers) => run(input.parse(given), handlers) };
+  return {
+    description,
+    input,
+    run: (given: unknown, handlers: ToolHandlers) => run(input.parse(given), handlers),
+  };
 }
 
 const TOOLS = {

@@ -78,7 +78,9 @@ export async function startMockModel(...script: Step[]) {
 
 /** The outcome of the last tool call that a request reports, as text. */
 export function lastToolResult(request: ModelRequest): string {
-  const blocks = (request.body.messages ?? []).flatMap(({ content }) => (Array.isArray(content) ? content : []));
+  const blocks = (request.body.messages ?? []).flatMap(({ content }) =>
+    Array.isArray(content) ? content : [],
+  );
   const { content } = blocks.findLast((block) => block.type === 'tool_result');
   return typeof content === 'string' ? content : content.map((part: { text?: string }) => part.text).join('');
 }

@@ -1,0 +1,87 @@
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import type { ConfinedCommand } from '../../system/confined.ts';
+import type { Owner, SessionSetup } from '../engine.ts';
+import { NotInstalled } from '../failure.ts';
+import { findCommand, locateProgram, readOnly, type Program } from '../install.ts';
+import { STATE_MOUNT } from '../session.ts';
+import type { SignIn } from './sign-in.ts';
+
+const FILE_TOOLS = 'Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Agent,TaskCreate,TaskUpdate,TaskList';
+
+const ARGS = [
+  '--print',
+  '--verbose',
+  '--input-format=stream-json',
+  '--output-format=stream-json',
+  '--include-partial-messages',
+  '--thinking-display=summarized',
+  // Otherwise a resumed session keeps its old guide.
+  '--system-prompt-snapshot=off',
+  // A repository's settings could run hooks, start servers and send the model's traffic elsewhere.
+  '--setting-sources=',
+  '--settings={"disableAllHooks":true}',
+  '--strict-mcp-config',
+  // The sandbox is the guard.
+  '--permission-mode=bypassPermissions',
+];
+
+const ENV = {
+  IS_SANDBOX: '1',
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  // A background command would start a turn of its own after the session was taken to be idle.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  // So a long build has to run in the foreground.
+  BASH_DEFAULT_TIMEOUT_MS: String(10 * 60_000),
+  BASH_MAX_TIMEOUT_MS: String(60 * 60_000),
+  CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
+};
+
+export function locateClaude(owner: Owner): Program {
+  const found = findCommand('claude', owner);
+  if (!found)
+    throw new NotInstalled('Claude Code was not found. Run `npm install -g @anthropic-ai/claude-code`.');
+  // npm's package is a launcher or, if its install script did not run, a stub. The binary is a package too.
+  const launcher = /^.*\/@anthropic-ai\/claude-code(?=\/)/.exec(realpathSync(found))?.[0];
+  const binary = `claude-code-${process.platform}-${process.arch}/claude`;
+  const places = launcher ? [`node_modules/@anthropic-ai/${binary}`, `../${binary}`] : [];
+  const native = places.map((place) => path.join(launcher ?? '', place)).find((file) => existsSync(file));
+  return native ? { command: native, args: [], mounts: [readOnly(native)] } : locateProgram(found, [], owner);
+}
+
+/** With no tools, no state and no way to the model. */
+export function probeCommand(program: Program, signIn: SignIn): ConfinedCommand {
+  return { ...program, args: [...program.args, ...ARGS, '--tools='], env: { ...ENV, ...signIn.sessionEnv } };
+}
+
+export function sessionCommand(program: Program, signIn: SignIn, setup: SessionSetup): ConfinedCommand {
+  const { hasFiles, cwd, resume, model, effort } = setup;
+  // The CLI expands the variable, which keeps the token out of the process list.
+  const headers = { Authorization: 'Bearer ${MUSTER_TOKEN}' };
+  const muster = { type: 'http', url: setup.tools.url, headers, alwaysLoad: true };
+  const chosen = Object.entries({ resume, model, effort }).filter(([, value]) => value);
+  return {
+    ...program,
+    args: [
+      ...program.args,
+      ...ARGS,
+      `--mcp-config=${JSON.stringify({ mcpServers: { muster } })}`,
+      `--tools=${hasFiles ? FILE_TOOLS : ''}`,
+      // Without the repository's settings, the CLI reads CLAUDE.md and rules only from added folders.
+      ...(hasFiles ? foldersDownTo(cwd) : []).map((folder) => `--add-dir=${folder}`),
+      ...chosen.map(([name, value]) => `--${name}=${value}`),
+    ],
+    env: {
+      ...ENV,
+      ...signIn.sessionEnv,
+      ANTHROPIC_BASE_URL: `${setup.origin}/model`,
+      CLAUDE_CONFIG_DIR: `${STATE_MOUNT}/.claude`,
+      MUSTER_TOKEN: setup.tools.token,
+    },
+  };
+}
+
+function foldersDownTo(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [] : [...foldersDownTo(parent), folder];
+}
