@@ -1,11 +1,47 @@
-import { Command } from 'commander';
-import { declareRunning } from './declare/running.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import { MusterCommand } from './command.ts';
+import { declareChannel, declareRoster } from './declare/channel.ts';
+import { declareChat, declareTask } from './declare/chat.ts';
+import { declareDoctor, declareNode } from './declare/node.ts';
+import { declareProject } from './declare/project.ts';
+import { declareRunning, declareSignIn } from './declare/start.ts';
+import { wrongUsage } from './values.ts';
 
-export function createProgram(): Command {
-  const program = new Command('muster')
-    .option('--home <DIR>', 'the folder of this installation (default: MUSTER_HOME)')
-    .option('--json', 'print one JSON value')
-    .exitOverride();
+export function createProgram(): MusterCommand {
+  const program = new MusterCommand('muster')
+    .description("Puts a team's own computers to work as AI agents in its chat channels.")
+    .option(
+      '--home <DIR>',
+      'the folder of this installation (default: MUSTER_HOME)',
+      (dir) => dir || wrongUsage('Give a folder.'),
+    )
+    .option('--json', 'print one JSON value on standard output')
+    .version(manifest.version, '--version', 'print the version')
+    .helpOption('-h, --help', 'show help')
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride()
+    .examples(
+      'muster up',
+      'muster project add --here',
+      'muster say general "@anyone [core] fix the failing test" --wait',
+      'muster doctor',
+      'muster node --help',
+    );
+
+  program.commandsGroup('Start:');
   declareRunning(program);
+  program.commandsGroup('Ask for work:');
+  declareChat(program);
+  declareTask(program);
+  program.commandsGroup('Set up the team:');
+  declareSignIn(program);
+  declareChannel(program);
+  declareRoster(program);
+  declareProject(program);
+  program.commandsGroup('This computer:');
+  declareNode(program);
+  declareDoctor(program);
+  program.commandsGroup('Help:').helpCommand('help [COMMAND]', 'show help for a command');
   return program;
 }

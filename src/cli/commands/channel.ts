@@ -1,0 +1,66 @@
+import type { Channel } from '../../protocol/resources.ts';
+import type { Answer, Context } from '../command.ts';
+import { hubOf } from '../hub.ts';
+import { textOrInput } from '../input.ts';
+import { CHANNEL_KEYS, type ChannelKey } from '../keys.ts';
+import { projectsLines, rosterLines } from '../show/channel.ts';
+import { facts, heading, section, styled, table, tell } from '../terminal.ts';
+import { showSwitch } from '../values.ts';
+
+const settingsOf = (channel: Channel): Record<ChannelKey, string> => ({
+  enabled: showSwitch(channel.enabled),
+  instruction:
+    channel.instruction === null
+      ? 'only admins and the owners of agents read it'
+      : channel.instruction || 'none',
+  notify: channel.notify.join(', ') || "nobody, so the channel's admins stand in",
+  lease: `${channel.leaseSeconds}s`,
+});
+
+export async function list({ home }: Context): Promise<Answer> {
+  const hub = hubOf(home);
+  const channels: Channel[] = [];
+  for (const { name } of (await hub.call('me', {})).channels)
+    channels.push(await hub.call('channel', { channel: name }));
+  const rows = channels.map(({ name, role, enabled, roster, projects }) => [
+    `#${name}`,
+    role,
+    showSwitch(enabled),
+    `${roster.filter(({ health }) => health === 'online').length} of ${roster.length} online`,
+    projects.map(({ tag }) => `[${tag}]`).join(' '),
+  ]);
+  const lines = table([heading('channel', 'you', 'switch', 'agents', 'projects'), ...rows]);
+  return {
+    value: channels,
+    lines: rows.length > 0 ? lines : ['You are in no channel. Ask an admin for an invite.'],
+  };
+}
+
+export async function show({ home }: Context, name: string): Promise<Answer> {
+  const channel = await hubOf(home).call('channel', { channel: name });
+  const members = channel.members.map(({ handle, kind, role }) => [`@${handle}`, kind, role]);
+  return {
+    value: channel,
+    lines: [
+      styled('bold', `#${channel.name}`),
+      ...facts(Object.entries(settingsOf(channel)), '  '),
+      ...section('Members', table(members, '  ')),
+      ...section('Roster', rosterLines(channel, '  ')),
+      ...section('Projects', projectsLines(channel, '  ')),
+    ],
+  };
+}
+
+export async function create({ home }: Context, name: string): Promise<Answer> {
+  const channel = await hubOf(home).call('createChannel', { name });
+  const next = `When it is set up, run: muster channel set ${channel.name} enabled on`;
+  return { value: channel, lines: [`Created #${channel.name}, switched off. ${next}`] };
+}
+
+export async function set({ home }: Context, name: string, key: ChannelKey, text: string): Promise<Answer> {
+  const change = CHANNEL_KEYS[key].read(key === 'instruction' ? await textOrInput(text) : text);
+  const channel = await hubOf(home).call('setChannel', { channel: name, ...change });
+  if (key === 'instruction' && channel.instruction)
+    tell('A model can repeat what it was told, so keep secrets out of the instruction.');
+  return { value: channel, lines: [[`#${channel.name} ${key}: `, settingsOf(channel)[key]]] };
+}

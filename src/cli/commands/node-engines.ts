@@ -1,0 +1,37 @@
+import { ProfileName } from '../../protocol/ids.ts';
+import type { Answer, Context } from '../command.ts';
+import { absolutePath, changeComputer } from '../computer.ts';
+import { valid, wrongUsage } from '../values.ts';
+
+export async function add(
+  { home }: Context,
+  typed: string,
+  [program = '', ...words]: string[],
+): Promise<Answer> {
+  const name = valid(ProfileName, typed);
+  if (!program.trim()) wrongUsage('Give the command that starts the agent.');
+  // The engine is started from another folder.
+  const command = program.includes('/') ? absolutePath(program) : program;
+  const args = words.map((word) => (/^\.\.?\//.test(word) ? absolutePath(word) : word));
+  const { settings, status } = await changeComputer(home, ({ engines }) => ({
+    engines: [...engines.filter((engine) => engine.name !== name), { name, command, args }],
+  }));
+  const lines = [`Added the engine ${name}. A message asks for it with [@${name}].`];
+  const found = status?.engines.find((engine) => engine.name === name);
+  if (found) lines.push(`Its state is ${found.state}. ${found.detail ?? ''}`.trim());
+  return { value: { engines: settings.engines }, lines };
+}
+
+export async function remove({ home }: Context, name: string): Promise<Answer> {
+  const { settings } = await changeComputer(home, ({ engines, defaultProfile }) => {
+    if (!engines.some((engine) => engine.name === name)) {
+      const added = engines.map((engine) => engine.name).join(', ') || 'none';
+      throw new Error(`No engine named ${name} was added. Those that were: ${added}.`);
+    }
+    return {
+      engines: engines.filter((engine) => engine.name !== name),
+      defaultProfile: defaultProfile === name ? null : defaultProfile,
+    };
+  });
+  return { value: { engines: settings.engines }, lines: [`Removed the engine ${name}.`] };
+}

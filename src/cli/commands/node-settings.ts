@@ -1,0 +1,70 @@
+import { driverIdOf } from '../../node/identity.ts';
+import { readSettings, type Settings } from '../../node/settings.ts';
+import { ChannelName } from '../../protocol/ids.ts';
+import type { Home } from '../../system/home.ts';
+import { readSignIn } from '../../system/sign-in.ts';
+import type { Answer, Context } from '../command.ts';
+import { changeComputer, tellHub } from '../computer.ts';
+import { isOutage } from '../hub.ts';
+import { confirm } from '../input.ts';
+import { NODE_KEYS, type NodeKey } from '../keys.ts';
+import { tell } from '../terminal.ts';
+import { showSwitch, valid } from '../values.ts';
+
+async function warnOfNewAgent(home: Home, driverId: Settings['driverId']): Promise<void> {
+  const settings = readSettings(home);
+  if (!readSignIn(home)?.node || driverIdOf(home, settings) === driverIdOf(home, { ...settings, driverId }))
+    return;
+  tell(
+    'A new driver ID makes a new agent, which an admin has to add to each roster.',
+    'The old agent stays on its rosters, offline, until an admin removes it.',
+  );
+  if ((await confirm('Change the driver ID?')) === false) throw new Error('Nothing was changed.');
+}
+
+export async function set({ home }: Context, key: NodeKey, text: string): Promise<Answer> {
+  const change: Partial<Settings> = NODE_KEYS[key].read(text);
+  if (change.driverId !== undefined) await warnOfNewAgent(home, change.driverId);
+  const { settings, status } = await changeComputer(home, () => change);
+  const { defaultProfile: wish } = change;
+  if (wish && status && !status.profiles.includes(wish))
+    tell(
+      `The profile ${wish} cannot be used now. This computer has: ${status.profiles.join(', ') || 'none'}.`,
+    );
+  const [value] = Object.keys(change).map((field) => settings[field as 'name' | 'enabled' | 'driverId']);
+  const shown = typeof value === 'boolean' ? showSwitch(value) : (value ?? 'auto');
+  return { value: { key, value }, lines: [`${key}: ${shown}${key === 'disk-quota' ? ' GiB' : ''}`] };
+}
+
+export async function serve({ home }: Context, name: string): Promise<Answer> {
+  const channel = valid(ChannelName, name);
+  const withChannel = ({ serves }: Settings) => ({ serves: [...new Set([...serves, channel])] });
+  const before = readSettings(home);
+  const told = await tellHub(home, { ...before, ...withChannel(before) });
+  if (told instanceof Error && !isOutage(told)) throw told;
+  const enrolled = told instanceof Error ? null : told;
+  const onRoster = enrolled?.channels.find((served) => served.name === channel)?.onRoster ?? null;
+  if (enrolled && onRoster === null) {
+    await tellHub(home, before);
+    const [account] = enrolled.name.split('/');
+    throw new Error(
+      `There is no #${channel}, or @${account} is not a member of it. ` +
+        `An admin of it can run: muster invite ${account} --machine --channel ${channel}`,
+    );
+  }
+  const { settings } = await changeComputer(home, withChannel);
+  const lines = [`This computer serves #${channel}.`];
+  if (told === null) lines.push('It has no agent yet: see `muster doctor`.');
+  if (onRoster === false)
+    lines.push(`It is waiting for an admin to run: muster roster add ${channel} ${enrolled?.name}`);
+  return { value: { serves: settings.serves, onRoster }, lines };
+}
+
+export async function unserve({ home }: Context, channel: string): Promise<Answer> {
+  const served = readSettings(home).serves.includes(channel);
+  const { settings } = await changeComputer(home, ({ serves }) => ({
+    serves: serves.filter((name) => name !== channel),
+  }));
+  const lines = [`This computer ${served ? 'no longer serves' : 'did not serve'} #${channel}.`];
+  return { value: { serves: settings.serves }, lines };
+}

@@ -1,0 +1,106 @@
+import { readActivity } from '../../node/activity-log.ts';
+import { driverIdOf } from '../../node/identity.ts';
+import type { Settings } from '../../node/settings.ts';
+import { readSignIn } from '../../system/sign-in.ts';
+import type { Answer, Context } from '../command.ts';
+import { type Computer, readComputer } from '../computer.ts';
+import { facts, type Line, localTime, section, type Span, styled, table } from '../terminal.ts';
+import { showChannels } from '../values.ts';
+
+function stateOf({ running, connected, settings }: Computer): Span {
+  if (!settings.enabled) return styled('yellow', 'switched off');
+  if (!running) return styled('yellow', 'not running');
+  return connected ? styled('green', 'online') : styled('yellow', 'running, but not connected');
+}
+
+/** Every served channel. `onRoster` is null where the hub has not said. */
+const channelsOf = ({ settings, channels }: Computer) =>
+  settings.serves.map(
+    (name) => channels.find((channel) => channel.name === name) ?? { name, onRoster: null, projects: [] },
+  );
+
+function channelLines(computer: Computer): Line[] {
+  const rows = channelsOf(computer).map(({ name, onRoster, projects }) => {
+    const half = onRoster ? 'on the roster' : onRoster === null ? 'served' : 'waiting for an admin';
+    const folders = projects.map(({ tag, problem }) => `[${tag}] ${problem ?? 'ready'}`);
+    return [`#${name}`, [half, ...folders].join('\n')];
+  });
+  return rows.length > 0 ? table(rows, '  ') : ['  None. Run: muster node serve CHANNEL'];
+}
+
+const folderRows = ({ roots, maps, clones }: Settings): string[][] => [
+  ...roots.map((root) => [
+    root.path,
+    root.readOnly ? 'read-only, every session' : showChannels(root.channels),
+  ]),
+  ...maps.map(({ from, to }) => [from, `is at ${to}`]),
+  ...clones.map((url) => [url, 'may be cloned']),
+];
+
+export async function status({ home }: Context): Promise<Answer> {
+  const computer = await readComputer(home);
+  const { agent, name, running, connected, sandbox, engines, profiles, tasks, warnings, settings } = computer;
+  const signIn = readSignIn(home);
+  const driverId = driverIdOf(home, settings);
+  const { format: _format, revision: _revision, ...chosen } = settings;
+  const value = {
+    agent,
+    name,
+    account: signIn?.node?.account ?? null,
+    displayName: settings.name,
+    driverId,
+    hub: signIn?.url ?? null,
+    enabled: settings.enabled,
+    running,
+    connected,
+    sandbox,
+    engines,
+    profiles,
+    channels: channelsOf(computer),
+    tasks,
+    warnings,
+    settings: chosen,
+  };
+  const unknown = signIn?.node ? `of @${signIn.node.account}` : 'none yet: see `muster doctor`';
+  const engineRows = engines.map(({ name: engine, state, detail }) => [
+    engine,
+    styled(state === 'ready' ? 'green' : 'yellow', state),
+    detail ?? '',
+  ]);
+  const lines = [
+    ...facts([
+      ['agent', agent ? `@${name} (${agent})` : unknown],
+      ['name', settings.name],
+      ['driver ID', driverId],
+      ['hub', value.hub],
+      ['node', stateOf(computer)],
+      ['tasks', [`${tasks.length} of ${settings.maxTasks}`, ...tasks].join('\n')],
+      ['disk quota', `${Number(settings.diskQuotaGib.toPrecision(3))} GiB`],
+      [
+        'sandbox',
+        sandbox.holds ? styled('green', 'holds') : styled('red', `${sandbox.cause}\n${sandbox.mend}`),
+      ],
+      [
+        'profiles',
+        profiles.map((profile, index) => (index === 0 ? `${profile} (default)` : profile)).join(', '),
+      ],
+    ]),
+    ...section('Engines', table(engineRows, '  ')),
+    ...section('Channels', channelLines(computer)),
+    ...section('Folders', table(folderRows(settings), '  ')),
+    ...section(
+      'Warnings',
+      warnings.map((warning) => ['  ', styled('red', warning)]),
+    ),
+  ];
+  return { value, lines };
+}
+
+export async function log({ home }: Context, { limit = Infinity }: { limit?: number }): Promise<Answer> {
+  const entries = readActivity(home).slice(-limit);
+  const rows = entries.map(({ at, task, text }) => [styled('dim', localTime(at)), task ?? '', text]);
+  return {
+    value: entries,
+    lines: rows.length > 0 ? table(rows) : ['Nothing has happened on this computer yet.'],
+  };
+}

@@ -1,0 +1,64 @@
+import type { MusterCommand } from '../command.ts';
+import { channelName, id, projectTag, wholeNumber } from '../values.ts';
+
+const posting = () => import('../commands/say.ts');
+const tasks = () => import('../commands/task.ts');
+
+const WAIT = 'follow the task until it ends or needs a person';
+
+export function declareChat(program: MusterCommand): void {
+  program
+    .command('say')
+    .description('post a message, which may start or steer a task')
+    .argument('<CHANNEL>', 'the channel', channelName)
+    .argument('<TEXT>', 'the message, in quotes; - reads standard input')
+    .option('--reply-to <MESSAGE>', 'the message, card or task that this answers', id)
+    .option('--wait', WAIT)
+    .examples(
+      'muster say general "@build [core] fix the failing test" --wait',
+      'muster say general "keep the public API as it is" --reply-to t0123456789abcd',
+      'muster say general - < request.md',
+    )
+    .runs(posting, 'say');
+
+  program
+    .command('log')
+    .description("show a channel's messages")
+    .argument('<CHANNEL>', 'the channel', channelName)
+    .option('-f, --follow', 'go on with new and changed messages')
+    .option('-n, --limit <N>', 'how many of the newest', wholeNumber(1), 50)
+    .examples('muster log general', 'muster log general --follow --json')
+    .runs(() => import('../commands/log.ts'), 'log');
+}
+
+export function declareTask(program: MusterCommand): void {
+  const task = program
+    .command('task')
+    .description('list, show, stop and retry tasks')
+    .examples('muster task list', 'muster task stop t0123456789abcd');
+
+  task
+    .command('list')
+    .description('list tasks, newest first, finished ones too')
+    .argument('[CHANNEL]', 'only this channel', channelName)
+    .option('-n, --limit <N>', 'only so many', wholeNumber(1))
+    .examples('muster task list', 'muster task list general --limit 5')
+    .runs(tasks, 'list');
+
+  const about = (name: string, description: string, rest = '') =>
+    task
+      .command(name)
+      .description(description)
+      .argument('<ID>', 'the task, as `muster task list` shows it', id)
+      .examples(`muster task ${name} t0123456789abcd${rest}`);
+
+  about('show', 'show a task and its cards').runs(tasks, 'show');
+  about('diff', "print a task's change as a patch", ' | git apply').runs(tasks, 'diff');
+  about('stop', 'stop a task').runs(tasks, 'stop');
+  about('retry', 'retry a task that failed, was stopped or needs a person').runs(tasks, 'retry');
+  about('widen', 'offer a waiting task to the whole roster').runs(tasks, 'widen');
+  about('rerun', 'ask for the same again, in a project', ' core --wait')
+    .argument('<TAG>', 'the project', projectTag)
+    .option('--wait', WAIT)
+    .runs(posting, 'rerun');
+}

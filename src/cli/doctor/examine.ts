@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { type Client, HubRefusal } from '../../client/client.ts';
+import type { Output } from '../../protocol/api.ts';
+import type { Home } from '../../system/home.ts';
+import { type Device, readSignIn } from '../../system/sign-in.ts';
+import { type Computer, isHubError, placesOf, readComputer } from '../computer.ts';
+import { clientFor, SIGN_IN } from '../hub.ts';
+import { channelFindings, servingFinding } from './channel.ts';
+import { abilityFindings, nodeFindings } from './computer.ts';
+import { anyOf, type Finding, ok, problem, warning } from './finding.ts';
+
+interface Visit {
+  hub: Client;
+  me: Output<'me'>;
+}
+
+const NEW_LINK = 'Join with a link from: muster invite';
+
+/** Tries both sign-ins of the home. */
+async function visitHub(home: Home): Promise<{ findings: Finding[]; person?: Visit; node?: Visit }> {
+  const signIn = readSignIn(home);
+  if (!signIn) return { findings: [problem('sign-in', `${home.root} is not signed in.`, SIGN_IN)] };
+  const findings: Finding[] = [];
+  const visit = async (device: Device, slot: 'person' | 'node') => {
+    const hub = clientFor(signIn.url, device.token);
+    try {
+      const me = await hub.call('me', {});
+      findings.push(
+        ok('sign-in', `${slot === 'node' ? 'Its agent runs under' : 'You are'} @${device.account}.`),
+      );
+      return { hub, me };
+    } catch (error) {
+      if (!(error instanceof HubRefusal) || error.status >= 500) throw error;
+      const mend = `${NEW_LINK} ${device.account}${slot === 'node' ? ' --machine' : ''}`;
+      findings.push(
+        (slot === 'node' ? problem : warning)('sign-in', `@${device.account}: ${error.message}`, mend),
+      );
+      return undefined;
+    }
+  };
+  if (!signIn.node)
+    findings.push(problem('sign-in', 'This computer has no agent.', `${NEW_LINK} NAME --machine`));
+  try {
+    const person = signIn.person && (await visit(signIn.person, 'person'));
+    const node = signIn.node && (await visit(signIn.node, 'node'));
+    return { findings: [...findings, ok('hub', `It answers at ${signIn.url}.`)], person, node };
+  } catch (error) {
+    if (!isHubError(error)) throw error;
+    return { findings: [...findings, problem('hub', error.message)] };
+  }
+}
+
+async function parkedFindings({ hub, me }: Visit): Promise<Finding[]> {
+  if (!me.account.ownsHub) return [];
+  const parked = await hub.call('parked', {});
+  if (parked.length === 0) return [ok('parked', 'The hub has handled every message.')];
+  return parked.map(({ actor, event, error, at }) =>
+    warning('parked', `${actor} could not handle ${event} at ${at}: ${error}`),
+  );
+}
+
+/** Walks the way that work takes to this computer, from `only` or from any channel. */
+export async function examine(
+  home: Home,
+  only?: string,
+): Promise<{ computer: Computer; findings: Finding[] }> {
+  const [{ findings, person, node }, computer] = await Promise.all([visitHub(home), readComputer(home)]);
+  const withHub =
+    existsSync(home.hub.keys) && findings.some(({ step, state }) => step === 'hub' && state !== 'ok');
+  if (readSignIn(home)?.node)
+    findings.push(...nodeFindings(computer, withHub ? 'muster up' : 'muster node start'));
+  findings.push(...abilityFindings(computer));
+
+  if (node) {
+    const memberOf = node.me.channels.map(({ name }) => name);
+    const { serves } = computer.settings;
+    const ways: Finding[][] = [];
+    for (const name of only ? [only] : serves.length > 0 ? serves : memberOf) {
+      if (memberOf.includes(name)) {
+        const channel = await node.hub.call('channel', { channel: name });
+        ways.push(await channelFindings(channel, computer, placesOf(home), findings));
+        continue;
+      }
+      const { handle } = node.me.account;
+      const mend = `An admin of it runs: muster invite ${handle} --machine --channel ${name}`;
+      ways.push([
+        problem('channel', `There is no #${name}, or @${handle} is not a member of it.`, mend),
+        servingFinding(name, computer),
+      ]);
+    }
+    const none = problem('serving', 'This computer serves no channel.', 'Run: muster node serve CHANNEL');
+    findings.push(...(ways.length > 0 ? anyOf(ways) : [none]));
+  }
+  if (person) findings.push(...(await parkedFindings(person)));
+  return { computer, findings };
+}

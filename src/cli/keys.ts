@@ -1,0 +1,62 @@
+// The keys of `node set` and `channel set`.
+import type { Settings } from '../node/settings.ts';
+import type { Input } from '../protocol/api.ts';
+import { gibibytes, handle, list, onOrOff, plainName, seconds, wholeNumber } from './values.ts';
+
+export interface Key<Change> {
+  about: string;
+  read(text: string): Change;
+}
+
+const unlessAuto = (text: string, read: (text: string) => string) =>
+  text.trim().toLowerCase() === 'auto' ? null : read(text);
+
+export const NODE_KEYS = {
+  enabled: {
+    about: 'on or off. Off means offline: running work is handed over',
+    read: (text) => ({ enabled: onOrOff(text) }),
+  },
+  name: { about: 'the display name', read: (name) => ({ name }) },
+  'driver-id': {
+    about: 'any text, or auto. A new one makes a new agent',
+    read: (text) => ({ driverId: unlessAuto(text, (id) => id.trim()) }),
+  },
+  'max-tasks': {
+    about: 'tasks at once, 1 to 100',
+    read: (text) => ({ maxTasks: wholeNumber(1, 100)(text) }),
+  },
+  'default-profile': {
+    about: 'the profile for tasks that name none, or auto',
+    read: (text) => ({ defaultProfile: unlessAuto(text, plainName) }),
+  },
+  'disk-quota': {
+    about: 'room for workspaces, such as 20G',
+    read: (text) => ({ diskQuotaGib: gibibytes(text) }),
+  },
+  scripted: {
+    about: 'on or off. Offers the scripted agent, which needs no key',
+    read: (text) => ({ scripted: onOrOff(text) }),
+  },
+} satisfies Record<string, Key<Partial<Settings>>>;
+
+export const CHANNEL_KEYS = {
+  enabled: {
+    about: 'on or off. Nothing new starts while it is off',
+    read: (text) => ({ enabled: onOrOff(text) }),
+  },
+  instruction: {
+    about: 'leads every brief; - reads standard input. Put no secret in it',
+    read: (instruction) => ({ instruction }),
+  },
+  notify: {
+    about: 'handles with commas, mentioned when work needs a person',
+    read: (text) => ({ notify: list(handle)(text) }),
+  },
+  lease: {
+    about: 'how long a silent agent keeps its task, 15s to 1h',
+    read: (text) => ({ leaseSeconds: seconds(text) }),
+  },
+} satisfies Record<string, Key<Omit<Input<'setChannel'>, 'channel'>>>;
+
+export type NodeKey = keyof typeof NODE_KEYS;
+export type ChannelKey = keyof typeof CHANNEL_KEYS;
