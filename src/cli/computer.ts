@@ -33,6 +33,9 @@ export async function tellHub(home: Home, settings: Settings): Promise<Output<'e
   }
 }
 
+/** The settings without their bookkeeping. */
+export const chosenSettings = ({ format: _format, revision: _revision, ...chosen }: Settings) => chosen;
+
 const advertised = ({ name, driverId, serves }: Settings) => JSON.stringify([name, driverId, serves]);
 
 /** Changes the settings, and returns once the node and the hub have them, so the next command sees them. */

@@ -27,7 +27,7 @@ export function nodeHubOf(home: Home): Client | null {
 }
 
 /** The hub gave no verdict, and may give one in a moment. */
-export const isOutage = (error: unknown): error is Error =>
+export const isOutage = (error: unknown): boolean =>
   error instanceof HubUnreachable || (error instanceof HubRefusal && [502, 503, 504].includes(error.status));
 
 /** The request never left this computer. */
@@ -43,7 +43,8 @@ export async function postOnce<Result>(post: (key: string) => Promise<Result>): 
     try {
       return await post(key);
     } catch (error) {
-      if (!isOutage(error) || (end === undefined && wasNotSent(error))) throw error;
+      if (!(error instanceof Error) || !isOutage(error) || (end === undefined && wasNotSent(error)))
+        throw error;
       end ??= Date.now() + PATIENCE;
       if (Date.now() < end) continue;
       const advice = 'The message may have been posted: look with `muster log` before you send it again.';

@@ -1,7 +1,7 @@
 // The keys of `node set` and `channel set`.
 import type { Settings } from '../node/settings.ts';
 import type { Input } from '../protocol/api.ts';
-import { gibibytes, handle, list, onOrOff, plainName, seconds, wholeNumber } from './values.ts';
+import { gibibytes, handle, list, onOrOff, plainName, seconds, wholeNumber, wrongUsage } from './values.ts';
 
 export interface Key<Change> {
   about: string;
@@ -19,7 +19,9 @@ export const NODE_KEYS = {
   name: { about: 'the display name', read: (name) => ({ name }) },
   'driver-id': {
     about: 'any text, or auto. A new one makes a new agent',
-    read: (text) => ({ driverId: unlessAuto(text, (id) => id.trim()) }),
+    read: (text) => ({
+      driverId: unlessAuto(text, (id) => id.trim() || wrongUsage('Use any text, or auto.')),
+    }),
   },
   'max-tasks': {
     about: 'tasks at once, 1 to 100',

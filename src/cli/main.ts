@@ -18,11 +18,18 @@ function chosen(command: Command): string {
   return next ? `${command.name()} ${chosen(next)}` : command.name();
 }
 
+/** Commander's messages, as sentences like all the others. */
+const reworded = (message: string): string =>
+  message
+    .replace(/^error: command-argument value ('.*') is invalid for argument '(\w+)'/s, '$2 cannot be $1')
+    .replace(/^error: option '.*?(--\S+) .*?' argument ('.*') is invalid/s, '$1 cannot be $2')
+    .replace(/^error: (.)/, (_, letter: string) => letter.toUpperCase());
+
 function fail(error: Error): void {
   const usage = error instanceof CommanderError;
   process.exitCode = usage ? error.exitCode && 2 : 1;
   if (usage && (error.exitCode === 0 || error.code === 'commander.help')) return;
-  const message = error.message.replace(/^error: (.)/, (_, letter: string) => letter.toUpperCase());
+  const message = usage ? reworded(error.message) : error.message;
   tell(styled('red', message));
   if (usage) tell(`See \`${chosen(program)} --help\`.`);
   if (program.opts().json && !(error instanceof ShownFailure)) printJson({ error: message });

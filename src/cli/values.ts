@@ -79,6 +79,8 @@ export const gibibytes = quantity(
 );
 
 export const showSwitch = (on: boolean): string => (on ? 'on' : 'off');
+export const showSize = (gib: number): string =>
+  gib < 1 ? `${Math.round(gib * 1024)} MiB` : `${Number(gib.toFixed(2))} GiB`;
 export const showChannels = (names: readonly string[]): string => names.map((name) => `#${name}`).join(', ');
 
 /** What the schema makes of the text. */

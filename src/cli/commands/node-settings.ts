@@ -1,15 +1,25 @@
 import { driverIdOf } from '../../node/identity.ts';
-import { readSettings, type Settings } from '../../node/settings.ts';
+import { readSettings, Settings } from '../../node/settings.ts';
 import { ChannelName } from '../../protocol/ids.ts';
 import type { Home } from '../../system/home.ts';
 import { readSignIn } from '../../system/sign-in.ts';
 import type { Answer, Context } from '../command.ts';
-import { changeComputer, tellHub } from '../computer.ts';
+import { changeComputer, chosenSettings, tellHub } from '../computer.ts';
 import { isOutage } from '../hub.ts';
 import { confirm } from '../input.ts';
 import { NODE_KEYS, type NodeKey } from '../keys.ts';
 import { tell } from '../terminal.ts';
-import { showSwitch, valid } from '../values.ts';
+import { showSize, showSwitch, valid } from '../values.ts';
+
+const shown = (settings: Settings): Record<NodeKey, string> => ({
+  enabled: showSwitch(settings.enabled),
+  name: settings.name,
+  'driver-id': settings.driverId ?? 'auto',
+  'max-tasks': String(settings.maxTasks),
+  'default-profile': settings.defaultProfile ?? 'auto',
+  'disk-quota': showSize(settings.diskQuotaGib),
+  scripted: showSwitch(settings.scripted),
+});
 
 async function warnOfNewAgent(home: Home, driverId: Settings['driverId']): Promise<void> {
   const settings = readSettings(home);
@@ -24,6 +34,7 @@ async function warnOfNewAgent(home: Home, driverId: Settings['driverId']): Promi
 
 export async function set({ home }: Context, key: NodeKey, text: string): Promise<Answer> {
   const change: Partial<Settings> = NODE_KEYS[key].read(text);
+  valid(Settings, change);
   if (change.driverId !== undefined) await warnOfNewAgent(home, change.driverId);
   const { settings, status } = await changeComputer(home, () => change);
   const { defaultProfile: wish } = change;
@@ -31,9 +42,7 @@ export async function set({ home }: Context, key: NodeKey, text: string): Promis
     tell(
       `The profile ${wish} cannot be used now. This computer has: ${status.profiles.join(', ') || 'none'}.`,
     );
-  const [value] = Object.keys(change).map((field) => settings[field as 'name' | 'enabled' | 'driverId']);
-  const shown = typeof value === 'boolean' ? showSwitch(value) : (value ?? 'auto');
-  return { value: { key, value }, lines: [`${key}: ${shown}${key === 'disk-quota' ? ' GiB' : ''}`] };
+  return { value: chosenSettings(settings), lines: [`${key}: ${shown(settings)[key]}`] };
 }
 
 export async function serve({ home }: Context, name: string): Promise<Answer> {

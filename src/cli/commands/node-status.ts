@@ -3,9 +3,9 @@ import { driverIdOf } from '../../node/identity.ts';
 import type { Settings } from '../../node/settings.ts';
 import { readSignIn } from '../../system/sign-in.ts';
 import type { Answer, Context } from '../command.ts';
-import { type Computer, readComputer } from '../computer.ts';
+import { chosenSettings, type Computer, readComputer } from '../computer.ts';
 import { facts, type Line, localTime, section, type Span, styled, table } from '../terminal.ts';
-import { showChannels } from '../values.ts';
+import { showChannels, showSize } from '../values.ts';
 
 function stateOf({ running, connected, settings }: Computer): Span {
   if (!settings.enabled) return styled('yellow', 'switched off');
@@ -42,7 +42,6 @@ export async function status({ home }: Context): Promise<Answer> {
   const { agent, name, running, connected, sandbox, engines, profiles, tasks, warnings, settings } = computer;
   const signIn = readSignIn(home);
   const driverId = driverIdOf(home, settings);
-  const { format: _format, revision: _revision, ...chosen } = settings;
   const value = {
     agent,
     name,
@@ -59,7 +58,7 @@ export async function status({ home }: Context): Promise<Answer> {
     channels: channelsOf(computer),
     tasks,
     warnings,
-    settings: chosen,
+    settings: chosenSettings(settings),
   };
   const unknown = signIn?.node ? `of @${signIn.node.account}` : 'none yet: see `muster doctor`';
   const engineRows = engines.map(({ name: engine, state, detail }) => [
@@ -75,7 +74,7 @@ export async function status({ home }: Context): Promise<Answer> {
       ['hub', value.hub],
       ['node', stateOf(computer)],
       ['tasks', [`${tasks.length} of ${settings.maxTasks}`, ...tasks].join('\n')],
-      ['disk quota', `${Number(settings.diskQuotaGib.toPrecision(3))} GiB`],
+      ['disk quota', showSize(settings.diskQuotaGib)],
       [
         'sandbox',
         sandbox.holds ? styled('green', 'holds') : styled('red', `${sandbox.cause}\n${sandbox.mend}`),
