@@ -15,7 +15,6 @@ async function readAll(response: IncomingMessage): Promise<string> {
  * than all the rest of a command. An answer is read whole first, so one that is cut short is no answer.
  */
 export const lightFetch = (async (url: string, { method, headers, body, signal }: RequestInit) => {
-  // Importing these modules would also load all that they export lazily.
   const { request } = url.startsWith('https:')
     ? process.getBuiltinModule('node:https')
     : process.getBuiltinModule('node:http');

@@ -1,5 +1,7 @@
 // Everything that a command shows passes through here, so no text from elsewhere can drive the terminal.
-import { stripVTControlCharacters } from 'node:util';
+
+// An import would also load all that the module exports lazily, at every start.
+const { stripVTControlCharacters } = process.getBuiltinModule('node:util');
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 export type Style = keyof typeof STYLES;

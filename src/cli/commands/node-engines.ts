@@ -1,7 +1,11 @@
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
 import { ProfileName } from '../../protocol/ids.ts';
 import type { Answer, Context } from '../command.ts';
 import { absolutePath, changeComputer } from '../computer.ts';
 import { valid, wrongUsage } from '../values.ts';
+
+const namesFile = (word: string) => /[./]/.test(word) && existsSync(word) && statSync(word).isFile();
 
 export async function add(
   { home }: Context,
@@ -12,7 +16,7 @@ export async function add(
   if (!program.trim()) wrongUsage('Give the command that starts the agent.');
   // The engine is started from another folder.
   const command = program.includes('/') ? absolutePath(program) : program;
-  const args = words.map((word) => (/^\.\.?\//.test(word) ? absolutePath(word) : word));
+  const args = words.map((word) => (namesFile(word) ? path.resolve(word) : word));
   const { settings, status } = await changeComputer(home, ({ engines }) => ({
     engines: [...engines.filter((engine) => engine.name !== name), { name, command, args }],
   }));
