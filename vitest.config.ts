@@ -1,5 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], testTimeout: 90_000, hookTimeout: 90_000, maxWorkers: 3 },
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/tools/provide.ts',
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    maxWorkers: 3,
+  },
 });

@@ -1,15 +1,74 @@
 // Builds `dist`: the command, the scripted agent and the web app, each with its libraries bundled.
-import { rm } from 'node:fs/promises';
+// With --clean, nothing of an earlier build stays.
+import { chmod, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
 import { build } from 'rolldown';
 import { build as buildWeb } from 'vite';
+import { collectLicences } from './licences.js';
+import { dist, fingerprint, root, STAMP } from './sources.js';
+import { swapIn } from './swap-in.js';
 
-await rm('dist', { recursive: true, force: true });
-await Promise.all([
-  build({
+const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
+
+// vite would otherwise bundle React's development build for whoever has another value set.
+process.env.NODE_ENV = 'production';
+
+const licences = collectLicences();
+
+/** @type {import('rolldown').InputOptions} */
+const forNode = {
+  cwd: root,
+  platform: 'node',
+  transform: { target: 'node20.19' },
+  plugins: [licences.plugin],
+  // Left as a warning, this would be a crash on the computer of someone who has only `dist`.
+  onLog: (level, log, handle) => handle(log.code === 'UNRESOLVED_IMPORT' ? 'error' : level, log),
+};
+
+/** @param {string} out */
+async function buildCommand(out) {
+  await build({
+    ...forNode,
     input: { muster: 'src/cli/main.ts' },
-    platform: 'node',
     external: ['libsql'],
-    output: { dir: 'dist', chunkFileNames: 'parts/[name]-[hash].js' },
-  }),
-  buildWeb({ root: 'src/web', logLevel: 'warn' }),
-]);
+    output: { dir: out, chunkFileNames: 'parts/[name]-[hash].js' },
+  });
+  await chmod(path.join(out, 'muster.js'), 0o755);
+}
+
+/** @param {string} out */
+const buildScriptedAgent = (out) =>
+  build({
+    ...forNode,
+    input: 'src/demo/scripted-agent.ts',
+    output: { file: path.join(out, 'scripted-agent.js'), codeSplitting: false },
+  });
+
+/** @param {string} out */
+const buildApp = (out) =>
+  buildWeb({
+    root: path.join(root, 'src/web'),
+    logLevel: 'warn',
+    plugins: [licences.plugin],
+    build: { outDir: path.join(out, 'web'), emptyOutDir: false, reportCompressedSize: false },
+  });
+
+// Taken first, so that a file edited during the build leads to another.
+const builtFrom = fingerprint();
+await mkdir(path.join(root, '.cache'), { recursive: true });
+const out = await mkdtemp(path.join(root, '.cache', 'build-'));
+try {
+  const results = await Promise.allSettled([buildCommand(out), buildScriptedAgent(out), buildApp(out)]);
+  const failures = results.filter((result) => result.status === 'rejected');
+  for (const { reason } of failures) console.error(reason instanceof Error ? reason.message : reason);
+  if (failures.length > 0) {
+    process.exitCode = 1;
+  } else {
+    await writeFile(path.join(out, 'LICENSES.txt'), `${licences.text()}\n`);
+    await writeFile(path.join(out, STAMP), builtFrom);
+    const keepMs = process.argv.includes('--clean') ? 0 : WEEK_MS;
+    swapIn(out, dist, { last: ['web/index.html', 'muster.js', STAMP], keepMs });
+  }
+} finally {
+  await rm(out, { recursive: true, force: true });
+}

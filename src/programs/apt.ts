@@ -33,6 +33,8 @@ export async function unpackPackage(
   await mkdir(path.join(work, 'lists', 'partial'), { recursive: true });
   await mkdir(path.join(archives, 'partial'), { recursive: true });
   const options = await privateOptions(work, suite);
+  // Otherwise apt wants the version that is installed, which the mirror may no longer have.
+  if (!withDependencies) options.push('-o', 'Dir::State::status=/dev/null');
   const apt = (...words: string[]) =>
     execa('apt-get', [...options, ...words], { cwd: archives, stdin: 'ignore', reject: false });
 

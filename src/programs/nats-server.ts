@@ -1,5 +1,5 @@
-import which from 'which';
 import path from 'node:path';
+import which from 'which';
 import { faultOf, findProgram, ProgramUnavailable, type FindOptions, type Program } from './program.ts';
 
 const natsServer: Program = {

@@ -1,4 +1,4 @@
-import { parseProse } from './prose.ts';
+import { proseOf } from './prose.ts';
 import type { Tag } from './tag.ts';
 
 /** `name` is one computer's short name. `@anyone` is the account `anyone`. */
@@ -30,7 +30,7 @@ const NEIGHBOURS = 4;
 export function readMessage(text: string): { mentions: Mention[]; tag: Tag | null } {
   if (!/[@＠[［]/.test(text)) return { mentions: [], tag: null };
 
-  const prose = parseProse(text);
+  const prose = proseOf(text);
   const mentions = new Map<string, Mention>();
   let tag: Tag | null = null;
   // A mention does not count as the word before whatever follows it, as in `@build[core]` and `@one/@two`.

@@ -1,0 +1,92 @@
+// Runs once before the tests, and hands them every outside program through the environment.
+import { existsSync } from 'node:fs';
+import { rename, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { execa } from 'execa';
+import which from 'which';
+import { hasApt, unpackPackage } from '../../src/programs/apt.ts';
+import { findBubblewrap } from '../../src/programs/bubblewrap.ts';
+import { cacheFolder, inWorkFolder } from '../../src/programs/cache.ts';
+import { installAdvice, thisDistribution } from '../../src/programs/distribution.ts';
+import { findNatsServer } from '../../src/programs/nats-server.ts';
+
+const CHROMIUMS = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+];
+
+const onProgress = (line: string) => console.error(line);
+const find = (commands: string[]) =>
+  commands.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+
+export async function setup() {
+  // Tests give their processes homes of their own, from which this user's cache is out of sight.
+  process.env.PATH = [process.env.PATH, cacheFolder()].join(path.delimiter);
+  await provide('bubblewrap', ['bwrap'], () => findBubblewrap());
+  await provide('git-lfs', ['git-lfs'], unpackGitLfs);
+  process.env.MUSTER_TEST_CHROMIUM ||= (await provide('chromium', CHROMIUMS, unpackChromium)) ?? '';
+  process.env.MUSTER_NATS_SERVER = await findNatsServer({ onProgress });
+}
+
+/** When a program cannot be had, the tests that need it fail and the others still run. */
+async function provide(name: string, commands: string[], unpack: () => Promise<unknown>) {
+  if (find(commands)) return find(commands);
+  try {
+    if (!(await hasApt())) throw new Error('this system has no apt');
+    onProgress(`Fetching ${name} for the tests…`);
+    await (process.getuid?.() === 0 ? install(name) : unpack());
+  } catch (error) {
+    onProgress(`Could not fetch ${name}: ${(error as Error).message}`);
+    onProgress(installAdvice(await thisDistribution(), name));
+  }
+  return find(commands);
+}
+
+let updated: Promise<unknown> | undefined;
+
+async function install(name: string) {
+  const apt = execa({ env: { DEBIAN_FRONTEND: 'noninteractive' }, stdin: 'ignore' });
+  // A broken source that has nothing to do with these packages fails the update, but not the install.
+  await (updated ??= apt('apt-get', ['-qq', 'update'], { reject: false }));
+  await apt('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=300', 'install', '--no-install-recommends', name]);
+}
+
+const unpackGitLfs = () =>
+  inWorkFolder(async (work) => {
+    const root = await unpackPackage(work, 'git-lfs');
+    await rename(path.join(root, 'usr/bin/git-lfs'), path.join(cacheFolder(), 'git-lfs'));
+  });
+
+const CHROMIUM_LAUNCHER = `#!/bin/sh
+root="$(dirname "$0")/chromium-files"
+for folder in "$root"/usr/lib/*-linux-*/ "$root"/usr/lib/*-linux-*/pulseaudio "$root"/lib/*-linux-*/; do
+  LD_LIBRARY_PATH="$folder\${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+done
+export LD_LIBRARY_PATH FONTCONFIG_FILE="$root/fonts.conf"
+exec "$root/usr/lib/chromium/chromium" "$@"
+`;
+
+const FONTS = `<fontconfig>
+  <dir>/usr/share/fonts</dir>
+  <dir prefix="relative">usr/share/fonts</dir>
+  <cachedir prefix="xdg">fontconfig</cachedir>
+</fontconfig>
+`;
+
+/** Chromium with whichever of its libraries and fonts this system lacks. */
+const unpackChromium = () =>
+  inWorkFolder(async (work) => {
+    const root = await unpackPackage(work, 'chromium', { withDependencies: true });
+    if (!existsSync(path.join(root, 'usr/lib/chromium/chromium'))) {
+      throw new Error("this system's package holds no browser");
+    }
+    await writeFile(path.join(root, 'fonts.conf'), FONTS);
+    const files = path.join(cacheFolder(), 'chromium-files');
+    await rename(root, files).catch((error) => {
+      if (!existsSync(files)) throw error;
+    });
+    await writeFile(path.join(work, 'chromium'), CHROMIUM_LAUNCHER, { mode: 0o755 });
+    await rename(path.join(work, 'chromium'), path.join(cacheFolder(), 'chromium'));
+  });
