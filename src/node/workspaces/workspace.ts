@@ -26,6 +26,8 @@ export interface Work {
   changedFiles: { path: string; added: number; removed: number }[];
   /** The change against the base, as a patch. Null when it is empty or too large to send. */
   diff: string | null;
+  /** What the card should say about the state that the session left its repository in. */
+  notes?: string[];
 }
 
 /** Where a task's branch went. */

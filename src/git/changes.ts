@@ -1,0 +1,51 @@
+import { type Git, records, run, stream } from './run.ts';
+
+export interface Changes {
+  commits: string[];
+  changedFiles: { path: string; added: number; removed: number }[];
+  diff: string | null;
+}
+
+/** The revisions that name what `tip` has and `base` has not. */
+export const beyond = (base: string | null, tip: string): string[] => (base ? [tip, `^${base}`] : [tip]);
+
+/** What a branch adds to its base. The diff is null when it is empty or longer than `maxDiffBytes`. */
+export async function changesOf(
+  store: Git,
+  base: string | null,
+  tip: string,
+  maxDiffBytes: number,
+): Promise<Changes> {
+  const span = base
+    ? [`${base}...${tip}`]
+    : [await run(store, ['hash-object', '-t', 'tree', '--stdin']), tip];
+  const diff = ['-c', 'core.quotePath=false', 'diff', '--no-ext-diff', '--no-textconv'];
+
+  async function patch(): Promise<string | null> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of stream(store, [...diff, ...span])) {
+      if ((size += chunk.length) > maxDiffBytes) return null;
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks).toString() || null;
+  }
+
+  const [subjects, counts, text] = await Promise.all([
+    run(store, ['log', '--topo-order', '--reverse', '--format=%s', ...beyond(base, tip), '--']),
+    run(store, [...diff, '--numstat', '-z', ...span]),
+    patch(),
+  ]);
+  // A binary file has dashes for counts, and a renamed one has an empty name, its old and its new one.
+  // oxlint-disable-next-line no-control-regex
+  const files = counts.matchAll(/(\d+|-)\t(\d+|-)\t(?:\0[^\0]*\0)?([^\0]*)\0/g);
+  return {
+    commits: records(subjects),
+    changedFiles: [...files].map(([, added, removed, path = '']) => ({
+      path,
+      added: Number(added) || 0,
+      removed: Number(removed) || 0,
+    })),
+    diff: text,
+  };
+}

@@ -1,0 +1,137 @@
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { type Entry, FOLDER } from './objects.ts';
+import { bytes, type Git, records, run } from './run.ts';
+
+// Commits are read and written as latin1, which keeps every byte. The same input gives the same ids.
+
+interface Commit {
+  id: string;
+  tree: string;
+  parents: string[];
+  author: string;
+  committer: string;
+  message: string;
+}
+
+const REF = 'refs/replay';
+const raw = (text: string) => Buffer.from(text).toString('latin1');
+const quoted = (file: string) => `"${raw(file).replaceAll(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+function commitCommand(
+  mark: string,
+  commit: Omit<Commit, 'id' | 'tree'>,
+  changes: readonly string[],
+): string {
+  const { author, committer, message, parents } = commit;
+  return [
+    `reset ${REF}\ncommit ${REF}\nmark ${mark}\nauthor ${author}\ncommitter ${committer}`,
+    `data ${message.length}\n${message}`,
+    ...parents.map((parent, index) => `${index === 0 ? 'from' : 'merge'} ${parent}`),
+    ...changes,
+    '\n',
+  ].join('\n');
+}
+
+async function write(store: Git, commands: string, mark: string): Promise<string> {
+  await rm(path.join(store.dir, `${REF}.lock`), { force: true });
+  const input = Buffer.from(`${commands}get-mark ${mark}\n`, 'latin1');
+  return run(store, ['fast-import', '--quiet', '--force', '--date-format=raw-permissive'], { input });
+}
+
+/** A commit with these entries alone and no history. */
+export function writeExcerpt(store: Git, entries: readonly Entry[]): Promise<string> {
+  const author = `Muster <muster@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+  const commit = { author, committer: author, message: "The project's folders\n", parents: [] };
+  const changes = entries.map((entry) => `M ${entry.mode} ${entry.id} ${quoted(entry.path)}`);
+  return write(store, commitCommand(':1', commit, changes), ':1');
+}
+
+async function readCommits(store: Git, revisions: readonly string[]): Promise<Commit[]> {
+  const format = '--format=%H%n%T%n%P%n%an <%ae> %ad%n%cn <%ce> %cd%n%B';
+  const args = ['log', '-z', '--topo-order', '--reverse', '--date=raw', format, ...revisions, '--'];
+  return records((await bytes(store, args)).toString('latin1'), '\0').map((record) => {
+    const [id = '', tree = '', parents = '', author = '', committer = '', ...message] = record.split('\n');
+    return { id, tree, parents: records(parents, ' '), author, committer, message: message.join('\n') };
+  });
+}
+
+/** For each commit, the tree at each folder, or undefined where it has no folder there. */
+async function readFolders(store: Git, commits: readonly string[], folders: readonly string[]) {
+  const input = commits.flatMap((commit) => folders.map((folder) => `${commit}:${folder}\n`)).join('');
+  const lines = records(
+    await run(store, ['cat-file', '--batch-check=%(objecttype) %(objectname)'], { input }),
+  );
+  const trees = lines.map((line) => /^tree ([\da-f]+)$/.exec(line)?.[1]);
+  return new Map(
+    commits.map((id, index) => [id, trees.slice(index * folders.length, (index + 1) * folders.length)]),
+  );
+}
+
+function withTrailer(message: string, trailer: string): string {
+  const key = trailer.slice(0, trailer.indexOf(':') + 1);
+  if (message.split('\n').some((line) => line.startsWith(key))) return message;
+  const body = message.replace(/\n*$/, '\n');
+  return `${body}${/\n\n([\w-]+: .*\n)+$/.test(body) ? '' : '\n'}${raw(trailer)}\n`;
+}
+
+export interface Replay {
+  /** The last of the commits to take. */
+  head: string;
+  /** Commits that were there before: neither they nor their ancestors are taken. */
+  known: readonly string[];
+  /** The known commits that may stay parents. Any other is replaced by `onto`. */
+  footing: ReadonlySet<string>;
+  onto: string | null;
+  /** Outer ones first. Only what lies in a writable one is taken. Null takes everything. */
+  folders: readonly { path: string; writable: boolean }[] | null;
+  /** A line such as `Key: value`, added to each message that has none with that key. */
+  trailer: string;
+}
+
+/** Puts commits from anyone on their proper footing, and gives the last. Those that are right keep their ids. */
+export async function replay(store: Git, plan: Replay): Promise<string | null> {
+  const { head, footing, onto, folders, trailer } = plan;
+  const commits = await readCommits(store, [head, ...plan.known.map((commit) => `^${commit}`)]);
+  const marks = new Map<string, string | null>();
+  const placed = (id: string) => (marks.has(id) ? marks.get(id) : footing.has(id) ? id : onto) ?? null;
+  if (commits.length === 0) return placed(head);
+
+  const ids = [...commits.map(({ id }) => id), ...(onto ? [onto] : [])];
+  const trees =
+    folders &&
+    (await readFolders(
+      store,
+      ids,
+      folders.map((folder) => folder.path),
+    ));
+  const changesAt = (id: string | null) =>
+    (folders ?? []).map((folder, index) => {
+      const source = folder.writable ? id : onto;
+      const tree = source && trees?.get(source)?.[index];
+      return tree ? `M ${FOLDER} ${tree} ${quoted(folder.path)}` : `D ${quoted(folder.path)}`;
+    });
+
+  const written = new Map([[onto, changesAt(onto).join()]]);
+  let commands = '';
+  for (const [index, commit] of commits.entries()) {
+    const parents = [
+      ...new Set((commit.parents.length > 0 ? commit.parents : ['']).flatMap((id) => placed(id) ?? [])),
+    ];
+    const message = withTrailer(commit.message, trailer);
+    const changes = folders ? changesAt(commit.id) : [`M ${FOLDER} ${commit.tree} ""`];
+    const [first = null] = parents;
+    if (folders && parents.length < 2 && written.get(first) === changes.join()) {
+      marks.set(commit.id, first);
+    } else if (!folders && message === commit.message && parents.join() === commit.parents.join()) {
+      marks.set(commit.id, commit.id);
+    } else {
+      const mark = `:${index + 1}`;
+      marks.set(commit.id, mark);
+      written.set(mark, changes.join());
+      commands += commitCommand(mark, { ...commit, parents, message }, changes);
+    }
+  }
+  const last = placed(head);
+  return last?.startsWith(':') ? write(store, commands, last) : last;
+}

@@ -1,0 +1,139 @@
+import { createHash } from 'node:crypto';
+import { createWriteStream, existsSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { receiveBundle } from '../../git/bundle.ts';
+import { beyond, changesOf } from '../../git/changes.ts';
+import { largeFile, largeFilesOf } from '../../git/lfs.ts';
+import { replay } from '../../git/replay.ts';
+import type { Git } from '../../git/run.ts';
+import { isAncestor, storeAt } from '../../git/store.ts';
+import { confined, type Shell } from './confined.ts';
+import type { Context } from './context.ts';
+import { agentTrailer } from './identity.ts';
+import type { Branch } from './repository.ts';
+import { BUNDLE, COMMIT, READ, UNCOLLECTED, UNLOCK } from './scripts.ts';
+import { holdsSecret, knownSecrets } from './secrets.ts';
+import { type Work, WorkspaceError } from './workspace.ts';
+
+const MAX_DIFF_BYTES = 5 * 2 ** 20;
+const MAX_FILE_BYTES = 2 * 2 ** 30;
+
+const ODDITIES = {
+  unfinished:
+    'The session left a merge or rebase half done. Its files were committed as they stood: look for conflict markers.',
+  diverged: "The session ended on another branch than the task's, and that one was taken.",
+};
+
+export const noWork = (): Work => ({ commits: [], changedFiles: [], diff: null });
+
+export const storeOf = ({ env, signal }: Context, branch: Branch): Git => storeAt(branch.store, env, signal);
+
+function inClone<T>(context: Context, branch: Branch, work: (shell: Shell) => Promise<T>): Promise<T> {
+  const env = { ...branch.env, BRANCH: context.branch, SHOWN: branch.shown.join(' ') };
+  return confined(context, { root: branch.repository.root, mounts: branch.mounts, env }, work);
+}
+
+/** A reader that writes to a file, and gives the SHA-256 of it, or '' if nothing came. */
+const saveTo = (file: string) => async (output: AsyncIterable<Buffer>) => {
+  const hash = createHash('sha256');
+  let size = 0;
+  async function* measured() {
+    for await (const chunk of output) {
+      if ((size += chunk.length) > MAX_FILE_BYTES) {
+        throw new WorkspaceError(
+          "The task's commits are larger than 2 GiB. Have the large files taken out of them.",
+        );
+      }
+      hash.update(chunk);
+      yield chunk;
+    }
+  }
+  await pipeline(measured, createWriteStream(file));
+  return size > 0 ? hash.digest('hex') : '';
+};
+
+/** The large files of the task's commits. */
+const largeFilesIn = async (store: Git, { lfs, base }: Branch, tip: string) =>
+  lfs ? largeFilesOf(store, beyond(base, tip)) : [];
+
+/** What would leave this computer with the branch. */
+export async function outgoing(store: Git, branch: Branch, tip: string) {
+  const ids = await largeFilesIn(store, branch, tip);
+  return { base: branch.base, tip, largeFiles: ids.filter((id) => existsSync(largeFile(store.dir, id))) };
+}
+
+async function takeCommits(context: Context, branch: Branch, shell: Shell, head: string) {
+  const store = storeOf(context, branch);
+  const file = path.join(context.dir, 'incoming');
+  const { folders } = branch.repository;
+  try {
+    const bundled = await shell(BUNDLE, {}, saveTo(file));
+    if (bundled) await receiveBundle(store, file);
+    const everything = folders.length === 1 && folders[0]?.path === '';
+    const tip = await replay(store, {
+      head,
+      known: branch.shown,
+      footing: new Set(everything ? branch.footing : []),
+      onto: branch.start,
+      folders: everything ? null : folders,
+      trailer: agentTrailer(context.agent),
+    });
+    if (!tip || tip === branch.base) return null;
+    if (!bundled && branch.base && (await isAncestor(store, tip, branch.base))) return null;
+
+    // A pointer whose content is not in the clone was copied from elsewhere, and stays a pointer.
+    for (const id of await largeFilesIn(store, branch, tip)) {
+      const target = largeFile(store.dir, id);
+      if (existsSync(target) || (await shell(READ, { FILE: largeFile('.git', id) }, saveTo(file))) !== id)
+        continue;
+      await mkdir(path.dirname(target), { recursive: true });
+      await rename(file, target);
+    }
+    return tip;
+  } finally {
+    await rm(file, { force: true });
+  }
+}
+
+/** Commits what is left in the clone, and brings its commits into the task's store. */
+export function collect(context: Context, branch: Branch, message: string) {
+  const subject = message.replaceAll('\0', '').trim().slice(0, 10_000) || 'Commit the remaining changes';
+  return inClone(context, branch, async (shell) => {
+    const report = await shell(COMMIT, { MESSAGE: `${subject}\n\n${agentTrailer(context.agent)}` });
+    const head = /^head ([\da-f]{40}|[\da-f]{64})$/m.exec(report)?.[1] ?? null;
+    const notes = Object.entries(ODDITIES).flatMap(([word, note]) => (report.includes(word) ? [note] : []));
+    if (!head || head === branch.head) return { head: branch.head, tip: branch.tip, notes };
+    return { head, tip: await takeCommits(context, branch, shell, head), notes };
+  });
+}
+
+/** What the collected commits change. Throws `WorkspaceError` if one holds a secret. */
+export async function describe(context: Context, branch: Branch): Promise<Work> {
+  if (!branch.tip) return noWork();
+  const store = storeOf(context, branch);
+  const secrets = knownSecrets(context.secrets());
+  const [work, secret] = await Promise.all([
+    changesOf(store, branch.base, branch.tip, MAX_DIFF_BYTES),
+    outgoing(store, branch, branch.tip).then((commits) => holdsSecret(store, commits, secrets)),
+  ]);
+  if (secret) {
+    throw new WorkspaceError(
+      "A commit of this task holds one of this computer's keys or tokens, so it stays on this computer. " +
+        'Have it taken out of every commit, then retry.',
+    );
+  }
+  // A diff also shows lines of the base, where a secret may have been before.
+  return secrets.some((text) => work.diff?.includes(text)) ? { ...work, diff: null } : work;
+}
+
+export const unlock = (context: Context, branch: Branch): Promise<string> =>
+  inClone(context, branch, (shell) => shell(UNLOCK));
+
+export const hasUncollected = (context: Context, branch: Branch): Promise<boolean> =>
+  inClone(
+    context,
+    branch,
+    async (shell) => (await shell(UNCOLLECTED, { COLLECTED: branch.head ?? '' })) !== '',
+  );

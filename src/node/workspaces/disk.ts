@@ -1,0 +1,39 @@
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
+import { mkdir, rename } from 'node:fs/promises';
+import path from 'node:path';
+import { promisify } from 'node:util';
+
+// The system's own tools follow no link, take any depth, and keep large trees off the event loop.
+const execute = promisify(execFile);
+
+export const childrenOf = (dir: string): string[] =>
+  existsSync(dir) ? readdirSync(dir).map((name) => path.join(dir, name)) : [];
+
+/** Some tools, such as Go's, leave folders that nobody may write to. */
+async function erase(dir: string): Promise<void> {
+  await execute('rm', ['-rf', '--', dir]).catch(async () => {
+    await execute('chmod', ['-R', 'u+rwX', '--', dir]);
+    await execute('rm', ['-rf', '--', dir]);
+  });
+}
+
+/** Deletes a folder in such a way that a crash leaves all of it or, in its place, nothing. */
+export async function discard(dir: string, trash: string): Promise<void> {
+  if (!existsSync(dir)) return;
+  const target = path.join(trash, randomUUID());
+  await mkdir(trash, { recursive: true });
+  await rename(dir, target);
+  await erase(target);
+}
+
+export const emptyTrash = (trash: string): Promise<unknown> =>
+  Promise.allSettled(childrenOf(trash).map(erase));
+
+/** The bytes that a folder takes. Files that vanish or cannot be read are not counted. */
+export function sizeOf(dir: string): Promise<number> {
+  return new Promise((resolve) => {
+    execFile('du', ['-sk', '--', dir], (_, output) => resolve((Number.parseInt(output, 10) || 0) * 1024));
+  });
+}

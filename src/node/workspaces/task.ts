@@ -1,0 +1,128 @@
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { GitError } from '../../git/run.ts';
+import type { Mount } from '../../system/confined.ts';
+import { readJson, writeJson } from '../../system/json-file.ts';
+import { collect, describe, hasUncollected, noWork, unlock } from './collect.ts';
+import type { Context } from './context.ts';
+import { discard } from './disk.ts';
+import type { Folders } from './folders.ts';
+import { enter, leave, sweep } from './in-place.ts';
+import { land } from './land.ts';
+import { nest } from './mounts.ts';
+import { type Branch, openRepository } from './repository.ts';
+import { type Landing, type Workspace, WorkspaceError } from './workspace.ts';
+
+/** Written once the workspace is complete: a task's folder without it was never given to a session. */
+interface State {
+  mounts: Mount[];
+  notes: string[];
+  branch: Branch | null;
+}
+
+const stateFile = ({ dir }: Context) => path.join(dir, 'workspace.json');
+const load = (context: Context) => readJson(stateFile(context)) as State | undefined;
+const erase = ({ dir, home }: Context) => discard(dir, path.join(home, 'trash'));
+
+async function create(context: Context, folders: Folders): Promise<State> {
+  await erase(context);
+  await mkdir(context.dir, { recursive: true });
+  const state: State = { mounts: [], notes: [...folders.notes], branch: null };
+  try {
+    for (const repository of folders.repositories) {
+      const { mounts, notes, branch } = await openRepository(context, repository);
+      state.mounts.push(...mounts);
+      state.notes.push(...notes);
+      state.branch ??= branch;
+    }
+  } catch (error) {
+    await erase(context);
+    throw error;
+  }
+  await writeJson(stateFile(context), state);
+  return state;
+}
+
+/** Runs the steps of one task in turn, and words git's failures for its card. */
+function step<T>(context: Context, doing: string, job: () => Promise<T>): Promise<T> {
+  return context.queue(context.dir, job).catch((cause: unknown) => {
+    if (!(cause instanceof GitError)) throw cause;
+    throw new WorkspaceError(`Could not ${doing}: ${cause.message}. Mend that, then retry.`, { cause });
+  });
+}
+
+/** Opens a task's workspace, new or as it was left. `signal` ends the opening alone. */
+export async function openTask(
+  context: Context,
+  folders: Folders,
+  signal: AbortSignal | undefined,
+  onRelease: () => void,
+): Promise<Workspace> {
+  const opened = await step(context, 'set up the workspace', async () => {
+    signal?.throwIfAborted();
+    const existing = load(context);
+    if (existing?.branch) await unlock({ ...context, signal }, existing.branch);
+    const state = existing ?? (await create({ ...context, signal }, folders));
+    return { ...state, mounts: nest([...state.mounts, ...(await enter(context.dir, folders.plain))]) };
+  });
+
+  const current = () => load(context)?.branch ?? null;
+  async function update(branch: Branch, change: Partial<Branch>): Promise<Branch> {
+    const changed = { ...branch, ...change };
+    await writeJson(stateFile(context), { ...load(context), branch: changed });
+    return changed;
+  }
+
+  const put = (wanted: Landing['place']) =>
+    step(context, 'deliver the branch', async () => {
+      const branch = current();
+      if (!branch?.tip) return null;
+      const landing = await land(context, branch, branch.tip, wanted);
+      const moved = landing.branch === context.branch ? { [landing.place]: landing.commit } : {};
+      await update(branch, { ...moved, safe: landing.commit });
+      return landing;
+    });
+
+  let released = false;
+  function release(): void {
+    if (released) return;
+    released = true;
+    try {
+      leave(context.dir);
+    } finally {
+      onRelease();
+    }
+  }
+
+  return {
+    mounts: opened.mounts,
+    cwd: folders.cwd,
+    env: opened.branch?.env ?? {},
+    notes: opened.notes,
+    collect: (message) =>
+      step(context, "commit the session's changes", async () => {
+        const swept = sweep(context.dir);
+        const before = current();
+        if (!before) return { ...noWork(), notes: swept };
+        const { head, tip, notes } = await collect(context, before, message);
+        const sent = [...before.sent, ...(tip ? [tip] : [])];
+        const branch = head === before.head ? before : await update(before, { head, tip, sent });
+        return { ...(await describe(context, branch)), notes: [...swept, ...notes] };
+      }),
+    land: () => put('remote'),
+    keep: () => put('local'),
+    release,
+    remove: () =>
+      step(context, 'remove the workspace', async () => {
+        release();
+        const branch = current();
+        if (
+          branch &&
+          ((branch.tip && branch.tip !== branch.safe) || (await hasUncollected(context, branch)))
+        ) {
+          throw new WorkspaceError('The workspace stays, since it has commits that are nowhere else yet.');
+        }
+        await erase(context);
+      }),
+  };
+}

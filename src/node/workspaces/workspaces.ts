@@ -1,0 +1,101 @@
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import { quietEnv } from '../../git/run.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { makePrivateFolder } from '../../system/json-file.ts';
+import { childrenOf, emptyTrash, sizeOf } from './disk.ts';
+import type { Folders } from './folders.ts';
+import { leave } from './in-place.ts';
+import { createLocks } from './locks.ts';
+import { createQueue } from './queue.ts';
+import { digest } from './source.ts';
+import { openTask } from './task.ts';
+import { type Workspace, WorkspaceError } from './workspace.ts';
+
+export interface WorkspacesOptions {
+  /** A folder for these workspaces alone. */
+  dir: string;
+  sandbox: Sandbox;
+  /** The keys and tokens that no commit may carry off this computer. */
+  secrets: () => readonly string[];
+  /** Where git finds the owner's configuration and credentials. */
+  ownerEnv?: NodeJS.ProcessEnv;
+}
+
+export interface WorkspaceRequest {
+  task: string;
+  branch: string;
+  /** As commits name it, such as `build/laptop`. */
+  agent: string;
+  folders: Folders;
+  signal?: AbortSignal;
+}
+
+export interface Workspaces {
+  /** Gives the task's workspace as it was left, or a new one. If it fails, the task's folders are free again. */
+  open(request: WorkspaceRequest): Promise<Workspace>;
+  /** Locks the folders that are worked on in place, or gives the reason why they cannot be had now. */
+  reserve(task: string, folders: Folders): string | null;
+  /** Undoes `reserve` for a task that is not open. */
+  unreserve(task: string): void;
+  /** In bytes: workspaces, mirrors and kept branches. */
+  diskUsage(): Promise<number>;
+}
+
+export function createWorkspaces({
+  dir,
+  sandbox,
+  secrets,
+  ownerEnv = process.env,
+}: WorkspacesOptions): Workspaces {
+  makePrivateFolder(dir);
+  const home = realpathSync(dir);
+  const tasks = path.join(home, 'tasks');
+  const shared = { home, sandbox, secrets, env: quietEnv(ownerEnv), queue: createQueue() };
+  const locks = createLocks();
+  const inUse = new Set<string>();
+  /** Of the workspaces that are not in use, and so do not change. */
+  const sizes = new Map<string, number>();
+
+  const dirOf = (task: string) =>
+    path.join(tasks, `${task.replaceAll(/\W/g, '-').slice(0, 64)}-${digest(task)}`);
+
+  // What a crash interrupted.
+  for (const taskDir of childrenOf(tasks)) leave(taskDir);
+  const emptied = emptyTrash(path.join(home, 'trash'));
+
+  return {
+    async open({ task, branch, agent, folders, signal }) {
+      const refusal = locks.take(task, folders);
+      if (refusal) throw new WorkspaceError(refusal);
+      const taskDir = dirOf(task);
+      const release = () => {
+        locks.free(task);
+        inUse.delete(taskDir);
+        sizes.delete(taskDir);
+      };
+      inUse.add(taskDir);
+      try {
+        return await openTask({ ...shared, dir: taskDir, branch, agent }, folders, signal, release);
+      } catch (error) {
+        release();
+        throw error;
+      }
+    },
+    reserve: (task, folders) => locks.take(task, folders),
+    unreserve(task) {
+      if (!inUse.has(dirOf(task))) locks.free(task);
+    },
+    async diskUsage() {
+      await emptied;
+      let total = 0;
+      for (const part of childrenOf(home)) if (part !== tasks) total += await sizeOf(part);
+      for (const taskDir of childrenOf(tasks)) {
+        const size = (inUse.has(taskDir) ? undefined : sizes.get(taskDir)) ?? (await sizeOf(taskDir));
+        total += size;
+        sizes.set(taskDir, size);
+      }
+      return total;
+    },
+  };
+}
