@@ -48,10 +48,14 @@ export interface Base {
   layers: Layer[];
   /** Folders that become read-only once everything is mounted in them. */
   sealed: string[];
+  /** Real paths that no mount may bring along. */
+  hidden: string[];
   env: Record<string, string>;
 }
 
 const exists = (file: string): boolean => fs.existsSync(file);
+const realPaths = (files: readonly string[]): string[] =>
+  files.filter(exists).map((file) => fs.realpathSync(file));
 const show = (file: string): Layer => bind({ source: file, target: file, writable: false });
 const isProgram = (file: string): boolean => PROGRAMS.some((folder) => contains(folder, file));
 
@@ -91,10 +95,10 @@ export function prepareBase(scratchDir: string, hidden: readonly string[]): Base
     .filter((name) => /^java(-\d+-openjdk)?$/.test(name))
     .map((name) => `/etc/${name}`);
   const shown = [...PROGRAMS, ...SETTINGS, ...javaSettings].filter(exists);
-  const secrets = [...NOT_PROGRAMS, os.homedir(), scratchDir, ...hidden]
-    .filter(exists)
-    .map((file) => fs.realpathSync(file))
-    .filter((file) => shown.some((folder) => folder !== file && contains(folder, file)));
+  const ownersOwn = realPaths([os.homedir(), scratchDir, ...hidden]);
+  const secrets = [...realPaths(NOT_PROGRAMS), ...ownersOwn].filter((file) =>
+    shown.some((folder) => folder !== file && contains(folder, file)),
+  );
   const covered = [...new Set(secrets)].filter(
     (file) => !secrets.some((outer) => outer !== file && contains(outer, file)),
   );
@@ -115,6 +119,7 @@ export function prepareBase(scratchDir: string, hidden: readonly string[]): Base
     ],
     // The kernel lets root's user id change its settings in /proc, even without any capability.
     sealed: ['/', ...folders, ...(process.getuid?.() === 0 ? ['/proc'] : [])],
+    hidden: ownersOwn,
     env: {
       PATH: [...new Set([path.dirname(process.execPath), ...SYSTEM_PATH])].join(':'),
       HOME,

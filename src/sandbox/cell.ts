@@ -29,7 +29,7 @@ const PROXY_ENV = Object.fromEntries(
 );
 
 function optionsFor(base: Base, confinement: Confinement, command: ConfinedCommand): string[] {
-  const mounts = mountLayers([...confinement.mounts, ...(command.mounts ?? [])]);
+  const mounts = mountLayers([...confinement.mounts, ...(command.mounts ?? [])], base.hidden);
   const sealed = base.sealed.filter((folder) => !mounts.some(({ target }) => target === folder));
   const env = { ...base.env, ...PROXY_ENV, ...confinement.env, ...command.env };
   return [

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { type Duplex, Readable, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ConfinedProcess, Exit } from '../system/confined.ts';
+import { NO_KEYRING } from './keyring.ts';
 
 export interface Launch {
   nsenter: string;
@@ -55,11 +56,11 @@ export const inheritedDescriptors = (): number[] =>
       return flags !== undefined && (parseInt(flags, 8) & CLOSE_ON_EXEC) === 0;
     });
 
-type Pipes = [Duplex, Duplex, Duplex, Duplex, Duplex, ...(Duplex | null)[]];
+type Pipes = [Writable, Readable, Readable, Duplex, Duplex, Duplex, ...(Duplex | null)[]];
 
-/** The standard streams, the options and the gate, and a pipe in place of each inherited descriptor. */
+/** The standard streams, the options, the gate and the filter, and a pipe in place of each inherited descriptor. */
 function pipesOver(inherited: readonly number[]): ('pipe' | 'ignore')[] {
-  const piped = [0, 1, 2, 3, 4, ...inherited];
+  const piped = [0, 1, 2, 3, 4, 5, ...inherited];
   return Array.from({ length: Math.max(...piped) + 1 }, (_, fd) => (piped.includes(fd) ? 'pipe' : 'ignore'));
 }
 
@@ -83,7 +84,16 @@ export function launch({
   if ([...options, ...command].some((word) => word.includes('\0'))) {
     throw new Error('An argument, path or variable holds a NUL character, which no program can be given.');
   }
-  const supervised = ['--unshare-pid', '--as-pid-1', '--die-with-parent', '--new-session', '--args', '3'];
+  const supervised = [
+    '--unshare-pid',
+    '--as-pid-1',
+    '--die-with-parent',
+    '--new-session',
+    '--args',
+    '3',
+    '--seccomp',
+    '5',
+  ];
   const args = [
     ...entrance,
     '--',
@@ -102,11 +112,12 @@ export function launch({
   const { pid } = child;
   if (pid === undefined) return notStarted(`This computer could not start ${nsenter}.`);
 
-  const [stdin, stdout, stderr, optionsPipe, gate, ...plugs] = child.stdio as Pipes;
+  const [stdin, stdout, stderr, optionsPipe, gate, filter, ...plugs] = child.stdio as unknown as Pipes;
   for (const plug of plugs) plug?.destroy();
   // A process may end before it has read its input. `exited` tells of that.
-  for (const pipe of [stdin, optionsPipe, gate]) pipe.on('error', () => {});
+  for (const pipe of [stdin, optionsPipe, gate, filter]) pipe.on('error', () => {});
   optionsPipe.end(options.map((word) => `${word}\0`).join(''));
+  filter.end(NO_KEYRING);
 
   let started = false;
   let killed = false;
@@ -125,7 +136,7 @@ export function launch({
 
   gate.once('data', () => {
     started = true;
-    init = childOf(pid!);
+    init = childOf(pid);
     if (killed) kill();
   });
   const gateClosed = new Promise((resolve) => gate.once('close', resolve));

@@ -32,6 +32,13 @@ function refuseLinks(folder: string, relative: string): void {
   }
 }
 
+function refuseHidden(source: string, hidden: readonly string[]): void {
+  const real = fs.realpathSync.native(source);
+  const secret = hidden.find((file) => contains(real, file));
+  if (secret)
+    throw new Error(`${source} would show ${secret}, which no session may see. Choose a narrower folder.`);
+}
+
 function normalise(mount: Mount): Mount {
   const relative = [mount.source, mount.target].find((file) => !path.isAbsolute(file));
   if (relative !== undefined) throw new Error(`A mount needs absolute paths, and "${relative}" is not one.`);
@@ -42,7 +49,7 @@ function normalise(mount: Mount): Mount {
  * Bubblewrap follows links while it mounts, with the owner's rights. So a mount that comes from
  * a writable one, or lands in any other, must not lead through a link that a session may have left.
  */
-export function mountLayers(given: readonly Mount[]): Layer[] {
+export function mountLayers(given: readonly Mount[], hidden: readonly string[]): Layer[] {
   const mounts = given.map(normalise);
   const bySource = new Set(mounts.filter(({ writable }) => writable).map(({ source }) => source));
   const byTarget = new Map(mounts.map(({ source, target }) => [target, source]));
@@ -54,6 +61,7 @@ export function mountLayers(given: readonly Mount[]): Layer[] {
       const outer = byTarget.get(folder);
       if (outer) refuseLinks(outer, path.relative(folder, target));
     }
+    refuseHidden(source, hidden);
   }
   return mounts.map(bind);
 }

@@ -83,15 +83,15 @@ export async function createNetwork(bubblewrap: string): Promise<Network> {
     timeout: MAKER_TIMEOUT_MS,
   });
   let network: Network | undefined;
-  let failure: unknown;
+  let failure: Error | undefined;
   maker.once('message', (pid, listener) => {
     try {
       network = hold(listener as Server, Number(pid));
     } catch (error) {
-      failure = error;
+      failure = error as Error;
       (listener as Server).close();
     }
-    maker.send('done');
+    maker.send('done', () => {});
   });
   const [complaint] = await Promise.all([text(maker.stderr!), once(maker, 'exit')]);
   if (network) return network;

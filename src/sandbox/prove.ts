@@ -15,7 +15,10 @@ export interface SandboxOptions {
   bubblewrap: string;
   /** A folder for this sandbox alone, for as long as it is open. It is emptied first. */
   scratchDir: string;
-  /** Paths that stay hidden even if they lie among the system's programs. The owner's home always does. */
+  /**
+   * Paths that stay hidden even among the system's programs, as the owner's home always does.
+   * A mount may come from inside one, but not hold one.
+   */
   hidden?: readonly string[];
 }
 

@@ -21,18 +21,26 @@ interface Denial {
   text: string;
 }
 
-const HOP_HEADERS = ['connection', 'keep-alive', 'proxy-authorization', 'proxy-connection', 'te', 'upgrade'];
+const HOP_HEADERS = [
+  'connection',
+  'keep-alive',
+  'proxy-authorization',
+  'proxy-connection',
+  'te',
+  'trailer',
+  'upgrade',
+];
 const BAD_TARGET: Denial = { status: 400, text: 'The proxy takes an http:// address, or CONNECT host:port.' };
 
-function endToEnd(message: http.IncomingMessage): NodeJS.Dict<string[]> {
+function endToEnd(message: http.IncomingMessage): http.IncomingHttpHeaders {
   const named = (message.headers.connection ?? '').toLowerCase().split(/\s*,\s*/);
   const dropped = new Set([...HOP_HEADERS, ...named]);
-  return Object.fromEntries(Object.entries(message.headersDistinct).filter(([name]) => !dropped.has(name)));
+  return Object.fromEntries(Object.entries(message.headers).filter(([name]) => !dropped.has(name)));
 }
 
 function deny(response: http.ServerResponse, { status, text }: Denial): void {
-  if (response.headersSent) response.destroy();
-  else response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${text}\n`);
+  if (response.headersSent) return;
+  response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${text}\n`);
 }
 
 function denyTunnel(client: Duplex, { status, text }: Denial): void {
@@ -65,7 +73,12 @@ export function createProxy({ origin, routing, serve, onRefused }: ProxyOptions)
     if (!request.url?.startsWith('/')) {
       const url = URL.parse(request.url ?? '');
       if (url?.protocol !== 'http:') return deny(response, BAD_TARGET);
-      if (url.origin !== origin) return void forward(url, request, response);
+      if (url.origin !== origin) {
+        forward(url, request, response).catch((error: unknown) =>
+          deny(response, unreachable(url.host, error)),
+        );
+        return;
+      }
       request.url = url.pathname + url.search;
     }
     if (serve) serve(request, response);
@@ -104,17 +117,10 @@ export function createProxy({ origin, routing, serve, onRefused }: ProxyOptions)
       headers: { ...endToEnd(request), host: url.host },
     });
     outgoing.on('error', (error) => deny(response, unreachable(url.host, error)));
-    outgoing.on('close', () => {
-      if (!response.headersSent) deny(response, unreachable(url.host, 'no HTTP answer'));
-    });
-    outgoing.on('response', (reply) => {
-      const { statusCode = 0 } = reply;
-      // Node reads a status such as 099, but throws on writing one.
-      if (statusCode < 200) return void outgoing.destroy();
-      const { 'transfer-encoding': _framing, ...headers } = endToEnd(reply);
-      pipeline(reply, response.writeHead(statusCode, headers), () => upstream.destroy());
-    });
-    request.pipe(outgoing);
+    outgoing.on('upgrade', () => deny(response, unreachable(url.host, 'it switched protocols')));
+    const [reply] = (await once(request.pipe(outgoing), 'response')) as [http.IncomingMessage];
+    const { 'transfer-encoding': _framing, ...headers } = endToEnd(reply);
+    pipeline(reply, response.writeHead(reply.statusCode ?? 502, headers), () => upstream.destroy());
   }
 
   async function tunnel(authority: string, client: Duplex, head: Buffer) {
