@@ -1,0 +1,152 @@
+import './card.css';
+import {
+  ArrowRightLeft,
+  Check,
+  CircleCheck,
+  CircleDashed,
+  CircleQuestionMark,
+  CircleStop,
+  CircleX,
+  Cpu,
+  FolderGit2,
+  GitPullRequest,
+  Info,
+  LoaderCircle,
+  MessageCircle,
+  ScrollText,
+  SquareTerminal,
+} from 'lucide-react';
+import { useState } from 'react';
+import type { Card, ProjectView, Task } from '../../protocol/resources.ts';
+import type { Activity } from '../../protocol/session.ts';
+import { SCRIPTED } from '../channel/agents.ts';
+import { counted } from '../ui/figures.ts';
+import { Markdown } from '../ui/markdown.tsx';
+import { Prose } from '../ui/prose.tsx';
+import { Actions } from './actions.tsx';
+import { Changes } from './changes.tsx';
+import { Meters } from './meters.tsx';
+import { isRunning, leadCard } from './states.ts';
+
+const SHOWN_MILESTONES = 6;
+
+/** The mentions and the tag that open a request. The card shows both elsewhere. */
+const ADDRESS = /^(@[\w/-]+[,:]?\s+)+(\[[\w@ -]+\]\s+)?/;
+
+const STATES = {
+  waiting: { label: 'Waiting', tone: 'idle', Icon: CircleDashed },
+  planning: { label: 'Planning', tone: 'busy', Icon: LoaderCircle },
+  working: { label: 'Working', tone: 'busy', Icon: LoaderCircle },
+  'needs-input': { label: 'Needs input', tone: 'warn', Icon: CircleQuestionMark },
+  'pr-open': { label: 'PR open', tone: 'busy', Icon: GitPullRequest },
+  done: { label: 'Done', tone: 'good', Icon: CircleCheck },
+  failed: { label: 'Failed', tone: 'bad', Icon: CircleX },
+  stopped: { label: 'Stopped', tone: 'idle', Icon: CircleStop },
+  'handed-over': { label: 'Handed over', tone: 'idle', Icon: ArrowRightLeft },
+} satisfies Record<Card['state'], unknown>;
+
+interface Props {
+  task: Task;
+  card: Card;
+  activity: readonly Activity[] | undefined;
+  projects: ProjectView[];
+  onReply: () => void;
+  onExpand: () => void;
+}
+
+export function CardView({ task, card, activity, projects, onReply, onExpand }: Props) {
+  const { label, tone, Icon } = STATES[card.state];
+  const running = isRunning(card);
+  const leads = leadCard(task) === card;
+  return (
+    <section className="card" data-state={card.state} data-tone={tone} aria-label={`Task: ${task.title}`}>
+      <header className="card-header">
+        <span className="card-state">
+          <Icon className={running ? 'spin' : undefined} /> {label}
+        </span>
+        <span className="card-title clip" title={task.title}>
+          {task.title.replace(ADDRESS, '')}
+        </span>
+        <span className="chip" title="Project">
+          {task.project ? <FolderGit2 /> : <MessageCircle />} {task.project ?? 'Talk only'}
+        </span>
+        {card.profile && <Profile name={card.profile} />}
+      </header>
+      <div className="card-body">
+        {card.reason && (
+          <p className="card-reason plain">
+            <Prose text={card.reason} />
+          </p>
+        )}
+        {card.milestones.length > 0 && <Milestones milestones={card.milestones} />}
+        {running && activity && <LiveOutput lines={activity} />}
+        {card.result && <Markdown text={card.result} />}
+        {card.notes.map((note, index) => (
+          <p key={index} className="card-note">
+            <Info />
+            <span className="plain">
+              <Prose text={note} />
+            </span>
+          </p>
+        ))}
+        <Changes
+          card={card}
+          diffOf={leads && task.actions.includes('diff') ? task.id : null}
+          onExpand={onExpand}
+        />
+      </div>
+      <footer className="card-footer">
+        <Meters card={card} />
+        {leads && <Actions task={task} projects={projects} onReply={onReply} />}
+      </footer>
+    </section>
+  );
+}
+
+function Profile({ name }: { name: string }) {
+  return name === SCRIPTED ? (
+    <span className="chip" data-tone="warn" title="This agent follows a script. No model is involved.">
+      <ScrollText /> Scripted, no model
+    </span>
+  ) : (
+    <span className="chip" title="Profile">
+      <Cpu /> {name}
+    </span>
+  );
+}
+
+function Milestones({ milestones }: { milestones: string[] }) {
+  const [all, setAll] = useState(false);
+  const hidden = all ? 0 : Math.max(0, milestones.length - SHOWN_MILESTONES);
+  return (
+    <div>
+      {hidden > 0 && (
+        <button type="button" className="card-more" onClick={() => setAll(true)}>
+          Show {counted(hidden, 'earlier milestone')}
+        </button>
+      )}
+      <ol className="milestones" aria-label="Milestones">
+        {milestones.slice(hidden).map((milestone, index) => (
+          <li key={hidden + index}>
+            <Check /> <span>{milestone}</span>
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+}
+
+function LiveOutput({ lines }: { lines: readonly Activity[] }) {
+  return (
+    <section className="live" aria-label="Live activity" aria-live="off">
+      <div>
+        {lines.map(({ kind, text }, index) => (
+          <p key={index} data-kind={kind}>
+            {kind === 'tool' && <SquareTerminal />}
+            <span className={kind === 'tool' ? 'clip' : 'plain'}>{text.trim()}</span>
+          </p>
+        ))}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,28 @@
+import type { Agent, Channel } from '../../protocol/resources.ts';
+
+/** The same as `ANYONE` in the protocol's ids, a file that would bring zod into the page. */
+export const ANYONE = 'anyone';
+
+export const SCRIPTED = 'scripted';
+
+export interface Condition {
+  tone: 'good' | 'busy' | 'warn' | 'idle';
+  label: string;
+}
+
+export const isReady = ({ health, unable }: Agent): boolean => health === 'online' && unable === null;
+
+export function conditionOf({ health, unable, load, slots }: Agent): Condition {
+  if (health === 'offline') return { tone: 'idle', label: 'Offline' };
+  if (health === 'not-serving') return { tone: 'warn', label: 'No longer serves this channel' };
+  if (health === 'not-registering') return { tone: 'idle', label: 'No longer registers' };
+  if (unable !== null) return { tone: 'warn', label: 'Cannot take work' };
+  if (load > 0) return { tone: 'busy', label: `Working on ${load} of ${slots}` };
+  return { tone: 'good', label: 'Online' };
+}
+
+/** The shortest mention that addresses this agent and no other. */
+export function mentionOf(agent: Agent, { roster }: Channel): string {
+  const alone = roster.filter(({ account }) => account === agent.account).length === 1;
+  return `@${alone ? agent.account : agent.name}`;
+}

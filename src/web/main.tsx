@@ -1,0 +1,8 @@
+import './ui/tokens.css';
+import './ui/base.css';
+import { createRoot } from 'react-dom/client';
+import { App } from './app.tsx';
+import { arrive } from './session/arrive.ts';
+
+const arrival = await arrive();
+createRoot(document.getElementById('app')!).render(<App arrival={arrival} />);

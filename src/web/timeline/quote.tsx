@@ -1,0 +1,18 @@
+import type { Message } from '../../protocol/resources.ts';
+import { cardIn } from '../card/states.ts';
+
+export const authorOf = (message: Message): string =>
+  message.kind === 'text' ? message.author : (cardIn(message)?.agentDisplayName ?? 'Muster');
+
+/** One line that recalls a message. */
+export function Quote({ message }: { message: Message | undefined }) {
+  if (!message) return <span className="clip">An earlier message</span>;
+  return (
+    <span className="clip">
+      <b>
+        <bdi>{authorOf(message)}</bdi>
+      </b>{' '}
+      {(message.task?.title ?? message.text).slice(0, 200)}
+    </span>
+  );
+}

@@ -1,0 +1,55 @@
+/// <reference types="remark-parse" />
+import './markdown.css';
+import { Image } from 'lucide-react';
+import { createContext, memo, type ReactNode, use } from 'react';
+import { ErrorBoundary } from 'react-error-boundary';
+import ReactMarkdown, { type Components } from 'react-markdown';
+import remarkBreaks from 'remark-breaks';
+import remarkGfm from 'remark-gfm';
+import type { Processor } from 'unified';
+import { highlight, type Names } from './highlight.ts';
+
+const InsideLink = createContext(false);
+
+/** react-markdown has emptied an address whose scheme is not safe. */
+function Link({ href, children }: { href?: string; children?: ReactNode }) {
+  if (use(InsideLink) || !href) return children;
+  return (
+    <a href={href} title={href} target={href.startsWith('#') ? undefined : '_blank'} rel="noreferrer">
+      <InsideLink value>{children}</InsideLink>
+    </a>
+  );
+}
+
+const components: Components = {
+  a: Link,
+  // To load an image would tell its host who reads this, and whatever an engine put into the address.
+  img: ({ src, alt }) => (
+    <Link href={src}>
+      <Image /> {alt || src}
+    </Link>
+  ),
+};
+
+/** What looks like HTML is ordinary text, as it is to the reader of mentions. */
+function withoutHtml(this: Processor) {
+  (this.data().micromarkExtensions ??= []).push({ disable: { null: ['htmlFlow', 'htmlText'] } });
+}
+
+/** With `names`, the mentions of those names and the tag are highlighted. */
+export const Markdown = memo(function Markdown({ text, names }: { text: string; names?: Names }) {
+  const highlights = names ? [() => highlight(text, names)] : [];
+  return (
+    <div className="markdown">
+      {/* Nesting that is thousands of levels deep overflows the stack. */}
+      <ErrorBoundary resetKeys={[text]} fallback={<p className="plain">{text}</p>}>
+        <ReactMarkdown
+          remarkPlugins={[withoutHtml, remarkGfm, ...highlights, remarkBreaks]}
+          components={components}
+        >
+          {text}
+        </ReactMarkdown>
+      </ErrorBoundary>
+    </div>
+  );
+});
