@@ -1,4 +1,4 @@
-import { FolderGit2, Reply, RotateCw, Square, Users } from 'lucide-react';
+import { CircleStop, FolderGit2, Reply, RotateCw, Users } from 'lucide-react';
 import { useState } from 'react';
 import type { ProjectView, Task } from '../../protocol/resources.ts';
 import { isTalkOnly } from '../channel/projects.ts';
@@ -9,7 +9,7 @@ import { isFinished } from './states.ts';
 const BUTTONS = {
   widen: { label: 'Offer to anyone', Icon: Users },
   retry: { label: 'Retry', Icon: RotateCw },
-  stop: { label: 'Stop', Icon: Square },
+  stop: { label: 'Stop', Icon: CircleStop },
 };
 
 const focus = (button: HTMLElement | null) => button?.focus();
@@ -22,7 +22,7 @@ interface Props {
 
 export function Actions({ task, projects, onReply }: Props) {
   return (
-    <>
+    <div className="card-actions">
       <button type="button" className="button quiet" onClick={onReply}>
         <Reply /> {isFinished(task) ? 'Reply' : 'Reply to steer'}
       </button>
@@ -31,7 +31,7 @@ export function Actions({ task, projects, onReply }: Props) {
         if (action === 'rerun') return <Rerun key={action} task={task.id} projects={projects} />;
         return <Action key={action} task={task.id} action={action} />;
       })}
-    </>
+    </div>
   );
 }
 

@@ -26,12 +26,9 @@ import { Prose } from '../ui/prose.tsx';
 import { Actions } from './actions.tsx';
 import { Changes } from './changes.tsx';
 import { Meters } from './meters.tsx';
-import { isRunning, leadCard } from './states.ts';
+import { isRunning, leadCard, titleOf } from './states.ts';
 
 const SHOWN_MILESTONES = 6;
-
-/** The mentions and the tag that open a request. The card shows both elsewhere. */
-const ADDRESS = /^(@[\w/-]+[,:]?\s+)+(\[[\w@ -]+\]\s+)?/;
 
 const STATES = {
   waiting: { label: 'Waiting', tone: 'idle', Icon: CircleDashed },
@@ -59,13 +56,13 @@ export function CardView({ task, card, activity, projects, onReply, onExpand }: 
   const running = isRunning(card);
   const leads = leadCard(task) === card;
   return (
-    <section className="card" data-state={card.state} data-tone={tone} aria-label={`Task: ${task.title}`}>
+    <section className="card" data-state={card.state} data-tone={tone} aria-label={`Task: ${titleOf(task)}`}>
       <header className="card-header">
         <span className="card-state">
           <Icon className={running ? 'spin' : undefined} /> {label}
         </span>
         <span className="card-title clip" title={task.title}>
-          {task.title.replace(ADDRESS, '')}
+          {titleOf(task)}
         </span>
         <span className="chip" title="Project">
           {task.project ? <FolderGit2 /> : <MessageCircle />} {task.project ?? 'Talk only'}

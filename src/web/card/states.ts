@@ -10,3 +10,7 @@ export const isFinished = ({ state }: Task): boolean =>
 
 /** The card that speaks for the whole task, and so carries its actions. */
 export const leadCard = ({ cards }: Task): Card | undefined => cards.findLast(({ role }) => role === 'lead');
+
+/** Without the mentions and the tag that open the request, which a card shows elsewhere. */
+export const titleOf = ({ title }: Task): string =>
+  title.replace(/^(@[\w/-]+[,:]?\s+)+(\[[\w@ -]+\]\s+)?/, '');

@@ -67,6 +67,7 @@ function Conversation({ channel, history }: { channel: Channel; history: LiveHis
           <Guide
             channel={channel}
             hasTask={history.more || history.messages.some(({ task }) => task)}
+            drafting={draft.value.text.trim() !== ''}
             onSuggest={draft.append}
           />
         </Timeline>

@@ -6,7 +6,7 @@ import { useCall } from '../session/use-call.ts';
 import { Command } from '../ui/command.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { Prose } from '../ui/prose.tsx';
-import { type NextStep, nextStep } from './next-step.ts';
+import { addProject, isOnlyScripted, type NextStep, nextStep } from './next-step.ts';
 
 const STEPS: [NextStep['type'], string][] = [
   ['computer', 'Add a computer'],
@@ -17,13 +17,16 @@ const STEPS: [NextStep['type'], string][] = [
 
 interface Props {
   channel: Channel;
+  /** Whether the composer holds a message. */
+  drafting: boolean;
   onSuggest: (text: string) => void;
 }
 
 /** The way to a first task. Once the channel has one, only what is still missing, in short. */
-export function Guide({ channel, hasTask, onSuggest }: Props & { hasTask: boolean }) {
-  const step = nextStep(channel);
-  if (hasTask && step.type === 'message') return null;
+export function Guide({ hasTask, ...props }: Props & { hasTask: boolean }) {
+  const step = nextStep(props.channel);
+  if (hasTask && step.type === 'message')
+    return isOnlyScripted(props.channel) && <AfterTheScript {...props} />;
   const current = STEPS.findIndex(([type]) => type === step.type);
   return (
     <section className="guide" aria-label="Getting started">
@@ -37,7 +40,7 @@ export function Guide({ channel, hasTask, onSuggest }: Props & { hasTask: boolea
                 </span>
                 <div>
                   <h3>{title}</h3>
-                  {index === current && <Instructions step={step} channel={channel} onSuggest={onSuggest} />}
+                  {index === current && <Instructions step={step} {...props} />}
                 </div>
               </li>
             ),
@@ -47,7 +50,8 @@ export function Guide({ channel, hasTask, onSuggest }: Props & { hasTask: boolea
   );
 }
 
-function Instructions({ step, channel, onSuggest }: Props & { step: NextStep }) {
+function Instructions({ step, ...props }: Props & { step: NextStep }) {
+  const { channel, drafting, onSuggest } = props;
   const isAdmin = channel.role === 'admin';
   switch (step.type) {
     case 'computer':
@@ -64,7 +68,7 @@ function Instructions({ step, channel, onSuggest }: Props & { step: NextStep }) 
         </>
       );
     case 'engine':
-      return <EngineInstructions agents={step.agents} channel={channel} onSuggest={onSuggest} />;
+      return <EngineInstructions agents={step.agents} {...props} />;
     case 'project':
       return (
         <>
@@ -72,16 +76,22 @@ function Instructions({ step, channel, onSuggest }: Props & { step: NextStep }) 
             A project names the folders that an agent may work in. Until there is one, agents can only talk.{' '}
             {isAdmin ? 'Run' : 'An admin can run'} this in a checkout:
           </p>
-          <Command text={`muster project add ${channel.name} core --here`} />
+          <Command text={addProject(channel)} />
         </>
       );
     case 'message':
       return (
         <>
           <p>Mention an agent, name the project in brackets, and say what you want.</p>
-          <button type="button" className="guide-suggestion" onClick={() => onSuggest(step.suggestion)}>
-            {step.suggestion} <ArrowDown />
-          </button>
+          {drafting ? (
+            <p>
+              When the message below is ready, press <kbd>Enter</kbd>.
+            </p>
+          ) : (
+            <button type="button" className="guide-suggestion" onClick={() => onSuggest(step.suggestion)}>
+              {step.suggestion} <ArrowDown />
+            </button>
+          )}
         </>
       );
   }
@@ -102,7 +112,10 @@ function EngineInstructions({ agents, channel, onSuggest }: Props & { agents: Ag
         ({ agent, displayName, unable }) =>
           unable && (
             <p key={agent} className="guide-cause">
-              <b>{displayName}</b> <Prose text={unable} />
+              <b>
+                <bdi>{displayName}</bdi>:
+              </b>{' '}
+              <Prose text={unable} />
             </p>
           ),
       )}
@@ -121,5 +134,14 @@ function EngineInstructions({ agents, channel, onSuggest }: Props & { agents: Ag
       )}
       <Problem text={scripted.error?.message} />
     </>
+  );
+}
+
+function AfterTheScript({ channel }: Props) {
+  return (
+    <p className="guide-aside">
+      This agent only follows a script. For real work, install Claude Code and sign in, then run{' '}
+      <code>{addProject(channel)}</code> in a checkout.
+    </p>
   );
 }

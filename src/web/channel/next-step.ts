@@ -1,5 +1,5 @@
 import type { Agent, Channel } from '../../protocol/resources.ts';
-import { isReady, mentionOf } from './agents.ts';
+import { isReady, mentionOf, SCRIPTED } from './agents.ts';
 
 export type NextStep =
   | { type: 'computer' }
@@ -25,4 +25,12 @@ export function nextStep(channel: Channel): NextStep {
     type: 'message',
     suggestion: `${mentionOf(agent, channel)} [${project.tag}] run the tests and fix what fails`,
   };
+}
+
+export const isOnlyScripted = ({ roster }: Channel): boolean =>
+  roster.every(({ profiles }) => profiles.every((profile) => profile === SCRIPTED));
+
+export function addProject({ name, projects }: Channel): string {
+  const taken = projects.some(({ tag }) => tag === 'core');
+  return `muster project add ${name} ${taken ? 'TAG' : 'core'} --here`;
 }

@@ -24,7 +24,7 @@ export function Projects({ channel, onInsert }: { channel: Channel; onInsert: (t
             ({ agent, name, folderProblem }) =>
               folderProblem && (
                 <p key={agent} className="entry-problem">
-                  <b>@{name}</b> <Prose text={folderProblem} />
+                  <b>@{name}:</b> <Prose text={folderProblem} />
                 </p>
               ),
           )}

@@ -1,5 +1,5 @@
 import type { Message } from '../../protocol/resources.ts';
-import { cardIn } from '../card/states.ts';
+import { cardIn, titleOf } from '../card/states.ts';
 
 export const authorOf = (message: Message): string =>
   message.kind === 'text' ? message.author : (cardIn(message)?.agentDisplayName ?? 'Muster');
@@ -12,7 +12,7 @@ export function Quote({ message }: { message: Message | undefined }) {
       <b>
         <bdi>{authorOf(message)}</bdi>
       </b>{' '}
-      {(message.task?.title ?? message.text).slice(0, 200)}
+      {message.task ? titleOf(message.task) : message.text.slice(0, 200)}
     </span>
   );
 }

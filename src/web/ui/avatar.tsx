@@ -2,9 +2,10 @@ import { Bot } from 'lucide-react';
 import type { CSSProperties } from 'react';
 
 function hueOf(name: string): number {
-  let hue = 0;
-  for (const character of name) hue = (hue * 47 + character.charCodeAt(0)) % 360;
-  return hue;
+  let hash = 0;
+  for (const character of name) hash = (hash * 47 + character.charCodeAt(0)) % 997;
+  // From green through blue to pink: the hues that stay clear at both lightnesses.
+  return 150 + (hash % 8) * 29;
 }
 
 /** A person is round and an agent is square. The colour follows from the name. */

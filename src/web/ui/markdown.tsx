@@ -7,6 +7,7 @@ import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkBreaks from 'remark-breaks';
 import remarkGfm from 'remark-gfm';
 import type { Processor } from 'unified';
+import { isFormattable } from './formattable.ts';
 import { highlight, type Names } from './highlight.ts';
 
 const InsideLink = createContext(false);
@@ -39,10 +40,11 @@ function withoutHtml(this: Processor) {
 /** With `names`, the mentions of those names and the tag are highlighted. */
 export const Markdown = memo(function Markdown({ text, names }: { text: string; names?: Names }) {
   const highlights = names ? [() => highlight(text, names)] : [];
+  const unformatted = <pre className="plain">{text}</pre>;
+  if (!isFormattable(text)) return <div className="markdown">{unformatted}</div>;
   return (
     <div className="markdown">
-      {/* Nesting that is thousands of levels deep overflows the stack. */}
-      <ErrorBoundary resetKeys={[text]} fallback={<p className="plain">{text}</p>}>
+      <ErrorBoundary resetKeys={[text]} fallback={unformatted}>
         <ReactMarkdown
           remarkPlugins={[withoutHtml, remarkGfm, ...highlights, remarkBreaks]}
           components={components}

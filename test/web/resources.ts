@@ -1,0 +1,40 @@
+// Builders for what the API shows, with only the fields that the page's rules read.
+export const agent = (name, fields = {}) => ({
+  agent: name,
+  account: name.split('/')[0],
+  name,
+  displayName: name.split('/')[1],
+  health: 'online',
+  unable: null,
+  load: 0,
+  slots: 2,
+  profiles: ['claude'],
+  ...fields,
+});
+
+export const project = (tag, fields = {}) => ({
+  tag,
+  dirs: [`~/code/${tag}`],
+  readDirs: [],
+  repo: null,
+  agents: [],
+  ...fields,
+});
+
+export const channel = (fields = {}) => ({
+  name: 'general',
+  enabled: true,
+  members: [
+    { handle: 'owner', kind: 'person', role: 'admin' },
+    { handle: 'build', kind: 'machine', role: 'member' },
+    { handle: 'ci', kind: 'machine', role: 'member' },
+  ],
+  roster: [agent('build/laptop', { profiles: ['claude', 'opus'] }), agent('ci/rack', { health: 'offline' })],
+  projects: [project('core'), project('site'), project('ideas', { dirs: [] })],
+  ...fields,
+});
+
+export const task = (state) => ({
+  state,
+  cards: [{ message: 'card', role: 'lead', state, agentName: 'build/laptop' }],
+});

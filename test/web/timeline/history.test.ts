@@ -1,0 +1,45 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { learn, unbroken, UNREAD } from '../../../src/web/timeline/history.ts';
+import { task } from '../resources.ts';
+
+const message = (order, revision = 1) => ({ id: `m${order}`, order, revision, task: null });
+const news = (order, revision) => ({ type: 'message', message: message(order, revision) });
+const page = (orders, more) => ({ type: 'page', messages: orders.map((order) => message(order)), more });
+const card = (state, revision) => ({
+  type: 'message',
+  message: { id: 'card', order: 1, revision, task: task(state) },
+});
+const thought = { type: 'activity', card: 'card', activity: [{ kind: 'thinking', text: 'Hm' }] };
+
+const after = (events) => events.reduce(learn, UNREAD);
+function shown(events) {
+  const { known, from } = after(events);
+  return unbroken(known, from).map(({ order, revision }) => `${order}.${revision}`);
+}
+
+it('shows each message once, at its newest and in order, however pages and events arrive', () => {
+  const events = [page([9, 10], true), page([1, 2], false), news(2, 3), news(2, 2), news(11, 1)];
+  const twice = [...events, ...events];
+  fc.assert(
+    fc.property(fc.shuffledSubarray(twice, { minLength: twice.length }), (shuffled) => {
+      expect(shown(shuffled)).toEqual(['1.1', '2.3', '9.1', '10.1', '11.1']);
+    }),
+  );
+});
+
+it('holds back a changed old message until the gap after it is read', () => {
+  const events = [page([3, 4], true), news(1, 2)];
+  expect(shown(events)).toEqual(['3.1', '4.1']);
+  expect(shown([...events, page([1, 2], false)])).toEqual(['1.2', '2.1', '3.1', '4.1']);
+});
+
+it('keeps activity that comes before its card has started', () => {
+  expect(after([thought, card('waiting', 1), card('planning', 2)]).activity.get('card')).toHaveLength(1);
+});
+
+it.each(['done', 'failed', 'stopped', 'handed-over'])('drops activity once a card is %s', (state) => {
+  const running = [card('working', 1), thought];
+  expect(after(running).activity.size).toBe(1);
+  expect(after([...running, card(state, 2), thought]).activity.size).toBe(0);
+});
