@@ -3,7 +3,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { findBubblewrap } from '../../src/programs/bubblewrap.ts';
-import { aptMirror, bareComputer, serve, signingKey } from './support.ts';
+import { aptMirror, bareComputer, scratch, serve, signingKey } from './support.ts';
 
 async function computerWithMirror() {
   const computer = bareComputer();
@@ -36,7 +36,7 @@ it("runs none of the system's update hooks", async () => {
   await findBubblewrap();
   expect(existsSync(mark)).toBe(false);
 
-  const ownState = ['-o', `Dir::State::Lists=${folder}`, '-o', `Dir::Cache=${folder}`];
+  const ownState = ['-o', `Dir::State::Lists=${scratch()}`, '-o', `Dir::Cache=${folder}`];
   await execa('apt-get', [...ownState, 'update'], { reject: false });
   expect(existsSync(mark)).toBe(true);
 });

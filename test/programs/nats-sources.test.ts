@@ -30,7 +30,7 @@ describe("the makers' release", () => {
   });
 
   it('is unpacked when it matches its published sum', async () => {
-    expect((await execa(await source.fetch(scratch()))).stdout).toContain('2.15.1');
+    expect(readFileSync(await source.fetch(scratch()), 'utf8')).toContain('2.15.1');
   });
 
   it('is not even unpacked when it does not', async () => {
