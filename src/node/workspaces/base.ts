@@ -68,10 +68,10 @@ export async function freshBase(
       };
     }
 
-    const commit =
-      owner?.checkout.refs.get(`refs/heads/${name}`) ??
-      (owner && !repository.base ? await commitOf(owner.git, 'HEAD') : null);
-    const empty = !listing?.refs.has('HEAD') && !owner?.checkout.refs.size;
+    const named = owner?.checkout.refs.get(`refs/heads/${name}`);
+    const head = named ?? (owner && (await commitOf(owner.git, 'HEAD')));
+    const commit = named ?? (repository.base ? null : head);
+    const empty = !head && !listing?.refs.has('HEAD');
     if (!commit && !empty) {
       throw new WorkspaceError(
         `${where ?? repository.root} has no branch ${name}. Set the project's base branch.`,

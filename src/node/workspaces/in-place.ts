@@ -23,27 +23,39 @@ import { WorkspaceError } from './workspace.ts';
 /** Lists the folders that a session may be writing to, so that they are swept after a crash too. */
 const MARKER = 'in-place.json';
 
-function disableRepositories(dir: string, found: string[]): void {
-  const { mode, uid } = lstatSync(dir);
-  const shut = (mode & 0o700) !== 0o700;
-  // A session runs as the owner, so it could take away the rights that this sweep needs, but only to its own.
-  if (shut && uid === process.getuid?.()) chmodSync(dir, mode | 0o700);
+const OUT_OF_REACH = ['EACCES', 'ENOENT', 'EROFS', 'ENAMETOOLONG'];
+
+/** Paths are held as latin1, so that a name which is not valid text is reached too. */
+const onDisk = (file: string) => Buffer.from(file, 'latin1');
+
+function disableRepositories(dir: string, found: Set<string>): void {
   try {
-    const entries = readdirSync(dir, { withFileTypes: true });
+    // A session runs as the owner, so it can take away the rights that this needs.
+    const { mode, uid } = lstatSync(onDisk(dir));
+    const shut = (mode & 0o700) !== 0o700 && uid === process.getuid?.();
+    if (shut) chmodSync(onDisk(dir), mode | 0o700);
+    const entries = readdirSync(onDisk(dir), { withFileTypes: true, encoding: 'latin1' });
     const bare = isGitDir(entries);
     for (const entry of entries) {
       const file = path.join(dir, entry.name);
       if (entry.isDirectory()) disableRepositories(file, found);
-      const placeholder = entry.name === '.git' && entry.isDirectory() && readdirSync(file).length === 0;
-      if ((entry.name.toLowerCase() === '.git' && !placeholder) || (bare && entry.name === 'HEAD')) {
-        renameSync(file, `${file}.disabled-${randomBytes(4).toString('hex')}`);
-        if (path.basename(dir) !== '.git') found.push(dir);
-      }
+      const pointer = entry.name.toLowerCase() === '.git';
+      if (pointer ? entry.isDirectory() && isEmpty(file) : !(bare && entry.name === 'HEAD')) continue;
+      renameSync(onDisk(file), onDisk(`${file}.disabled-${randomBytes(4).toString('hex')}`));
+      found.add(onDisk(dir.replace(/\/\.git$/, '')).toString());
     }
+    if (shut) chmodSync(onDisk(dir), mode);
   } catch (error) {
-    if (!['EACCES', 'ENOENT', 'EROFS'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
-  } finally {
-    if (shut && uid === process.getuid?.()) chmodSync(dir, mode);
+    // Out of the owner's reach, and so of the owner's git.
+    if (!OUT_OF_REACH.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+  }
+}
+
+function isEmpty(dir: string): boolean {
+  try {
+    return readdirSync(onDisk(dir)).length === 0;
+  } catch {
+    return false;
   }
 }
 
@@ -52,9 +64,9 @@ const marked = (taskDir: string) =>
 
 /** Disables the repositories that a session made, and gives a note for each. Call it while none runs. */
 export function sweep(taskDir: string): string[] {
-  const found: string[] = [];
-  for (const dir of marked(taskDir)) disableRepositories(dir, found);
-  return found.map(
+  const found = new Set<string>();
+  for (const dir of marked(taskDir)) disableRepositories(Buffer.from(dir).toString('latin1'), found);
+  return [...found].map(
     (dir) => `The session made a git repository in ${dir}. It was renamed so that git ignores it.`,
   );
 }

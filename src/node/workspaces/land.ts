@@ -36,6 +36,7 @@ export async function land(
     if (!(await put(context.branch, branch.local)))
       return { ...kept, branch: context.branch, note: why(context.branch) };
 
+    // Without the slash, in case a branch named `muster` is what stands in the way.
     const name = `${context.branch}-${commit.slice(0, 8)}`.replace(/^muster\//, 'muster-');
     const failure = await put(name, null);
     if (failure) {
