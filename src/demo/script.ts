@@ -20,7 +20,7 @@ export async function play(stage: Stage, turn: { request: string; hasFiles: bool
   if (turn.earlier) {
     await stage.think('A reply came in. A script cannot act on it, but it can say that it arrived.');
     await stage.milestone('Read your reply');
-    return `I got your reply, which a real engine would act on:\n\n${quote(turn.request)}\n\n${turn.earlier}`;
+    return `I got your reply. A real engine would act on it.\n\n${turn.earlier}`;
   }
   const act = !turn.hasFiles ? talk : (await isFaultySample()) ? fixSample : leaveNote;
   return `${await act(stage, turn.request)}\n\n${DISCLAIMER}`;
@@ -61,7 +61,7 @@ async function leaveNote(stage: Stage, request: string) {
   );
   await stage.plan(steps, 0);
   await stage.milestone('Leaving the code as it is, and writing a note');
-  const note = `## A request to Muster's scripted agent\n\nIt was not carried out. This file can be deleted.\n\n${quote(request)}\n\n`;
+  const note = `## A request to Muster's scripted agent\n\n${new Date().toISOString()}. It was not carried out. This file can be deleted.\n\n${quote(request)}\n\n`;
   await stage.edit(`Write ${NOTE}`, () => appendFile(NOTE, note));
   await stage.plan(steps, 1);
   if (inGit) await commit(stage, NOTE, 'Record a request to the scripted agent');

@@ -79,11 +79,9 @@ agent({ name: 'scripted' })
     const session = sessions.get(sessionId);
     if (!session) throw RequestError.resourceNotFound(sessionId);
     const update = (news: SessionUpdate) => client.notify('session/update', { sessionId, update: news });
-    // The first block is Muster's own lead-in and guide.
-    const request = prompt
-      .slice(1)
-      .flatMap((block) => (block.type === 'text' ? [block.text.trim()] : []))
-      .join('\n\n');
+    // The prompt itself holds the channel's instructions, which not every member may read.
+    const written = prompt.map((block) => block._meta?.written).filter((part) => typeof part === 'string');
+    const request = written.join('\n\n') || '(The text was not passed on.)';
     const turn = { request, hasFiles: process.env.MUSTER_HAS_FILES === 'true', earlier: session.earlier };
     const text = await play(stageOf(update, session.servers), turn);
     session.earlier ??= text;

@@ -68,12 +68,19 @@ export type SessionEvent =
   /** The session is over and emits nothing more. */
   | { type: 'failed'; failure: EngineFailure };
 
+export interface Input {
+  id: string;
+  text: string;
+  /** The part of `text` that a person wrote in the channel. The scripted agent repeats only this. */
+  written?: string;
+}
+
 export interface EngineSession {
   /**
    * Hands the engine text: first the brief, then steering. The engine gets inputs in order, as soon as
    * it can without killing a running command. The text calls no slash command and opens no path.
    */
-  send(input: { id: string; text: string }): void;
+  send(input: Input): void;
   /** Ends the process tree. No event follows. Harmless a second time. */
   close(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { EngineFailure } from '../protocol/session.ts';
@@ -20,6 +20,10 @@ export interface Conversation {
 }
 
 export interface Driver {
+  /** Names the driver's own folder in `stateDir`. */
+  kind: string;
+  /** The files, by name, that this folder starts with. */
+  firstState?: Record<string, string>;
   command(): ConfinedCommand;
   converse(wire: Wire, emit: Emit): Conversation;
 }
@@ -44,9 +48,7 @@ export function runSession(setup: SessionSetup, driver: Driver): EngineSession {
 
   try {
     const command = driver.command();
-    // Only this subfolder is mounted, so no session can plant a link in `stateDir` itself.
-    const source = path.join(setup.stateDir, 'engine');
-    mkdirSync(source, { recursive: true, mode: 0o700 });
+    const source = prepareState(setup.stateDir, driver);
     const mounts = [...(command.mounts ?? []), { source, target: STATE_MOUNT, writable: true }];
     wire = openWire(setup.spawn({ ...command, mounts, cwd: setup.cwd }));
     conversation = driver.converse(wire, emit);
@@ -61,6 +63,15 @@ export function runSession(setup: SessionSetup, driver: Driver): EngineSession {
     },
     close,
   };
+}
+
+/** Only a subfolder is mounted, and the node writes to it only while it is new, so it meets no planted link. */
+function prepareState(stateDir: string, { kind, firstState = {} }: Driver): string {
+  const folder = path.join(stateDir, kind);
+  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) {
+    for (const [name, text] of Object.entries(firstState)) writeFileSync(path.join(folder, name), text);
+  }
+  return folder;
 }
 
 /** Text by id, both of the engine's choosing, so the oldest goes when there is too much. */

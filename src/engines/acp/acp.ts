@@ -24,6 +24,7 @@ export function acpEngineOf(name: string, locate: () => Program): Engine {
     detect: (spawn) => detect(spawn).catch(rethrow).catch(detectionOf),
     start: (setup) =>
       runSession(setup, {
+        kind: 'acp',
         // An agent keeps its sessions somewhere in its home, so the whole home is kept for a resume.
         command: () => ({
           ...locate(),

@@ -1,5 +1,12 @@
-import type { McpServer, SessionConfigOption, StopReason } from '@agentclientprotocol/sdk';
-import type { EngineSession, SessionSetup } from '../engine.ts';
+import type {
+  ContentBlock,
+  McpServer,
+  PromptResponse,
+  ResumeSessionResponse,
+  SessionConfigOption,
+  StopReason,
+} from '@agentclientprotocol/sdk';
+import type { Input, SessionSetup } from '../engine.ts';
 import { EngineError } from '../failure.ts';
 import type { Conversation, Emit } from '../session.ts';
 import type { Wire } from '../wire.ts';
@@ -8,7 +15,6 @@ import { trackProgress } from './progress.ts';
 import { trackSpending } from './spending.ts';
 
 type Connection = Awaited<ReturnType<typeof connect>>;
-type Input = Parameters<EngineSession['send']>[0];
 
 /** Agents run a prompt that starts with `/` as a command, so a prompt always starts with this. */
 const LEAD_IN = 'From Muster:';
@@ -45,12 +51,13 @@ export function converse(setup: SessionSetup, wire: Wire, emit: Emit): Conversat
     for (let guide = [setup.guide]; ; guide = []) {
       if (waiting.length === 0) await new Promise<void>((resolve) => (wake = resolve));
       const inputs = waiting.splice(0);
-      const texts = [[LEAD_IN, ...guide].join('\n\n'), ...inputs.map(({ text }) => `\n\n${text}`)];
-      const prompt = texts.map((text) => ({ type: 'text' as const, text }));
+      const prompt: ContentBlock[] = [{ type: 'text', text: [LEAD_IN, ...guide].join('\n\n') }];
+      for (const { text, written } of inputs)
+        prompt.push({ type: 'text', text: `\n\n${text}`, _meta: { written } });
       const turn = agent.request('session/prompt', { sessionId, prompt });
       for (const { id } of inputs) emit({ type: 'received', id });
 
-      const reply = await turn;
+      const reply: PromptResponse = await turn;
       const result = progress.turnEnded();
       spending.turnEnded(reply);
       if (reply.stopReason !== 'end_turn') {
@@ -80,10 +87,10 @@ async function openSession({ agent, capabilities }: Connection, { cwd, tools, re
   if (!canResume && !capabilities.loadSession)
     throw new EngineError('no-session', 'The agent cannot resume a session.');
   const earlier = { ...place, sessionId: resume };
-  const reopened = canResume
-    ? agent.request('session/resume', earlier)
-    : agent.request('session/load', earlier);
-  return { ...(await reopened.catch((error: unknown) => rethrow(error, 'no-session'))), sessionId: resume };
+  const reopened = await agent
+    .request<ResumeSessionResponse>(canResume ? 'session/resume' : 'session/load', earlier)
+    .catch((error: unknown) => rethrow(error, 'no-session'));
+  return { ...reopened, sessionId: resume };
 }
 
 /** A model or effort that was asked for is never silently left out. */

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Owner } from '../engine.ts';
-import { locateClaude } from './command.ts';
-import { readSignIn, signedOut, type SignIn } from './sign-in.ts';
+import { HEADLESS, locateClaude } from './command.ts';
+import { initialize } from './messages.ts';
+import { readEnv, readSignIn, signedOut, type SignIn } from './sign-in.ts';
 
 /** Claude Code renews a token in its last five minutes, so it never finds this too early. */
 const REFRESH_MARGIN_MS = 2 * 60_000;
@@ -49,19 +50,22 @@ export function openAccount(owner: Owner): Account {
 const expiresWithin = ({ expiresAt = Infinity }: SignIn, time: number) => expiresAt - Date.now() <= time;
 
 /**
- * A refresh token works once. So the owner's own CLI spends it, under its own lock and into its own file:
- * `auth status` renews an expiring token, and opens no session, runs no hook and calls no model.
+ * A refresh token works once. So the owner's own CLI spends it, under its own lock and into its own file,
+ * as it does on every start. It gets no message, so it calls no model. `auth status` renews too, but exits
+ * after seven seconds, when a slow answer would be lost with the new refresh token.
  */
 async function refresh(owner: Owner): Promise<void> {
   const { command, args } = locateClaude(owner);
   const { execa } = await import('execa');
   const cwd = await mkdtemp(path.join(tmpdir(), 'muster-claude-'));
   try {
-    await execa(command, [...args, 'auth', 'status'], {
+    await execa(command, [...args, ...HEADLESS, '--tools=', '--no-session-persistence'], {
       cwd,
-      env: { ...owner.env, HOME: owner.home, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+      env: { ...readEnv(owner), HOME: owner.home, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
       extendEnv: false,
-      stdio: 'ignore',
+      input: `${JSON.stringify(initialize())}\n`,
+      stdout: 'ignore',
+      stderr: 'ignore',
       reject: false,
       timeout: REFRESH_TIMEOUT_MS,
       // If it ended with the node, the new refresh token could be issued and never saved.

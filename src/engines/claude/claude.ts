@@ -4,7 +4,7 @@ import { detectionOf, failureOf } from '../failure.ts';
 import { runSession } from '../session.ts';
 import { probe, type Wire } from '../wire.ts';
 import { openAccount } from './account.ts';
-import { locateClaude, probeCommand, sessionCommand } from './command.ts';
+import { firstState, locateClaude, probeCommand, sessionCommand } from './command.ts';
 import { converse } from './conversation.ts';
 import { initialize, Message } from './messages.ts';
 import { relayModel } from './relay.ts';
@@ -31,6 +31,8 @@ export function claudeEngine(owner: Owner): Engine & { secrets(): string[] } {
     serveModel: relayModel(account),
     start: (setup) =>
       runSession(setup, {
+        kind: 'claude',
+        firstState: firstState(setup.cwd),
         command: () => sessionCommand(locateClaude(owner), readSignIn(owner), setup),
         converse: (wire, emit) => converse(setup, wire, emit),
       }),

@@ -9,19 +9,23 @@ import type { SignIn } from './sign-in.ts';
 
 const FILE_TOOLS = 'Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Agent,TaskCreate,TaskUpdate,TaskList';
 
-const ARGS = [
+/** JSON lines in and out, with no settings: a repository's could run hooks, start servers and redirect the model. */
+export const HEADLESS = [
   '--print',
   '--verbose',
   '--input-format=stream-json',
   '--output-format=stream-json',
+  '--setting-sources=',
+  '--settings={"disableAllHooks":true}',
+  '--strict-mcp-config',
+];
+
+const ARGS = [
+  ...HEADLESS,
   '--include-partial-messages',
   '--thinking-display=summarized',
   // Otherwise a resumed session keeps its old guide.
   '--system-prompt-snapshot=off',
-  // A repository's settings could run hooks, start servers and send the model's traffic elsewhere.
-  '--setting-sources=',
-  '--settings={"disableAllHooks":true}',
-  '--strict-mcp-config',
   // The sandbox is the guard.
   '--permission-mode=bypassPermissions',
 ];
@@ -51,7 +55,17 @@ export function locateClaude(owner: Owner): Program {
 
 /** With no tools, no state and no way to the model. */
 export function probeCommand(program: Program, signIn: SignIn): ConfinedCommand {
-  return { ...program, args: [...program.args, ...ARGS, '--tools='], env: { ...ENV, ...signIn.sessionEnv } };
+  const offline = { ANTHROPIC_BASE_URL: 'http://127.0.0.1:1', HTTPS_PROXY: '', https_proxy: '' };
+  const env = { ...ENV, ...signIn.sessionEnv, ...offline };
+  return { ...program, args: [...program.args, ...ARGS, '--tools='], env };
+}
+
+/** Lets a CLAUDE.md import files outside the working folder, which the CLI would want a person to approve. */
+export function firstState(cwd: string): Record<string, string> {
+  const approved = foldersDownTo(cwd).map(
+    (folder) => [folder, { hasClaudeMdExternalIncludesApproved: true }] as const,
+  );
+  return { '.claude.json': JSON.stringify({ projects: Object.fromEntries(approved) }) };
 }
 
 export function sessionCommand(program: Program, signIn: SignIn, setup: SessionSetup): ConfinedCommand {
@@ -75,7 +89,7 @@ export function sessionCommand(program: Program, signIn: SignIn, setup: SessionS
       ...ENV,
       ...signIn.sessionEnv,
       ANTHROPIC_BASE_URL: `${setup.origin}/model`,
-      CLAUDE_CONFIG_DIR: `${STATE_MOUNT}/.claude`,
+      CLAUDE_CONFIG_DIR: STATE_MOUNT,
       MUSTER_TOKEN: setup.tools.token,
     },
   };

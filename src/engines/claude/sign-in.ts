@@ -105,6 +105,9 @@ export function readSecrets(owner: Owner): string[] {
   ].filter((secret): secret is string => Boolean(secret));
 }
 
+/** The owner's variables, with those of their Claude Code settings on top. */
+export const readEnv = (owner: Owner) => readSources(owner).env;
+
 function readSources(owner: Owner) {
   const chosen = owner.env.CLAUDE_CONFIG_DIR || undefined;
   const folder = chosen ?? path.join(owner.home, '.claude');

@@ -1,0 +1,130 @@
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { createServer, type RequestListener } from 'node:http';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
+import type { Engine, SessionEvent, SessionSetup } from '../../src/engines/engine.ts';
+import { serveTools, TOOL_NAMES } from '../../src/node/tools.ts';
+import { findBubblewrap } from '../../src/programs/bubblewrap.ts';
+import { proveSandbox } from '../../src/sandbox/prove.ts';
+import type { Sandbox } from '../../src/sandbox/sandbox.ts';
+import { claudePath } from '../support/programs.ts';
+import { writeFiles, type Files } from '../support/repository.ts';
+
+export const puppetPath = fileURLToPath(new URL('../support/puppet-agent.js', import.meta.url));
+
+export const until = <Value>(check: () => Value) => vi.waitUntil(check, { timeout: 60_000, interval: 10 });
+
+const makeFolder = () => realpathSync(mkdtempSync(path.join(tmpdir(), 'muster-engine-')));
+
+/** A folder that lasts for one test. */
+export function folder(files: Files = {}): string {
+  const dir = makeFolder();
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  return writeFiles(dir, files);
+}
+
+/** An owner whose home has the pinned Claude Code where the native installer links it, and nothing on the PATH. */
+export function claudeOwner(env: Record<string, string> = {}, files: Files = {}) {
+  const home = folder(files);
+  mkdirSync(path.join(home, '.local/bin'), { recursive: true });
+  symlinkSync(claudePath, path.join(home, '.local/bin/claude'));
+  return { home, env: { PATH: '', ...env } };
+}
+
+/** Serves on loopback for one test, and gives the port. */
+export async function listen(serve: RequestListener | ReturnType<typeof createServer>): Promise<number> {
+  const server = typeof serve === 'function' ? createServer(serve) : serve;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return (server.address() as { port: number }).port;
+}
+
+interface Options extends Partial<SessionSetup> {
+  project?: string;
+  /** Arguments to leave out, for showing what they guard against. */
+  without?: RegExp;
+}
+
+/** Runs engines in the real sandbox, wired as the node wires them. */
+export function useSandbox() {
+  let sandbox: Sandbox;
+  const scratchDir = makeFolder();
+  beforeAll(async () => {
+    const proof = await proveSandbox({ bubblewrap: await findBubblewrap(), scratchDir });
+    if (!proof.holds) throw new Error(`${proof.cause} ${proof.mend}`);
+    sandbox = proof.sandbox;
+  });
+  afterAll(async () => {
+    await sandbox.close();
+    rmSync(scratchDir, { recursive: true, force: true });
+  });
+
+  async function detect(engine: Engine) {
+    const cell = await sandbox.open({ mounts: [] });
+    return engine.detect(cell.spawn).finally(() => cell.close());
+  }
+
+  async function start(engine: Engine, { project, without, ...setup }: Options = {}) {
+    const events: SessionEvent[] = [];
+    const milestones: string[] = [];
+    const refused: string[] = [];
+    const tools = serveTools('session-token', { milestone: (text) => void milestones.push(text) });
+    const stateDir = setup.stateDir ?? path.join(folder(), 'state');
+    const cell = await sandbox.open({
+      onRefused: (target) => refused.push(target),
+      mounts: project ? [{ source: project, target: '/work/project', writable: true }] : [],
+      env: {
+        GIT_AUTHOR_NAME: 'owner',
+        GIT_COMMITTER_NAME: 'owner',
+        EMAIL: 'owner@example.com',
+      },
+      serve(request, response) {
+        if (request.url === '/mcp') return tools(request, response);
+        request.url = request.url!.replace(/^\/model/, '');
+        engine.serveModel!(request, response);
+      },
+    });
+    onTestFinished(() => cell.close());
+    const session = engine.start({
+      spawn: (command) => cell.spawn({ ...command, args: command.args.filter((arg) => !without?.test(arg)) }),
+      origin: cell.origin,
+      cwd: project ? '/work/project' : cell.home,
+      hasFiles: Boolean(project),
+      stateDir,
+      guide: 'The guide.',
+      tools: { url: `${cell.origin}/mcp`, token: 'session-token', names: TOOL_NAMES },
+      onEvent: (event) => events.push(event),
+      ...setup,
+    });
+
+    const of = <Type extends SessionEvent['type']>(type: Type) =>
+      events.filter((event): event is Extract<SessionEvent, { type: Type }> => event.type === type);
+    let inputs = 0;
+    let outcomes = 0;
+    const send = (text: string, written?: string) => session.send({ id: `input-${++inputs}`, text, written });
+    /** The next `idle` or `failed`. */
+    const outcome = (index = outcomes++) =>
+      until(() => events.filter(({ type }) => type === 'idle' || type === 'failed')[index]);
+
+    return {
+      ...{ events, milestones, refused, stateDir, of, send, outcome },
+      close: () => session.close(),
+      ask: (text: string, written?: string) => (send(text, written), outcome()),
+      activity: (kind: string) =>
+        of('activity').flatMap(({ activity }) => (activity.kind === kind ? activity.text : [])),
+      spent: (field: 'inputTokens' | 'outputTokens' | 'costUsd') =>
+        of('usage').reduce((sum, { usage }) => sum + (usage[field] ?? 0), 0),
+    };
+  }
+
+  return { detect, start };
+}
+
+/** A command that says that it has begun, and then runs until the test creates the file `go`. */
+export const HELD_COMMAND = 'touch begun; until [ -e go ]; do sleep 0.02; done; echo build finished';
+
+export const idle = (result: unknown) => ({ type: 'idle', result });
+export const failed = (kind: string, more = {}) => ({ type: 'failed', failure: { kind, ...more } });
