@@ -56,7 +56,9 @@ export const API = {
       admin: z.boolean().optional().describe('Make it an admin of the channels'),
       channels: z.array(ChannelName).max(100).optional().describe('For a new account, `general` by default'),
     },
-    z.object({ link: z.string() }),
+    z.object({
+      link: z.string().nullable().describe('Null where an existing account was only added to channels'),
+    }),
   ),
   enrol: call(
     'Register a computer as an agent of the signed-in account',

@@ -4,6 +4,7 @@ import { ProfileName } from './ids.ts';
 import { LIMITS } from './limits.ts';
 import { Prose } from './prose.ts';
 import { Usage } from './session.ts';
+import { tagged } from './tagged.ts';
 
 export const ChangedFile = z.object({ path: z.string().max(500), added: z.int(), removed: z.int() });
 
@@ -16,26 +17,23 @@ export const Branch = z.object({
 });
 export type Branch = z.infer<typeof Branch>;
 
-const report = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape });
-
 /** What the holder of a lease tells its actor. */
 export const Report = z.discriminatedUnion('type', [
-  report('started', { profile: ProfileName }),
-  report('working', {}),
-  report('milestone', { text: z.string().max(LIMITS.milestoneCharacters) }),
-  report('note', { text: Reason }),
+  tagged('started', { profile: ProfileName }),
+  tagged('working', {}),
+  tagged('milestone', { text: z.string().max(LIMITS.milestoneCharacters) }),
+  tagged('note', { text: Reason }),
   /** The engine has taken in the steering up to this number. */
-  report('steered', { upTo: z.int().nonnegative() }),
+  tagged('steered', { upTo: z.int().nonnegative() }),
   /** Spent since the previous such report. */
-  report('spent', { usage: Usage }),
-  report('finished', {
+  tagged('spent', { usage: Usage }),
+  tagged('finished', {
     result: Prose,
     changedFiles: z.array(ChangedFile).max(LIMITS.changedFiles),
     diff: Prose.nullable(),
     branch: Branch.nullable(),
   }),
-  report('gave-up', {
+  tagged('gave-up', {
     /**
      * `crashed` spends an attempt. `withdrawn` (a clean stop, a usage limit, an expired sign-in) does not.
      * `fatal` fails the work, and `needs-person` parks it.

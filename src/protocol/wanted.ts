@@ -34,6 +34,8 @@ export type Offer = z.infer<typeof Offer>;
 export const Grant = Work.extend({
   /** The lease ran out, but nobody else has been granted it yet. */
   lapsed: z.boolean(),
+  /** The run of the node that holds it. Another run has to claim it first. */
+  boot: z.string(),
   /** How many of this lease's reports the actor has. */
   reported: z.int(),
   brief: BriefPieces,

@@ -1,0 +1,117 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { ANYONE, MUSTER } from '../protocol/ids.ts';
+import { DAY } from '../protocol/limits.ts';
+import type {
+  AccountRecord,
+  LinkRecord,
+  Log,
+  LogRecord,
+  MemberRecord,
+  NameRecord,
+} from '../protocol/records.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { Account, MemberRole } from '../protocol/resources.ts';
+
+const newSecret = () => randomBytes(32).toString('base64url');
+
+/** Links and tokens are stored only as their hashes. */
+export const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex');
+
+const accountOf = ({ handle, kind, owner, ownsHub }: Account): Account => ({ handle, kind, owner, ownsHub });
+
+/** Accounts, memberships, links and devices: plain records, changed by compare-and-set. */
+export function createAccounts(log: Log, now: () => number) {
+  /** Stores what `change` makes of the key's newest record, unless that is the record itself. */
+  async function update<Record extends LogRecord>(key: string, change: (current?: Record) => Record) {
+    for (;;) {
+      const last = await log.last<Record>(key);
+      const record = change(last?.record);
+      if (record === last?.record) return record;
+      if ((await log.append(key, record, last?.position ?? 0)) !== 'conflict') return record;
+    }
+  }
+
+  async function addDevice(account: string, name: string): Promise<string> {
+    const token = newSecret();
+    const hash = hashOf(token);
+    await log.append(`device.${hash}`, { type: 'device', hash, account, name, at: now() });
+    return token;
+  }
+
+  return {
+    addDevice,
+
+    /** Gives the account with this handle, and creates the given one if there is none. */
+    async ensure(account: Account): Promise<{ account: Account; created: boolean }> {
+      if (account.handle === ANYONE || account.handle === MUSTER) {
+        throw new Refusal('invalid', `The handle "${account.handle}" is reserved. Choose another.`);
+      }
+      const fresh: AccountRecord = { type: 'account', ...account };
+      const stored = await update<AccountRecord>(`account.${account.handle}`, (found) => found ?? fresh);
+      return { account: accountOf(stored), created: stored === fresh };
+    },
+
+    /** An admin stays one. */
+    async addMember(channel: string, handle: string, role: MemberRole): Promise<void> {
+      await update<MemberRecord>(`member.${channel}.${handle}`, (found) =>
+        found && (found.role === 'admin' || role === 'member')
+          ? found
+          : { type: 'member', channel, handle, role },
+      );
+    },
+
+    /** Gives the secret of a link that signs one device in, within a day. */
+    async issueLink(account: string, channels: string[]): Promise<string> {
+      const secret = newSecret();
+      await log.append(`link.${hashOf(secret)}`, {
+        type: 'link',
+        account,
+        channels,
+        expiresAt: now() + DAY,
+        used: false,
+      });
+      return secret;
+    },
+
+    async redeem(
+      secret: string,
+      device: string,
+    ): Promise<{ account: Account; token: string; channels: string[] }> {
+      const key = `link.${hashOf(secret)}`;
+      const refusal = (why: string) =>
+        new Refusal(
+          'signed-out',
+          `${why} Ask for a new one, or run \`muster open\` where you are signed in.`,
+        );
+      const link = await log.last<LinkRecord>(key);
+      const found = link && (await log.last<AccountRecord>(`account.${link.record.account}`));
+      if (!link || !found) throw refusal('This hub does not know that link. Was all of it copied?');
+      if (now() >= link.record.expiresAt) throw refusal('This link is more than a day old.');
+      const account = accountOf(found.record);
+      if (account.kind === 'machine' && device.startsWith('browser')) {
+        throw new Refusal('invalid', 'This link is for a computer. On that computer, run: muster join LINK');
+      }
+      if (
+        link.record.used ||
+        (await log.append(key, { ...link.record, used: true }, link.position)) === 'conflict'
+      ) {
+        throw refusal('This link has been used.');
+      }
+      return { account, token: await addDevice(account.handle, device), channels: link.record.channels };
+    },
+
+    /** Gives an agent a short name that no other agent of its account has. */
+    async reserveName(account: string, wish: string, agent: string): Promise<string> {
+      for (let number = 1; ; number++) {
+        const name = number === 1 ? wish : `${wish}-${number}`;
+        const holder = await update<NameRecord>(
+          `name.${account}.${name}`,
+          (found) => found ?? { type: 'name', agent },
+        );
+        if (holder.agent === agent) return name;
+      }
+    },
+  };
+}
+
+export type Accounts = ReturnType<typeof createAccounts>;

@@ -1,0 +1,52 @@
+import { rosterOf } from '../machines/channel-context.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { Account, MemberRole } from '../protocol/resources.ts';
+import type { Views } from '../views/views.ts';
+
+/** What one account may see and do. Every route and feed asks here. */
+export function visibleTo(account: Account, views: Views) {
+  const roleIn = (channel: string) => views.role(account.handle, channel);
+
+  /** A channel that the account is not in looks like one that does not exist. */
+  function channel(name: string, needed: MemberRole = 'member') {
+    const role = roleIn(name);
+    const snapshot = views.snapshots.channel(name);
+    if (!role || !snapshot) {
+      throw new Refusal(
+        'missing',
+        `${account.handle} is in no channel #${name}. \`muster channel list\` shows yours.`,
+      );
+    }
+    if (needed === 'admin' && role !== 'admin')
+      throw new Refusal('forbidden', `Only an admin of #${name} can do that.`);
+    const owns = (handle: string) =>
+      handle === account.handle || views.account(handle)?.owner === account.handle;
+    const readsInstructions = () =>
+      role === 'admin' || rosterOf(snapshot.context).some((agent) => owns(agent.account));
+    return { snapshot, role, readsInstructions };
+  }
+
+  return {
+    account,
+    channel,
+    channels: () => views.channelsOf(account.handle),
+
+    task(id: string) {
+      const task = views.snapshots.task(id);
+      if (task && task.state !== 'refused' && roleIn(task.context.request.channel)) return task;
+      throw new Refusal(
+        'missing',
+        `There is no task ${id} in your channels. \`muster task list\` shows them.`,
+      );
+    },
+
+    /** A machine account may also serve the channels of its owner. */
+    mayServe: (name: string): boolean =>
+      roleIn(name) !== undefined || (account.owner !== null && views.role(account.owner, name) !== undefined),
+
+    mayHaveLinkFor: (other: Account): boolean =>
+      account.ownsHub || other.handle === account.handle || other.owner === account.handle,
+  };
+}
+
+export type Viewer = ReturnType<typeof visibleTo>;

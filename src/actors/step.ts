@@ -1,0 +1,57 @@
+import { isDeepStrictEqual } from 'node:util';
+import { transition } from 'xstate';
+import type { Chart, Snapshot } from '../protocol/chart.ts';
+import type { Send, Timer } from '../protocol/records.ts';
+
+export interface ActorState extends Snapshot {
+  timers: Timer[];
+}
+
+export type Step =
+  | { type: 'accepted'; next: ActorState; sends: Send[] }
+  | { type: 'repeat' }
+  | { type: 'refused'; reason: string };
+
+/** The actions that a chart leaves to the runtime. */
+type Effect =
+  | { type: 'send'; params: Send }
+  | { type: 'refuse'; params: { reason: string } }
+  | { type: 'xstate.raise'; params: { event: { type: string }; delay?: number } }
+  | { type: 'xstate.cancel'; params: { sendId: string } }
+  | { type: 'ignore' };
+
+export const isTimer = (event: { type: string }): event is Timer => event.type.startsWith('xstate.after.');
+
+export function blankState(chart: Chart, id: string): ActorState {
+  return { state: String(chart.machine.root.initial.target[0]?.key), context: chart.blank(id), timers: [] };
+}
+
+/** What one event does to an actor. Pure; it throws if the chart does. */
+export function step(chart: Chart, current: ActorState, event: { type: string }, at: number): Step {
+  let { timers } = current;
+  if (isTimer(event)) {
+    // A timer is told from an earlier one of the same name by its due time.
+    timers = timers.filter((timer) => timer.type !== event.type || timer.due !== event.due);
+    if (timers.length === current.timers.length) return { type: 'repeat' };
+  }
+
+  const before = chart.machine.resolveState({ value: current.state, context: current.context });
+  const [after, effects] = transition(chart.machine, before, { ...event, at });
+  if (after === before && effects.length === 0 && !isTimer(event) && !before.can({ ...event, at })) {
+    return { type: 'refused', reason: `This ${chart.kind} cannot handle "${event.type}" now.` };
+  }
+
+  const sends: Send[] = [];
+  for (const effect of effects as unknown as Effect[]) {
+    if (effect.type === 'refuse') return { type: 'refused', reason: effect.params.reason };
+    if (effect.type === 'send') sends.push(effect.params);
+    if (effect.type === 'xstate.cancel') timers = timers.filter(({ type }) => type !== effect.params.sendId);
+    if (effect.type === 'xstate.raise' && effect.params.delay !== undefined) {
+      timers = [...timers, { type: effect.params.event.type, due: at + effect.params.delay }];
+    }
+  }
+
+  const next: ActorState = { state: after.value, context: after.context, timers };
+  const unchanged = sends.length === 0 && isDeepStrictEqual(next, current);
+  return unchanged ? { type: 'repeat' } : { type: 'accepted', next, sends };
+}

@@ -1,0 +1,29 @@
+import { createHash } from 'node:crypto';
+import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
+import { LRUCache } from 'lru-cache';
+import type { Chunks } from './blobs.ts';
+import { BLOB_STREAM, blobSubject } from './subjects.ts';
+
+const CACHE_BYTES = 16 * 1024 * 1024;
+
+export function createChunkStore(client: JetStreamClient, manager: JetStreamManager): Chunks {
+  const cache = new LRUCache<string, Buffer>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: (chunk) => chunk.length + 200,
+    async fetchMethod(subject) {
+      const stored = await manager.streams.getMessage(BLOB_STREAM, { last_by_subj: subject });
+      if (!stored) throw new Error(`${subject} is not stored.`);
+      return Buffer.from(stored.data);
+    },
+    ignoreFetchAbort: true,
+  });
+
+  return {
+    async put(owner, chunk) {
+      const hash = createHash('sha256').update(chunk).digest('hex');
+      await client.publish(blobSubject(owner, hash), chunk);
+      return hash;
+    },
+    get: (owner, hash) => cache.forceFetch(blobSubject(owner, hash)),
+  };
+}

@@ -1,0 +1,87 @@
+import {
+  createAccount,
+  createOperator,
+  createUser,
+  encodeAccount,
+  encodeOperator,
+  encodeUser,
+  fromPublic,
+  fromSeed,
+  type KeyPair,
+} from '@nats-io/jwt';
+import { down, up } from './subjects.ts';
+
+interface Identity {
+  id: string;
+  seed: string;
+  jwt: string;
+}
+
+/** The secrets of one bus. Hubs and streams live in one account, and nodes in another. */
+export interface BusKeys {
+  format: 1;
+  operator: Identity;
+  system: Identity;
+  hubs: Identity;
+  nodes: Identity;
+  hubUser: Identity;
+}
+
+const UNLIMITED = {
+  subs: -1,
+  data: -1,
+  payload: -1,
+  imports: -1,
+  exports: -1,
+  conn: -1,
+  leaf: -1,
+  wildcards: true,
+};
+const STORAGE = { mem_storage: -1, disk_storage: -1, streams: -1, consumer: -1 };
+
+const identity = (keys: KeyPair, jwt: string): Identity => ({
+  id: keys.getPublicKey(),
+  seed: new TextDecoder().decode(keys.getSeed()),
+  jwt,
+});
+
+export async function createBusKeys(): Promise<BusKeys> {
+  const operator = createOperator();
+  const [system, hubs, nodes, hubUser] = [createAccount(), createAccount(), createAccount(), createUser()];
+  const account = async (name: string, keys: KeyPair, claims: Parameters<typeof encodeAccount>[2]) =>
+    identity(keys, await encodeAccount(name, keys, claims, { signer: operator }));
+  // Shared as streams, not as services, so that a hub sees the reply subject that a node really chose.
+  const joined = (gives: string, takes: string, other: KeyPair) => ({
+    exports: [{ name: gives, subject: `${gives}.>`, type: 'stream' as const }],
+    imports: [{ name: takes, subject: `${takes}.>`, type: 'stream' as const, account: other.getPublicKey() }],
+  });
+
+  return {
+    format: 1,
+    operator: identity(
+      operator,
+      await encodeOperator('muster', operator, { system_account: system.getPublicKey() }),
+    ),
+    system: await account('system', system, { limits: UNLIMITED }),
+    hubs: await account('hubs', hubs, {
+      limits: { ...UNLIMITED, ...STORAGE },
+      ...joined('down', 'up', nodes),
+    }),
+    nodes: await account('nodes', nodes, { limits: UNLIMITED, ...joined('up', 'down', hubs) }),
+    hubUser: identity(hubUser, await encodeUser('hub', hubUser, hubs)),
+  };
+}
+
+/** Credentials for the holder of `publicKey` that reach one agent's subjects and nothing else. */
+export const agentJwt = (keys: BusKeys, agent: string, publicKey: string): Promise<string> =>
+  encodeUser(agent, fromPublic(publicKey), fromSeed(new TextEncoder().encode(keys.nodes.seed)), {
+    pub: { allow: [up(agent, '>')], deny: [] },
+    sub: { allow: [down(agent, '>')], deny: [] },
+    subs: 20,
+  });
+
+/** A node's own key, which never leaves its process. */
+export function createNodeKey(): { publicKey: string; seed: Uint8Array } {
+  const keys = createUser();
+  return { publicKey: keys.getPublicKey(), seed: keys.getSeed() };
+}

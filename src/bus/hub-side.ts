@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { jetstream, JetStreamApiError, type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
+import { connect, jwtAuthenticator, type NatsConnection } from '@nats-io/transport-node';
+import semver from 'semver';
+import type { Letter, Outcome } from '../protocol/records.ts';
+import type { Chunks } from './blobs.ts';
+import { createChunkStore } from './chunk-store.ts';
+import type { BusKeys } from './credentials.ts';
+import { type BusLog, createLog } from './log.ts';
+import { actorSubject, BLOB_STREAM, blobSubject, HUBS, LOG_STREAM, logSubject } from './subjects.ts';
+
+/** Older servers let more than one writer win a compare-and-set on a cluster. */
+const OLDEST_SERVER = '2.12.5';
+const STREAM_NOT_FOUND = 10059;
+const WRITE_TIMEOUT = 2500;
+const STEP_TIMEOUT = 3000;
+
+export interface HubBus {
+  connection: NatsConnection;
+  log: BusLog;
+  chunks: Chunks;
+  /** Tells this log from one that was deleted and made again. */
+  logIdentity: string;
+  deliver(letter: Letter): Promise<Outcome>;
+  /** Joins the hubs that answer at the actors' subjects. */
+  serveActors(handle: (letter: Letter) => Promise<Outcome>): void;
+}
+
+/** Gives the log's time of creation. A cluster that is electing its leaders is given time. */
+async function ensureStreams(manager: JetStreamManager, replicas: number): Promise<string> {
+  const ensure = async (config: Parameters<typeof manager.streams.add>[0]) =>
+    manager.streams.info(config.name).catch((error: unknown) => {
+      if (!(error instanceof JetStreamApiError) || error.code !== STREAM_NOT_FOUND) throw error;
+      return manager.streams.add({ ...config, num_replicas: replicas });
+    });
+  for (const end = performance.now() + 60_000; ; await sleep(200)) {
+    try {
+      // The log has no limit of age or size: one would drop a quiet actor's only record.
+      const log = await ensure({ name: LOG_STREAM, subjects: [logSubject('>')] });
+      await ensure({ name: BLOB_STREAM, subjects: [blobSubject('*.*', '*')], max_msgs_per_subject: 1 });
+      return log.created;
+    } catch (cause) {
+      if (performance.now() > end) throw new Error(`JetStream is not ready: ${String(cause)}`, { cause });
+    }
+  }
+}
+
+export async function connectHub(servers: string[], keys: BusKeys): Promise<HubBus> {
+  const connection = await connect({
+    servers,
+    name: 'muster hub',
+    authenticator: jwtAuthenticator(keys.hubUser.jwt, new TextEncoder().encode(keys.hubUser.seed)),
+    maxReconnectAttempts: -1,
+    reconnectTimeWait: 200,
+    pingInterval: 2000,
+    ignoreAuthErrorAbort: true,
+    noAsyncTraces: true,
+  }).catch((cause: Error) => {
+    throw new Error(`The bus at ${servers.join(', ')} cannot be used: ${cause.message}`, { cause });
+  });
+
+  try {
+    const { version = '0.0.0', cluster } = connection.info ?? {};
+    if (semver.lt(version, OLDEST_SERVER)) {
+      throw new Error(`nats-server ${version} is too old. Muster needs ${OLDEST_SERVER} or newer.`);
+    }
+    const client = jetstream(connection, { timeout: WRITE_TIMEOUT });
+    const manager = await jetstreamManager(connection, { timeout: WRITE_TIMEOUT, checkAPI: false });
+    return {
+      connection,
+      logIdentity: await ensureStreams(manager, cluster ? 3 : 1),
+      log: createLog(client, manager),
+      chunks: createChunkStore(client, manager),
+
+      deliver: ({ to, ...letter }) =>
+        connection.request(actorSubject(to), JSON.stringify(letter), { timeout: STEP_TIMEOUT }).then(
+          (answer) => answer.json<Outcome>(),
+          (error: Error) => ({ type: 'unavailable', reason: `The bus does not answer (${error.message}).` }),
+        ),
+
+      serveActors(handle) {
+        connection.subscribe(actorSubject('*.*'), {
+          queue: HUBS,
+          callback(error, message) {
+            if (error) return;
+            const to = message.subject.slice(actorSubject('').length);
+            void handle({ ...message.json<Letter>(), to }).then(
+              (outcome) => connection.isClosed() || message.respond(JSON.stringify(outcome)),
+            );
+          },
+        });
+      },
+    };
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+}

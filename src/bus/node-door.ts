@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import type { Msg, NatsConnection } from '@nats-io/transport-node';
+import { z } from 'zod';
+import { UPLINK, type UplinkAnswer, type UplinkRequest, type Verb } from '../protocol/uplink.ts';
+import type { Wanted } from '../protocol/wanted.ts';
+import { down, HUBS, up } from './subjects.ts';
+
+const PING_TIMEOUT = 2000;
+
+export type UplinkHandlers = {
+  [V in Verb]: (agent: string, request: UplinkRequest<V>) => Promise<UplinkAnswer<V>>;
+};
+
+/** The hub's end of what nodes send. The agent is taken from the subject, which the server has checked. */
+export function openNodeDoor(connection: NatsConnection) {
+  function subscribe(verb: string, queue: string | undefined, take: (agent: string, message: Msg) => void) {
+    connection.subscribe(up('*', verb), {
+      queue,
+      callback: (error, message) => void (error || take(String(message.subject.split('.')[1]), message)),
+    });
+  }
+
+  function parse<Body>(schema: z.ZodType<Body>, message: Msg): Body {
+    const parsed = schema.safeParse(message.json());
+    if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
+    return parsed.data;
+  }
+
+  function serve<V extends Verb>(verb: V, handle: UplinkHandlers[V]): void {
+    const schema = UPLINK[verb].request as unknown as z.ZodType<UplinkRequest<V>>;
+    const answer = async (agent: string, message: Msg) => handle(agent, parse(schema, message));
+    subscribe(verb, HUBS, (agent, message) => {
+      // The asker chooses the reply subject, and the answer goes out with the hub's rights.
+      if (!message.reply?.startsWith(down(agent, ''))) return;
+      void answer(agent, message)
+        .catch((error: Error) => ({ error: error.message }))
+        .then((body) => connection.isClosed() || message.respond(JSON.stringify(body)));
+    });
+  }
+
+  return {
+    /** One hub answers each call. */
+    serve(handlers: UplinkHandlers): void {
+      for (const verb of Object.keys(handlers) as Verb[]) serve(verb, handlers[verb]);
+    },
+
+    /** Every hub hears these. */
+    overhear<Body>(verb: string, schema: z.ZodType<Body>, hear: (agent: string, body: Body) => void): void {
+      subscribe(verb, undefined, (agent, message) => {
+        let body: Body;
+        try {
+          body = parse(schema, message);
+        } catch {
+          return;
+        }
+        hear(agent, body);
+      });
+    },
+
+    push(agent: string, boot: string, wanted: Wanted): void {
+      if (!connection.isClosed()) connection.publish(down(agent, `${boot}.wanted`), JSON.stringify(wanted));
+    },
+
+    /** Whether that run of the node still answers. */
+    ping: (agent: string, boot: string): Promise<boolean> =>
+      connection
+        .request(down(agent, `${boot}.ping`), '', {
+          timeout: PING_TIMEOUT,
+          noMux: true,
+          reply: up(agent, `pong.${randomUUID()}`),
+        })
+        .then(
+          () => true,
+          () => false,
+        ),
+  };
+}
+
+export type NodeDoor = ReturnType<typeof openNodeDoor>;

@@ -1,0 +1,69 @@
+import { connect, jwtAuthenticator } from '@nats-io/transport-node';
+import type { z } from 'zod';
+import {
+  type LiveActivity,
+  UPLINK,
+  type UplinkAnswer,
+  type UplinkRequest,
+  type Verb,
+} from '../protocol/uplink.ts';
+import { Wanted } from '../protocol/wanted.ts';
+import { down, up } from './subjects.ts';
+
+const CALL_TIMEOUT = 4000;
+
+export interface LineOptions {
+  servers: string[];
+  jwt: string;
+  seed: Uint8Array;
+  agent: string;
+  boot: string;
+  onWanted(wanted: Wanted): void;
+}
+
+/** One connection of a node to the bus. It does not come back by itself: the bus may have moved. */
+export interface Line {
+  /** Rejects when no hub could answer. Every call is safe to repeat. */
+  call<V extends Verb>(verb: V, request: Omit<UplinkRequest<V>, 'boot'>): Promise<UplinkAnswer<V>>;
+  show(activity: LiveActivity): void;
+  closed: Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export async function dial(options: LineOptions): Promise<Line> {
+  const { servers, agent, boot } = options;
+  const connection = await connect({
+    servers,
+    name: `muster node ${agent}`,
+    authenticator: jwtAuthenticator(options.jwt, options.seed),
+    inboxPrefix: down(agent, `${boot}.inbox`),
+    reconnect: false,
+    timeout: 3000,
+    pingInterval: 3000,
+    noAsyncTraces: true,
+  });
+  connection.subscribe(down(agent, `${boot}.ping`), {
+    callback: (error, ping) => void (error || ping.respond()),
+  });
+  connection.subscribe(down(agent, `${boot}.wanted`), {
+    callback(error, message) {
+      const wanted = error ? undefined : Wanted.safeParse(message.json()).data;
+      if (wanted) options.onWanted(wanted);
+    },
+  });
+
+  return {
+    async call(verb, request) {
+      const body = JSON.stringify({ ...request, boot });
+      const reply = await connection.request(up(agent, verb), body, { timeout: CALL_TIMEOUT });
+      const answer = reply.json<{ error?: string }>();
+      if (answer.error !== undefined) throw new Error(answer.error);
+      return (UPLINK[verb].answer as z.ZodType).parse(answer) as UplinkAnswer<typeof verb>;
+    },
+    show(activity) {
+      if (!connection.isClosed()) connection.publish(up(agent, 'activity'), JSON.stringify(activity));
+    },
+    closed: connection.closed(),
+    close: () => connection.close(),
+  };
+}

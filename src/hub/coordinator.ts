@@ -1,0 +1,101 @@
+import { createExpiry, type Vigil } from '../actors/expiry.ts';
+import { createRelay } from '../actors/relay.ts';
+import { createRuntime } from '../actors/runtime.ts';
+import { insist, type World } from '../actors/world.ts';
+import { CHARTS } from '../machines/charts.ts';
+import type { Chart } from '../protocol/chart.ts';
+import { agentAddress } from '../protocol/ids.ts';
+import { HEARTBEAT_INTERVAL, SECOND } from '../protocol/limits.ts';
+import { type ChatRecord, type Entry, type Letter, senderOf, type StepRecord } from '../protocol/records.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { UplinkRequest } from '../protocol/uplink.ts';
+import type { Wanted } from '../protocol/wanted.ts';
+import type { Views } from '../views/views.ts';
+
+/** Long enough to outlast the election of a stream's leader. */
+export const PATIENCE = 15 * SECOND;
+const PRESENCE_TERM = 4 * HEARTBEAT_INTERVAL;
+
+export interface CoordinatorOptions {
+  hub: string;
+  world: World;
+  views: Views;
+  charts?: readonly Chart[];
+  push(agent: string, boot: string, wanted: Wanted): void;
+}
+
+/** The part of a hub that keeps work moving: it steps actors, relays their letters and counts silence. */
+export function createCoordinator(options: CoordinatorOptions) {
+  const { hub, world, views, charts = CHARTS } = options;
+  const relay = createRelay(world, views);
+
+  const forward = ({ position, record }: Entry<StepRecord | ChatRecord>) =>
+    relay.forward({ position, letters: record.sends.map((send) => ({ ...send, from: senderOf(record) })) });
+
+  const runtime = createRuntime({ hub, charts, world, onCommit: (entry) => void forward(entry) });
+
+  const expiry = createExpiry(world, (): Vigil[] => [
+    ...views.onlineAgents().map(({ id, boot }) => ({
+      key: `${id} ${boot}`,
+      term: PRESENCE_TERM,
+      onSilence: { to: agentAddress(id), event: { type: 'silence', boot } },
+    })),
+    ...views.runningLeases().map(({ actor, agent, epoch, term }) => ({
+      key: `${agent} ${actor} ${epoch}`,
+      term,
+      onSilence: { to: actor, event: { type: 'silence', epoch } },
+    })),
+  ]);
+
+  /** Waits for the views to show something that is on its way. */
+  async function awaitViews(condition: () => boolean): Promise<void> {
+    if (condition() || (await views.until(condition, { patience: PATIENCE }))) return;
+    throw new Refusal('unavailable', 'The hub is behind its bus. Try again.');
+  }
+
+  const reach = (position: number) => awaitViews(() => views.position() >= position);
+
+  /** Gives the actor's reason if it refuses. Afterwards the views show the step. */
+  async function tell(letter: Letter, patience = PATIENCE): Promise<string | null> {
+    const outcome = await insist(world, letter, patience);
+    if (outcome.type === 'unavailable') throw new Refusal('unavailable', outcome.reason);
+    await reach(outcome.position);
+    return outcome.type === 'refused' ? outcome.reason : null;
+  }
+
+  return {
+    handle: (letter: Letter) => runtime.handle(letter),
+    sweep: () => relay.sweep(),
+    tick: (elapsed: number) => expiry.tick(elapsed),
+    forward,
+    awaitViews,
+    reach,
+    tell,
+
+    /** Like `tell`, and the views also show what the actor's own letters have caused. */
+    async tellThrough(letter: Letter): Promise<string | null> {
+      const refusal = await tell(letter);
+      const sends = (await world.log.last<StepRecord>(`actor.${letter.to}`))?.record.sends ?? [];
+      await Promise.all(sends.map((send) => tell({ ...send, from: letter.to })));
+      return refusal;
+    },
+
+    hear(agent: string, { boot, leases }: UplinkRequest<'heartbeat'>): void {
+      expiry.heard(`${agent} ${boot}`);
+      for (const { part, epoch } of leases) expiry.heard(`${agent} ${part} ${epoch}`);
+    },
+
+    /** Feeds the views. The hub that wrote a record tells the nodes concerned, which only saves them time. */
+    absorb(entries: readonly Entry[]): void {
+      const own = views
+        .apply(entries)
+        .filter(({ entry: { record } }) => record.type === 'step' && record.by === hub);
+      for (const agent of new Set(own.flatMap(({ agents }) => agents))) {
+        const boot = views.agent(agent)?.boot;
+        if (boot) options.push(agent, boot, views.wanted(agent));
+      }
+    },
+  };
+}
+
+export type Coordinator = ReturnType<typeof createCoordinator>;

@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Viewer } from '../accounts/visibility.ts';
+import { currentCard } from '../machines/card.ts';
+import type { TaskContext } from '../machines/task-context.ts';
+import { cardOf } from '../protocol/ids.ts';
+import { SECOND } from '../protocol/limits.ts';
+import type { FeedEvent } from '../protocol/resources.ts';
+import type { LiveActivity } from '../protocol/uplink.ts';
+import { showMessage } from '../views/message-view.ts';
+import type { Services } from './services.ts';
+
+const KEEP_ALIVE = 10 * SECOND;
+/** Changes that come within this time go out together, and a card that changed twice goes out once. */
+const GATHERING = 15;
+const POSITIONS_AT_ONCE = 1000;
+/** A reader this far behind misses live activity, which is not kept for anyone. */
+const MOST_UNSENT_ACTIVITY = 20;
+
+export interface Subscription {
+  viewer: Viewer;
+  after: number;
+  channel: string | undefined;
+  /** Settles when the reader has room for more. */
+  send(event: FeedEvent): Promise<void>;
+  signal: AbortSignal;
+}
+
+/** Live feeds. Each reads the views from its own position, so a slow reader costs no memory. */
+export function createFeeds({ views, reader }: Pick<Services, 'views' | 'reader'>) {
+  const watchers = new Set<(channel: string, event: FeedEvent) => void>();
+
+  async function serve(subscription: Subscription): Promise<void> {
+    const { viewer, signal } = subscription;
+    const channels = () => viewer.channels().filter(({ name }) => (subscription.channel ?? name) === name);
+
+    let unsent = 0;
+    const watcher = (channel: string, event: FeedEvent) => {
+      if (unsent >= MOST_UNSENT_ACTIVITY || !channels().some(({ name }) => name === channel)) return;
+      unsent++;
+      void subscription.send(event).finally(() => unsent--);
+    };
+    watchers.add(watcher);
+    signal.addEventListener('abort', () => watchers.delete(watcher));
+
+    for (let cursor = subscription.after, lastSent = -Infinity; !signal.aborted;) {
+      const upTo = Math.min(views.position(), cursor + POSITIONS_AT_ONCE);
+      const visible = channels();
+      const changed = visible.filter(({ revision }) => revision > cursor && revision <= upTo);
+      const rows = views.changedMessages(
+        cursor,
+        upTo,
+        visible.map(({ name }) => name),
+      );
+      for (const { name } of changed) await subscription.send({ type: 'channel', channel: name });
+      for (const row of rows)
+        await subscription.send({ type: 'message', message: await showMessage(row, reader) });
+      cursor = upTo;
+      if (changed.length + rows.length > 0 || performance.now() - lastSent >= KEEP_ALIVE) {
+        await subscription.send({ type: 'position', position: cursor });
+        lastSent = performance.now();
+      }
+      const caughtUp = views.position() <= cursor;
+      if (caughtUp)
+        await views.until(() => views.position() > cursor, {
+          signal,
+          patience: lastSent + KEEP_ALIVE - performance.now(),
+        });
+      await sleep(caughtUp ? GATHERING : 0);
+    }
+  }
+
+  return {
+    serve,
+    /** Passes a session's thinking on to those who are looking, if it comes from the holder. */
+    show(agent: string, { part, activity }: LiveActivity): void {
+      if (watchers.size === 0) return;
+      const { id, lease, request } = views.snapshots.get<Partial<TaskContext>>(part)?.context ?? {};
+      if (!id || !request || lease?.holder?.agent !== agent) return;
+      const event = {
+        type: 'activity',
+        card: cardOf(id, currentCard(lease.cards).number),
+        activity,
+      } as const;
+      for (const watcher of watchers) watcher(request.channel, event);
+    },
+  };
+}
+
+export type Feeds = ReturnType<typeof createFeeds>;

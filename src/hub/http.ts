@@ -1,0 +1,143 @@
+import { serveStatic } from '@hono/node-server/serve-static';
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { secureHeaders } from 'hono/secure-headers';
+import { streamSSE } from 'hono/streaming';
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import { hashOf } from '../accounts/accounts.ts';
+import { type Viewer, visibleTo } from '../accounts/visibility.ts';
+import { API, FeedQuery } from '../protocol/api.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { EVENTS_PATH, POSITION_HEADER, ROUTES, type RouteName } from '../protocol/routes.ts';
+import { builtFile } from '../system/installation.ts';
+import type { Feeds } from './feed.ts';
+import { describeApi } from './openapi.ts';
+import { accountRoutes } from './routes/accounts.ts';
+import { agentRoutes } from './routes/agents.ts';
+import { channelRoutes } from './routes/channels.ts';
+import { workRoutes } from './routes/work.ts';
+import type { Handlers, Services } from './services.ts';
+
+const MOST_BODY_BYTES = 1024 * 1024;
+
+const PAGE_POLICY = {
+  defaultSrc: ["'self'"],
+  imgSrc: ["'self'", 'data:'],
+  objectSrc: ["'none'"],
+  baseUri: ["'none'"],
+  frameAncestors: ["'none'"],
+};
+
+async function inputOf<Input>(context: Context, schema: z.ZodType<Input>): Promise<Input> {
+  const { req: request } = context;
+  const hasBody = request.method !== 'GET' && request.method !== 'DELETE';
+  let fields: unknown = request.query();
+  try {
+    if (hasBody) fields = JSON.parse((await request.text()) || '{}');
+  } catch (error) {
+    throw new Refusal('invalid', `The body is not JSON: ${(error as Error).message}`);
+  }
+  return schema.parse({ ...z.looseObject({}).parse(fields), ...request.param() });
+}
+
+const explain = ({ issues }: z.ZodError) =>
+  issues
+    .map(({ path, message }) =>
+      path.length === 0 || message.endsWith('.') ? message : `${path.join('.')}: ${message}.`,
+    )
+    .join(' ');
+
+/** The API and the app. Tokens travel in a header and never in a cookie, so no other site can use them. */
+export function createHttp(services: Services, feeds: Feeds, logger: Logger): Hono {
+  const { views, coordinator } = services;
+  const handlers: Handlers<Exclude<RouteName, 'signIn'>> = {
+    ...accountRoutes(services),
+    ...agentRoutes(services),
+    ...channelRoutes(services),
+    ...workRoutes(services),
+  };
+
+  async function viewerOf({ req: request }: Context): Promise<Viewer> {
+    const token = /^bearer +(\S+)$/i.exec(request.header('authorization') ?? '')?.[1];
+    if (token === undefined)
+      throw new Refusal('signed-out', 'Sign in first: send `Authorization: Bearer TOKEN`.');
+    const hash = hashOf(token);
+    const seen = Number(request.header(POSITION_HEADER));
+    if (seen > views.position() || !views.deviceAccount(hash)) await services.catchUp();
+    const account = views.account(views.deviceAccount(hash) ?? '');
+    if (!account) throw new Refusal('signed-out', 'This hub does not know this sign-in. Ask for a new link.');
+    return visibleTo(account, views);
+  }
+
+  const answer = (context: Context, body: object) =>
+    context.json(body, 200, { [POSITION_HEADER]: String(views.position()), 'cache-control': 'no-store' });
+
+  const api = new Hono();
+  api.use(
+    bodyLimit({
+      maxSize: MOST_BODY_BYTES,
+      onError() {
+        throw new Refusal(
+          'too-large',
+          'The request is over the limit of 1 MiB. A message has at most 64 KiB.',
+        );
+      },
+    }),
+  );
+  api.get('/openapi.json', (context) => context.json(describeApi()));
+  api.post(ROUTES.signIn[1], async (context) => {
+    const { secret, device } = await inputOf(context, API.signIn.input);
+    return answer(context, await services.accounts.redeem(secret, device));
+  });
+  for (const name of Object.keys(handlers) as (keyof typeof handlers)[]) {
+    const [method, path] = ROUTES[name];
+    const handle = handlers[name] as (input: unknown, viewer: Viewer) => Promise<object> | object;
+    api.on(method, path.replace(/\{(\w+)\}/g, ':$1'), async (context) => {
+      const viewer = await viewerOf(context);
+      return answer(context, await handle(await inputOf<unknown>(context, API[name].input), viewer));
+    });
+  }
+  api.get(EVENTS_PATH, async (context) => {
+    const viewer = await viewerOf(context);
+    const { after = views.position(), channel } = await inputOf(context, FeedQuery);
+    if (channel !== undefined) viewer.channel(channel);
+    await coordinator.reach(after);
+    return streamSSE(context, async (stream) => {
+      const closed = new AbortController();
+      stream.onAbort(() => closed.abort());
+      const send = (event: object) => stream.writeSSE({ data: JSON.stringify(event) });
+      await feeds
+        .serve({ viewer, after, channel, send, signal: closed.signal })
+        .catch((error: unknown) => logger.warn({ err: error }, 'A feed ended'))
+        .finally(() => closed.abort());
+    });
+  });
+  api.all('*', ({ req: request }) => {
+    throw new Refusal(
+      'missing',
+      `There is no call ${request.method} ${request.path}. /api/openapi.json lists them.`,
+    );
+  });
+
+  const root = builtFile('web');
+  return new Hono()
+    .route('/api', api)
+    .use(secureHeaders({ contentSecurityPolicy: PAGE_POLICY, strictTransportSecurity: false }))
+    .get(
+      '/assets/*',
+      serveStatic({
+        root,
+        onFound: (_, context) => context.header('cache-control', 'max-age=31536000, immutable'),
+      }),
+      (context) => context.notFound(),
+    )
+    .get('*', serveStatic({ root }), serveStatic({ root, path: 'index.html' }))
+    .onError((error, context) => {
+      if (error instanceof Refusal) return context.json({ error: error.message }, error.status);
+      if (error instanceof z.ZodError) return context.json({ error: explain(error) }, 400);
+      logger.error({ err: error, path: context.req.path }, 'A request failed');
+      // Nearly always the bus, and what was asked may or may not have happened.
+      return context.json({ error: `The hub could not finish this (${error.message}). Try again.` }, 503);
+    });
+}

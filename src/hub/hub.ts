@@ -1,0 +1,151 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { getRequestListener } from '@hono/node-server';
+import type { Logger } from 'pino';
+import { createAccounts } from '../accounts/accounts.ts';
+import type { World } from '../actors/world.ts';
+import { fetchProse } from '../bus/blobs.ts';
+import { agentJwt, type BusKeys } from '../bus/credentials.ts';
+import { connectHub } from '../bus/hub-side.ts';
+import { openNodeDoor } from '../bus/node-door.ts';
+import type { Entry } from '../protocol/records.ts';
+import { LiveActivity, UPLINK } from '../protocol/uplink.ts';
+import { randomId } from '../system/ids.ts';
+import { openViews } from '../views/views.ts';
+import { createCoordinator } from './coordinator.ts';
+import { createFeeds } from './feed.ts';
+import { createHttp } from './http.ts';
+import { createNodeDesk } from './node-desk.ts';
+import type { Services } from './services.ts';
+
+const SWEEP_INTERVAL = 250;
+const TICK_INTERVAL = 500;
+
+export interface HubOptions {
+  servers: string[];
+  keys: BusKeys;
+  viewsFile: string;
+  /** Tried in order. 0 is any free one. */
+  ports: number[];
+  logger: Logger;
+  onProgress(line: string): void;
+  useScriptedAgent?: Services['useScriptedAgent'];
+}
+
+export interface Hub {
+  url: string;
+  services: Services;
+  /** Rejects if the hub cannot go on. */
+  failed: Promise<never>;
+  stop(): Promise<void>;
+}
+
+async function listen(server: Server, ports: number[]): Promise<string> {
+  for (const port of ports) {
+    try {
+      await once(server.listen(port, '127.0.0.1'), 'listening');
+      return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    }
+  }
+  throw new Error(`Port ${ports.join(', ')} is in use. Choose another with --port.`);
+}
+
+/** Wires a hub to its bus, its views and its port. It is ready once its views have caught up. */
+export async function startHub(options: HubOptions): Promise<Hub> {
+  const { servers, keys, logger } = options;
+  const bus = await connectHub(servers, keys);
+  const { log, chunks } = bus;
+  const end = await log.end();
+  const views = openViews(options.viewsFile, { identity: bus.logIdentity, end });
+  const door = openNodeDoor(bus.connection);
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const world: World = {
+    log,
+    deliver: (letter) => bus.deliver(letter),
+    now: Date.now,
+    sleep,
+    random: Math.random,
+  };
+  const coordinator = createCoordinator({ hub: randomId(8), world, views, push: door.push });
+  const server = createServer();
+
+  let fail: (error: unknown) => void;
+  const failed = new Promise<never>((_, reject) => (fail = reject));
+  let arrived: Entry[] = [];
+  function absorbArrived(): void {
+    const entries = arrived;
+    arrived = [];
+    try {
+      if (!signal.aborted) coordinator.absorb(entries);
+    } catch (error) {
+      // Views that skipped a record would be wrong from then on.
+      stopping.abort();
+      fail(error);
+    }
+  }
+  void log.follow({
+    signal,
+    cursor: () => arrived.at(-1)?.position ?? views.position(),
+    onEntry: (entry) => void (arrived.push(entry) === 1 && setImmediate(absorbArrived)),
+  });
+
+  async function stop(): Promise<void> {
+    if (!signal.aborted) coordinator.sweep();
+    stopping.abort();
+    server.close().closeAllConnections();
+    await Promise.race([bus.connection.drain(), sleep(1000, null, { ref: false })]).catch(() => null);
+    await bus.connection.close();
+    views.close();
+  }
+
+  let url = '';
+  const catchUp = async () => coordinator.reach(await log.end());
+  const services: Services = {
+    log,
+    chunks,
+    views,
+    coordinator,
+    catchUp,
+    reader: { snapshots: views.snapshots, text: (prose) => fetchProse(chunks, prose) },
+    accounts: createAccounts(log, Date.now),
+    now: Date.now,
+    url: () => url,
+    busAccess: async (agent, publicKey) => ({ servers, jwt: await agentJwt(keys, agent, publicKey) }),
+    useScriptedAgent: options.useScriptedAgent,
+  };
+  const feeds = createFeeds(services);
+  const answer = getRequestListener(createHttp(services, feeds, logger).fetch);
+  server.on('request', (request, response) => void answer(request, response));
+
+  try {
+    while (!(await Promise.race([failed, views.until(() => views.position() >= end, { patience: 2000 })]))) {
+      options.onProgress(`Reading the log: ${Math.floor((100 * views.position()) / end)}%`);
+    }
+    url = await listen(server, options.ports);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+
+  bus.serveActors(coordinator.handle);
+  door.serve(createNodeDesk({ coordinator, views, chunks, catchUp, ping: door.ping }));
+  door.overhear('heartbeat', UPLINK.heartbeat.request, coordinator.hear);
+  door.overhear('activity', LiveActivity, feeds.show);
+
+  const repeat = async (interval: number, work: (elapsed: number) => unknown) => {
+    for (let last = performance.now(); !signal.aborted; await sleep(interval, null, { ref: false })) {
+      const elapsed = performance.now() - last;
+      last += elapsed;
+      await work(elapsed);
+    }
+  };
+  repeat(SWEEP_INTERVAL, coordinator.sweep).catch(fail!);
+  repeat(TICK_INTERVAL, coordinator.tick).catch(fail!);
+
+  return { url, services, failed, stop };
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { API, FeedQuery, Problem } from '../protocol/api.ts';
+import { FeedEvent } from '../protocol/resources.ts';
+import { EVENTS_PATH, ROUTES, type RouteName } from '../protocol/routes.ts';
+
+const content = (schema: z.ZodType, type = 'application/json') => ({
+  [type]: { schema: z.toJSONSchema(schema) },
+});
+
+function operation(method: string, path: string, input: z.ZodType, success: object) {
+  const { properties = {}, required = [] } = z.toJSONSchema(input, { io: 'input' });
+  const inPath = (name: string) => path.includes(`{${name}}`);
+  const hasBody = method !== 'GET' && method !== 'DELETE';
+  const fields = Object.entries(properties);
+  const body = {
+    type: 'object',
+    properties: Object.fromEntries(fields.filter(([name]) => !inPath(name))),
+    required: required.filter((name) => !inPath(name)),
+  };
+  return {
+    parameters: fields
+      .filter(([name]) => inPath(name) || !hasBody)
+      .map(([name, schema]) => ({
+        name,
+        in: inPath(name) ? 'path' : 'query',
+        required: required.includes(name),
+        schema,
+      })),
+    ...(hasBody && { requestBody: { content: { 'application/json': { schema: body } } } }),
+    responses: {
+      200: { description: 'Done', content: success },
+      default: {
+        description: 'Refused or failed, with the cause. After a 503, try again',
+        content: content(Problem),
+      },
+    },
+  };
+}
+
+/** The HTTP API, described from the schemas that check it. */
+export function describeApi(): object {
+  const paths: Record<string, Record<string, object>> = {
+    [EVENTS_PATH]: {
+      get: {
+        operationId: 'events',
+        summary: 'Follow your channels, as server-sent events',
+        ...operation('GET', EVENTS_PATH, FeedQuery, content(FeedEvent, 'text/event-stream')),
+      },
+    },
+  };
+  for (const name of Object.keys(ROUTES) as RouteName[]) {
+    const [method, path] = ROUTES[name];
+    const { summary, input, output } = API[name];
+    (paths[path] ??= {})[method.toLowerCase()] = {
+      operationId: name,
+      summary,
+      ...(name === 'signIn' && { security: [] }),
+      ...operation(method, path, input, content(output)),
+    };
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Muster', version: '1' },
+    servers: [{ url: '/api' }],
+    security: [{ token: [] }],
+    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    paths,
+  };
+}

@@ -1,0 +1,82 @@
+import type { Viewer } from '../../accounts/visibility.ts';
+import type { ParsedInput } from '../../protocol/api.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { isoTime } from '../../views/task-view.ts';
+import type { Handlers, Services } from '../services.ts';
+
+export const FIRST_CHANNEL = 'general';
+
+export const linkTo = (url: string, secret: string): string => `${url}/join#${secret}`;
+
+export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'parked' | 'useScriptedAgent'> {
+  const { accounts, views } = services;
+
+  async function invite(input: ParsedInput<'invite'>, viewer: Viewer) {
+    const { handle, machine = false, admin = false } = input;
+    const inviter = viewer.account;
+    await services.catchUp();
+    const known = views.account(handle);
+    if (inviter.kind === 'machine' && (handle !== inviter.handle || input.channels?.length)) {
+      throw new Refusal('forbidden', 'Only a person can invite. This is a machine account.');
+    }
+    if (machine && known?.kind === 'person') {
+      throw new Refusal(
+        'conflict',
+        `${handle} is a person's account. Give the computer a handle of its own.`,
+      );
+    }
+    const forMachine = known ? known.kind === 'machine' : machine;
+    if (admin && forMachine) throw new Refusal('invalid', 'A machine account cannot be an admin.');
+
+    // A member may bring a computer of their own. Bringing anyone else is for admins.
+    const ownMachine = forMachine && (known?.owner ?? inviter.handle) === inviter.handle;
+    const channels = input.channels?.length ? input.channels : known ? [] : [FIRST_CHANNEL];
+    for (const channel of channels) viewer.channel(channel, ownMachine ? 'member' : 'admin');
+
+    const { account, created } = await accounts.ensure({
+      handle,
+      kind: forMachine ? 'machine' : 'person',
+      owner: forMachine ? inviter.handle : null,
+      ownsHub: false,
+    });
+    if (!known && !created) throw new Refusal('conflict', `Someone has just taken the handle ${handle}.`);
+    const getsLink = created || viewer.mayHaveLinkFor(account);
+    if (!getsLink && channels.length === 0) {
+      throw new Refusal(
+        'forbidden',
+        `${handle} exists, and its links go only to itself, its owner or the hub's owner.`,
+      );
+    }
+    for (const channel of channels) await accounts.addMember(channel, handle, admin ? 'admin' : 'member');
+    const offered = channels.length > 0 ? channels : views.channelsOf(handle).map(({ name }) => name);
+    const link = getsLink ? linkTo(services.url(), await accounts.issueLink(handle, offered)) : null;
+    await services.catchUp();
+    return { link };
+  }
+
+  return {
+    invite,
+
+    me: (_, { account, channels }) => ({
+      account,
+      channels: channels().map(({ name, role }) => ({ name, role })),
+      scriptedAgent: account.ownsHub && services.useScriptedAgent !== undefined,
+    }),
+
+    parked(_, { account }) {
+      if (!account.ownsHub) throw new Refusal('forbidden', "Only the hub's owner can see parked messages.");
+      return views.parked().map((parked) => ({ ...parked, at: isoTime(parked.at) }));
+    },
+
+    async useScriptedAgent({ channel }, viewer) {
+      if (!viewer.account.ownsHub || !services.useScriptedAgent) {
+        throw new Refusal(
+          'forbidden',
+          "A computer's owner does this on that computer: muster node set scripted on",
+        );
+      }
+      viewer.channel(channel, 'admin');
+      return { suggestion: await services.useScriptedAgent(channel) };
+    },
+  };
+}

@@ -1,0 +1,154 @@
+import type { Viewer } from '../../accounts/visibility.ts';
+import { stowProse } from '../../bus/blobs.ts';
+import type { ChannelContext } from '../../machines/channel-context.ts';
+import type { TaskContext } from '../../machines/task-context.ts';
+import type { ParsedInput, Posted } from '../../protocol/api.ts';
+import type { ChannelEvent, TaskEvent } from '../../protocol/events.ts';
+import { ANYONE, channelAddress, type Mention, splitAddress } from '../../protocol/ids.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { ChatRecord } from '../../protocol/records.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { intentOf } from '../../rules/intent.ts';
+import { readMessage } from '../../rules/mentions.ts';
+import { oneLine } from '../../rules/shorten.ts';
+import { derivedId, randomId } from '../../system/ids.ts';
+import type { MessageRow } from '../../views/queries.ts';
+import { isIn } from '../../views/snapshots.ts';
+import type { Services } from '../services.ts';
+
+const MOST_ADDRESSED = 100;
+
+type Draft = Pick<ChatRecord, 'id' | 'channel' | 'author' | 'text' | 'replyTo'>;
+type Consequence = { to: string; event: ChannelEvent | TaskEvent } | { refused: string } | null;
+
+/** Posting is one append. What the message starts or steers travels in the same record. */
+export function createPoster(services: Services) {
+  const { views, chunks, coordinator } = services;
+
+  /** The unfinished part that a reply to this message would steer. */
+  async function steeredBy(channel: string, replyTo: string) {
+    if (!views.message(replyTo)) await services.catchUp();
+    const row = views.message(replyTo);
+    if (row?.channel !== channel)
+      throw new Refusal('missing', `#${channel} has no message ${replyTo} to reply to.`);
+    const address = row.steering === null ? row.part : null;
+    if (address === null) return null;
+    await coordinator.awaitViews(() => views.snapshots.get(address) !== undefined);
+    const part = views.snapshots.get<TaskContext>(address);
+    return part && !isIn(part, 'ended', 'refused') ? { address, lease: part.context.lease } : null;
+  }
+
+  async function steering(
+    draft: Draft,
+    part: NonNullable<Awaited<ReturnType<typeof steeredBy>>>,
+  ): Promise<Consequence> {
+    const earlier = views.replies(part.address);
+    if (earlier.length >= LIMITS.replies) {
+      throw new Refusal(
+        'too-large',
+        `This task is at its limit of ${LIMITS.replies} replies. Nothing was posted.`,
+      );
+    }
+    // Earlier replies that may still be on their way go along, so that they cannot be overtaken.
+    const onTheirWay = earlier.filter(({ id }) => !part.lease.steering.some(({ message }) => message === id));
+    const replies = await Promise.all(
+      [...onTheirWay, draft].map(async ({ id, author, text }) => ({
+        message: id,
+        author,
+        text: await stowProse(chunks, part.address, text),
+      })),
+    );
+    return { to: part.address, event: { type: 'steer', replies } };
+  }
+
+  async function consequenceOf(draft: Draft, viewer: Viewer, channel: ChannelContext): Promise<Consequence> {
+    const { mentions, tag } = readMessage(draft.text);
+    const part = draft.replyTo === null ? null : await steeredBy(channel.name, draft.replyTo);
+    const drives = (handle: string) =>
+      channel.agents.some(({ account, serves }) => serves && account === handle);
+    const isAgent = ({ account, name }: Mention) => {
+      const kind = views.account(account)?.kind;
+      return (
+        account === ANYONE || kind === 'machine' || drives(account) || (kind !== undefined && name !== null)
+      );
+    };
+    const agents = [
+      part?.lease.candidates.map(({ name }) => name),
+      part?.lease.cards.map(({ agentName }) => agentName),
+    ];
+    const intent = intentOf({
+      mentions,
+      isAgent,
+      isPerson: ({ account }) => views.account(account) !== undefined,
+      repliesTo: part && { agents: agents.flat().filter((name) => typeof name === 'string') },
+    });
+
+    const byMachine = viewer.account.kind === 'machine';
+    if (intent.type === 'steer' && part) {
+      if (!byMachine && !drives(draft.author)) return steering(draft, part);
+      return { refused: `${draft.author} drives an agent, so its replies steer nothing here.` };
+    }
+    if (intent.type !== 'task') return null;
+    if (intent.addressed.length > MOST_ADDRESSED) {
+      throw new Refusal(
+        'too-large',
+        `A message mentions at most ${MOST_ADDRESSED} agents. Nothing was posted.`,
+      );
+    }
+    const to = channelAddress(channel.name);
+    return {
+      to,
+      event: {
+        type: 'mention',
+        message: draft.id,
+        author: draft.author,
+        byMachine,
+        title: oneLine(draft.text, 120),
+        text: await stowProse(chunks, to, draft.text),
+        addressed: intent.addressed,
+        project: tag?.project ?? null,
+        profile: tag?.profile ?? null,
+      },
+    };
+  }
+
+  /** The same for the first sending and for every resend. */
+  async function outcomeOf({ id: message, part, steering }: MessageRow): Promise<Posted> {
+    const posted = { message, task: null, refused: null, steers: null };
+    if (part === null) return posted;
+    await coordinator.awaitViews(() => views.snapshots.get(part) !== undefined);
+    const actor = views.snapshots.get<TaskContext>(part);
+    const task = splitAddress(part).id;
+    if (steering !== null) return { ...posted, steers: task };
+    return actor?.state === 'refused'
+      ? { ...posted, refused: actor.context.notices[0]?.text ?? '' }
+      : { ...posted, task };
+  }
+
+  return async ({ channel, text, replyTo, key }: ParsedInput<'post'>, viewer: Viewer): Promise<Posted> => {
+    const { snapshot } = viewer.channel(channel);
+    const author = viewer.account.handle;
+    const id = `m${key === undefined ? randomId(14) : derivedId(14, author, channel, key)}`;
+    const draft = { id, channel, author, text, replyTo: replyTo ?? null };
+
+    let refused: string | null = null;
+    if (!views.message(id)) {
+      const consequence = await consequenceOf(draft, viewer, snapshot.context);
+      if (consequence && 'refused' in consequence) refused = consequence.refused;
+      const sends = consequence && 'to' in consequence ? [consequence] : [];
+      const record: ChatRecord = { type: 'chat', ...draft, at: services.now(), sends };
+      const position = Number(await services.log.append(`chat.${channel}`, record));
+      const [outcome] = await coordinator.forward({ position, record });
+      await coordinator.reach(
+        outcome && 'position' in outcome ? Math.max(position, outcome.position) : position,
+      );
+      if (outcome?.type === 'refused')
+        return { message: id, task: null, refused: outcome.reason, steers: null };
+    }
+
+    const row = views.message(id);
+    if (row?.text !== text) throw new Refusal('conflict', 'That key has been used for a different message.');
+    const posted = await outcomeOf(row);
+    return { ...posted, refused: posted.refused ?? refused };
+  };
+}

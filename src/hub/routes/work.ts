@@ -1,0 +1,83 @@
+import type { Viewer } from '../../accounts/visibility.ts';
+import { currentCard } from '../../machines/card.ts';
+import { projectOf } from '../../machines/channel-context.ts';
+import { taskAddress } from '../../protocol/ids.ts';
+import { Typed } from '../../protocol/prose.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { showMessage } from '../../views/message-view.ts';
+import { showTask } from '../../views/task-view.ts';
+import { demand, type Handlers, type Services } from '../services.ts';
+import { createPoster } from './post.ts';
+
+type Routes = 'messages' | 'post' | 'tasks' | 'task' | 'diff' | 'stop' | 'retry' | 'widen' | 'rerun';
+
+export function workRoutes(services: Services): Handlers<Routes> {
+  const { views, reader } = services;
+  const post = createPoster(services);
+
+  const act =
+    (type: 'stop' | 'retry' | 'widen') =>
+    async ({ task }: { task: string }, viewer: Viewer) => {
+      viewer.task(task);
+      await demand(services, viewer, taskAddress(task), { type, by: viewer.account.handle });
+      return showTask(viewer.task(task), reader);
+    };
+
+  return {
+    post,
+    stop: act('stop'),
+    retry: act('retry'),
+    widen: act('widen'),
+
+    async messages({ channel, before, limit }, viewer) {
+      viewer.channel(channel);
+      const position = views.position();
+      const rows = views.history(channel, before, limit + 1);
+      const page = rows.slice(0, limit).reverse();
+      return {
+        messages: await Promise.all(page.map((row) => showMessage(row, reader))),
+        more: rows.length > limit,
+        position,
+      };
+    },
+
+    async tasks({ channel, before, limit }, viewer) {
+      if (channel !== undefined) viewer.channel(channel);
+      if (before !== undefined) viewer.task(before);
+      const ids = views.taskIds(
+        channel === undefined ? viewer.channels().map(({ name }) => name) : [channel],
+        before,
+        limit + 1,
+      );
+      const tasks = await Promise.all(ids.slice(0, limit).map((id) => showTask(viewer.task(id), reader)));
+      return { tasks, more: ids.length > limit };
+    },
+
+    task: ({ task }, viewer) => showTask(viewer.task(task), reader),
+
+    async diff({ task }, viewer) {
+      const { diff, changedFiles, branch } = currentCard(viewer.task(task).context.lease.cards);
+      if (diff !== null) return { diff: await reader.text(diff) };
+      if (changedFiles.length === 0) return { diff: '' };
+      throw new Refusal(
+        'too-large',
+        `This change is too large to show.${branch ? ` It is on the branch ${branch.name}.` : ''}`,
+      );
+    },
+
+    async rerun({ task, project, key }, viewer) {
+      const { request, ask } = viewer.task(task).context;
+      const { channel } = request;
+      if (!projectOf(viewer.channel(channel).snapshot.context, project)) {
+        throw new Refusal('missing', `#${channel} has no project [${project}].`);
+      }
+      // The first tag counts, so one in front overrules any that the text has.
+      const written = await reader.text(request.brief.text);
+      const tag = `[${project}${ask.profile === null ? '' : `@${ask.profile}`}]`;
+      return post(
+        { channel, key, text: Typed.parse(`${tag}${/^[@\p{L}]/u.test(written) ? ' ' : '\n\n'}${written}`) },
+        viewer,
+      );
+    },
+  };
+}

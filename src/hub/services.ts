@@ -1,0 +1,46 @@
+import type { Accounts } from '../accounts/accounts.ts';
+import type { Viewer } from '../accounts/visibility.ts';
+import type { Chunks } from '../bus/blobs.ts';
+import type { Output, ParsedInput } from '../protocol/api.ts';
+import type { ChannelEvent, TaskEvent } from '../protocol/events.ts';
+import type { Log } from '../protocol/records.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { RouteName } from '../protocol/routes.ts';
+import type { Reader } from '../views/task-view.ts';
+import type { Views } from '../views/views.ts';
+import type { Coordinator } from './coordinator.ts';
+
+/** What the routes work with. */
+export interface Services {
+  log: Log;
+  chunks: Chunks;
+  views: Views;
+  reader: Reader;
+  accounts: Accounts;
+  coordinator: Coordinator;
+  now(): number;
+  /** Settles once the views show all that the log holds now. */
+  catchUp(): Promise<void>;
+  /** The address at which people reach this hub. */
+  url(): string;
+  busAccess(agent: string, publicKey: string): Promise<Output<'connect'>>;
+  /** Set where a node runs beside the hub, under the same owner. Gives a message to try. */
+  useScriptedAgent?: (channel: string) => Promise<string>;
+}
+
+export type Handlers<Names extends RouteName> = {
+  [Name in Names]: (input: ParsedInput<Name>, viewer: Viewer) => Promise<Output<Name>> | Output<Name>;
+};
+
+/** Tells an actor what a person wants, and passes its refusal on to them. */
+export async function demand(
+  { coordinator }: Services,
+  viewer: Viewer,
+  to: string,
+  event: ChannelEvent | TaskEvent,
+) {
+  if (viewer.account.kind === 'machine')
+    throw new Refusal('forbidden', 'Only a person can do that. This is a machine account.');
+  const refusal = await coordinator.tell({ to, from: `account.${viewer.account.handle}`, event });
+  if (refusal !== null) throw new Refusal('conflict', refusal);
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { AgentStatus } from '../protocol/advert.ts';
+import { Ask } from '../protocol/events.ts';
+import { LEASE_TERM } from '../protocol/limits.ts';
+import { Project } from '../protocol/project.ts';
+import { Prose } from '../protocol/prose.ts';
+
+const OpenTask = z.object({
+  id: z.string(),
+  /** That of the task's newest status. */
+  revision: z.int(),
+  place: z.enum(['held', 'wanted', 'none']),
+  ask: Ask,
+});
+export type OpenTask = z.infer<typeof OpenTask>;
+
+export const ChannelContext = z.object({
+  name: z.string(),
+  creator: z.string(),
+  /** Rises with each change, and orders the standings that tasks are sent. */
+  revision: z.int(),
+  instruction: Prose,
+  notify: z.array(z.string()),
+  leaseTerm: z.number(),
+  /** Every agent that serves this channel, or once did. */
+  agents: z.array(AgentStatus),
+  roster: z.array(z.string()),
+  projects: z.array(Project),
+  /** Unfinished tasks, in the order in which they get a place. */
+  tasks: z.array(OpenTask),
+});
+export type ChannelContext = z.infer<typeof ChannelContext>;
+
+export const blankChannel = (name: string): ChannelContext => ({
+  name,
+  creator: '',
+  revision: 0,
+  instruction: '',
+  notify: [],
+  leaseTerm: LEASE_TERM.usual,
+  agents: [],
+  roster: [],
+  projects: [],
+  tasks: [],
+});
+
+export const rosterOf = (channel: ChannelContext): AgentStatus[] =>
+  channel.agents.filter(({ id }) => channel.roster.includes(id));
+
+export const projectOf = (channel: ChannelContext, tag: string | null): Project | undefined =>
+  channel.projects.find((project) => project.tag === tag);

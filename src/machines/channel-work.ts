@@ -1,0 +1,141 @@
+// How a channel lets work in: mentions, the ten places, and who may take each task.
+import type { ChannelEvent, Standing } from '../protocol/events.ts';
+import { ANYONE, type Mention, taskAddress, taskOf } from '../protocol/ids.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { ProjectSetup } from '../protocol/project.ts';
+import type { Case } from '../protocol/tagged.ts';
+import { candidateOf, isAddressed, nameOf } from '../rules/eligibility.ts';
+import { shorten } from '../rules/shorten.ts';
+import { nearestTag } from '../rules/tag.ts';
+import { type ChannelContext, type OpenTask, projectOf, rosterOf } from './channel-context.ts';
+import type { Letter } from './effects.ts';
+
+type Mentioned = Case<ChannelEvent, 'mention'>;
+
+const placesTaken = (channel: ChannelContext): number =>
+  channel.tasks.filter(({ place }) => place === 'held').length;
+
+function whyAbsent(channel: ChannelContext, mention: Mention): string | null {
+  const meant = { addressed: [mention] };
+  if (rosterOf(channel).some((agent) => isAddressed(agent, meant))) return null;
+  const offer = channel.agents.find((agent) => agent.serves && isAddressed(agent, meant));
+  if (offer) {
+    const name = nameOf(offer);
+    return `${name} offers to serve this channel, and waits for an admin: muster roster add ${channel.name} ${name}`;
+  }
+  if (mention.account === ANYONE) return 'This channel has no agent on its roster.';
+  const roster = rosterOf(channel).map(nameOf).join(', ');
+  const name = mention.name === null ? mention.account : `${mention.account}/${mention.name}`;
+  return shorten(`${name} is not on this channel's roster${roster ? `, which has ${roster}` : ''}.`, 500);
+}
+
+export function whyRefused(channel: ChannelContext, mention: Mentioned, on: boolean): string | null {
+  if (
+    mention.byMachine ||
+    channel.agents.some(({ account, serves }) => serves && account === mention.author)
+  ) {
+    return (
+      `${mention.author} drives an agent, so its messages start no task here. ` +
+      'Give the computer an account of its own: muster invite NAME --machine'
+    );
+  }
+  if (!on)
+    return `This channel's agents are switched off. An admin can run: muster channel set ${channel.name} enabled on`;
+  const absences = mention.addressed.map((each) => whyAbsent(channel, each));
+  if (!absences.includes(null)) return shorten(absences.join(' '), 2000);
+  if (placesTaken(channel) < LIMITS.places) return null;
+  return `This channel is at its limit of ${LIMITS.places} tasks at once. Ask again when one has ended.`;
+}
+
+export function standingOf(channel: ChannelContext, task: OpenTask, on: boolean): Standing {
+  const roles = projectOf(channel, task.ask.project)?.roles ?? {};
+  const all = rosterOf(channel).map((agent) => ({
+    addressed: isAddressed(agent, task.ask),
+    candidate: candidateOf(agent, task.ask, roles[agent.id]?.role ?? 'allowed', on),
+  }));
+  return {
+    revision: channel.revision,
+    placed: task.place === 'held' ? task.revision : null,
+    candidates: all.filter(({ addressed }) => addressed).map(({ candidate }) => candidate),
+    widenable: all.some(({ addressed, candidate }) => !addressed && candidate.obstacle === null),
+    leaseTerm: channel.leaseTerm,
+    notify: channel.notify,
+  };
+}
+
+function notesOn(channel: ChannelContext, mention: Mentioned): string[] {
+  const notes = mention.addressed.flatMap((each) => whyAbsent(channel, each) ?? []);
+  if (mention.project === null || projectOf(channel, mention.project)) return notes;
+  const tags = channel.projects.map(({ tag }) => tag);
+  const nearest = nearestTag(mention.project, tags);
+  return [
+    ...notes,
+    `This channel has no project [${mention.project}].${nearest ? ` The nearest is [${nearest}].` : ''}`,
+  ];
+}
+
+/** Gives the task a place, and everything that it keeps for good. */
+export function admit(
+  before: ChannelContext,
+  mention: Mentioned,
+): { channel: ChannelContext; letter: Letter } {
+  const project = projectOf(before, mention.project);
+  const { addressed, profile, title, text } = mention;
+  const ask = { addressed, profile, project: project?.tag ?? null, needs: project?.needs ?? [] };
+  const task: OpenTask = { id: taskOf(mention.message), revision: 0, place: 'held', ask };
+  const channel = { ...before, revision: before.revision + 1, tasks: [...before.tasks, task] };
+  const brief = {
+    instruction: channel.instruction,
+    prefix: project?.prefix ?? '',
+    text,
+    suffix: project?.suffix ?? '',
+  };
+  const request = {
+    channel: channel.name,
+    requester: mention.author,
+    title,
+    project: project ? ProjectSetup.parse(project) : null,
+    brief,
+  };
+  const standing = standingOf(channel, task, true);
+  const event = { type: 'open', request, ask, standing, notes: notesOn(channel, mention) } as const;
+  return { channel, letter: { to: taskAddress(task.id), event } };
+}
+
+export function withTaskStatus(
+  channel: ChannelContext,
+  status: Case<ChannelEvent, 'task-status'>,
+): ChannelContext {
+  const { task: id, revision, need, ask } = status;
+  const known = channel.tasks.find((task) => task.id === id);
+  if (known ? revision <= known.revision : need === 'ended') return channel;
+  const others = channel.tasks.filter((task) => task !== known);
+  if (need === 'ended') return { ...channel, tasks: others };
+  const place = need === 'idle' ? 'none' : known?.place === 'held' ? 'held' : 'wanted';
+  return { ...channel, tasks: [...others, { id, revision, place, ask }] };
+}
+
+/** After any change: fills free places, and tells each task whose standing is no longer what it was. */
+export function settle(
+  before: { channel: ChannelContext; on: boolean },
+  changed: ChannelContext,
+  on: boolean,
+): { channel: ChannelContext; letters: Letter[] } {
+  let free = on ? LIMITS.places - placesTaken(changed) : 0;
+  const tasks = changed.tasks.map((task): OpenTask =>
+    task.place === 'wanted' && free-- > 0 ? { ...task, place: 'held' } : task,
+  );
+  const channel = { ...changed, revision: changed.revision + 1, tasks };
+
+  const earlier = new Map(before.channel.tasks.map((task) => [task.id, task]));
+  const onlyTasksChanged = on === before.on && changed.tasks !== before.channel.tasks;
+  const letters = tasks.flatMap((task): Letter[] => {
+    const was = earlier.get(task.id);
+    if (onlyTasksChanged && was === task) return [];
+    const standing = standingOf(channel, task, on);
+    const told = was && { ...standingOf(before.channel, was, before.on), revision: standing.revision };
+    const same = was?.revision === task.revision && JSON.stringify(told) === JSON.stringify(standing);
+    return same ? [] : [{ to: taskAddress(task.id), event: { type: 'standing', standing } }];
+  });
+  return { channel, letters };
+}

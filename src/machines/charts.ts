@@ -1,0 +1,6 @@
+import type { Chart } from '../protocol/chart.ts';
+import { agentChart } from './agent.ts';
+import { channelChart } from './channel.ts';
+import { taskChart } from './task.ts';
+
+export const CHARTS: readonly Chart[] = [channelChart, agentChart, taskChart];

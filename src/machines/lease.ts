@@ -1,0 +1,194 @@
+// The rules of a lease, as pure functions. `lease-states.ts` puts them into a chart.
+import { z } from 'zod';
+import { Candidate } from '../protocol/advert.ts';
+import type { Stamped } from '../protocol/chart.ts';
+import type { LeaseEvent } from '../protocol/events.ts';
+import { LEASE_TERM, LIMITS } from '../protocol/limits.ts';
+import type { Report } from '../protocol/report.ts';
+import type { Case } from '../protocol/tagged.ts';
+import { Steering } from '../protocol/wanted.ts';
+import { blankCard, Card, cardsFor, noted, reported, withCurrent } from './card.ts';
+
+export const Lease = z.object({
+  /** Rises with each grant. Whatever carries an older one is refused. */
+  epoch: z.int(),
+  term: z.number(),
+  /** Kept while the lease is lost, so that the holder can return. */
+  holder: z.object({ agent: z.string(), boot: z.string() }).nullable(),
+  /** How many reports of this epoch have been taken. */
+  reported: z.int(),
+  /** The holder's engine has used a tool. */
+  working: z.boolean(),
+  grants: z.int(),
+  attempts: z.int(),
+  candidates: z.array(Candidate),
+  declines: z.record(z.string(), z.string()),
+  steering: z.array(Steering),
+  /** How much of the steering the holder's engine has, and the most that any engine has had. */
+  steered: z.int(),
+  delivered: z.int(),
+  cards: z.array(Card),
+  /** Why the work ended as it did. */
+  reason: z.string().nullable(),
+});
+export type Lease = z.infer<typeof Lease>;
+
+export type On<Type> = Stamped<Case<LeaseEvent, Type>>;
+type Speaker = { agent: string; boot: string; epoch: number };
+
+export const blankLease: Lease = {
+  epoch: 0,
+  term: LEASE_TERM.usual,
+  holder: null,
+  reported: 0,
+  working: false,
+  grants: 0,
+  attempts: 0,
+  candidates: [],
+  declines: {},
+  steering: [],
+  steered: 0,
+  delivered: 0,
+  cards: [blankCard(1)],
+  reason: null,
+};
+
+const candidate = (lease: Lease, agent: string | undefined) =>
+  lease.candidates.find((each) => each.agent === agent);
+
+/** An offer stands for each of these, also after it declines: it may claim once its reason has passed. */
+export const eligible = (lease: Lease): Candidate[] =>
+  lease.candidates.filter(({ obstacle }) => obstacle === null);
+
+export const takers = (lease: Lease): Candidate[] =>
+  eligible(lease).filter(({ agent }) => !(agent in lease.declines));
+
+/** Those who get the work before the others are asked. */
+export function firstInLine(lease: Lease): Candidate[] {
+  const best = Math.min(...takers(lease).map(({ rank }) => rank));
+  return eligible(lease).filter(({ rank }) => rank <= best);
+}
+
+export const mayClaim = (offered: Candidate[], lease: Lease, claim: Speaker): boolean =>
+  claim.epoch === lease.epoch && offered.some(({ agent }) => agent === claim.agent);
+
+export const isOwnLease = (lease: Lease, { agent, epoch }: Speaker): boolean =>
+  lease.holder?.agent === agent && lease.epoch === epoch;
+
+/** Fencing: only the holder's current run, in the current epoch, is listened to. */
+export const holds = (lease: Lease, speaker: Speaker): boolean =>
+  isOwnLease(lease, speaker) && lease.holder?.boot === speaker.boot;
+
+export const holderBarred = (lease: Lease): boolean =>
+  lease.holder !== null && (candidate(lease, lease.holder.agent)?.barred ?? true);
+
+export function grant(lease: Lease, { agent, boot, at }: On<'claim'>): Lease {
+  return {
+    ...lease,
+    epoch: lease.epoch + 1,
+    grants: lease.grants + 1,
+    holder: { agent, boot },
+    reported: 0,
+    steered: 0,
+    working: false,
+    declines: {},
+    cards: cardsFor(release(lease, { at }).cards, agent, candidate(lease, agent)?.name ?? agent, at),
+  };
+}
+
+/** The holder is back, or has restarted. The epoch goes on, and its earlier run is fenced. */
+export const resume = (lease: Lease, { agent, boot }: On<'claim'>): Lease => ({
+  ...lease,
+  holder: { agent, boot },
+  declines: {},
+});
+
+export const release = (lease: Lease, { at }: { at: number }): Lease => ({
+  ...lease,
+  holder: null,
+  cards: withCurrent(lease.cards, (card) => (card.agent ? { ...card, endedAt: card.endedAt ?? at } : card)),
+});
+
+export function revoke(lease: Lease, event: { at: number }): Lease {
+  const why = candidate(lease, lease.holder?.agent)?.obstacle ?? 'is no longer on the roster';
+  const cards = withCurrent(lease.cards, (card) =>
+    noted(card, `${String(card.agentName)} ${why}, so its lease ended.`),
+  );
+  return release({ ...lease, cards }, event);
+}
+
+export const decline = (lease: Lease, { agent, epoch, reason }: On<'decline'>): Lease =>
+  epoch === lease.epoch && candidate(lease, agent)
+    ? { ...lease, declines: { ...lease.declines, [agent]: reason } }
+    : lease;
+
+export function undecline(lease: Lease, { agent }: On<'claim'>): Lease {
+  const { [agent]: _, ...declines } = lease.declines;
+  return { ...lease, declines };
+}
+
+const unseen = (lease: Lease, { first, reports }: On<'report'>): Report[] =>
+  reports.slice(lease.reported + 1 - first);
+
+/** Also true once the lease has ended, since the answer to a last report can be lost. */
+export const alreadyReported = (lease: Lease, batch: On<'report'>): boolean =>
+  batch.epoch === lease.epoch && batch.first + batch.reports.length - 1 <= lease.reported;
+
+export const mayReport = (lease: Lease, batch: On<'report'>): boolean =>
+  holds(lease, batch) && batch.first <= lease.reported + 1;
+
+function take(lease: Lease, report: Report): Lease {
+  const next = {
+    ...lease,
+    reported: lease.reported + 1,
+    cards: withCurrent(lease.cards, (card) => reported(card, report)),
+  };
+  if (report.type === 'working') return { ...next, working: true };
+  if (report.type === 'steered') {
+    const steered = Math.min(Math.max(lease.steered, report.upTo), lease.steering.length);
+    return { ...next, steered, delivered: Math.max(lease.delivered, steered) };
+  }
+  if (report.type !== 'gave-up') return next;
+  if (report.cause === 'crashed') return { ...next, attempts: lease.attempts + 1 };
+  if (report.cause !== 'withdrawn') return { ...next, reason: report.reason };
+  return { ...next, declines: { [String(lease.holder?.agent)]: report.reason } };
+}
+
+export const record = (lease: Lease, batch: On<'report'>): Lease => unseen(lease, batch).reduce(take, lease);
+
+/** A result does not end the work while there is steering that the engine has not had. */
+export const finishes = (lease: Lease, batch: On<'report'>): boolean =>
+  batch.reports.at(-1)?.type === 'finished' && record(lease, batch).steered >= lease.steering.length;
+
+export function givesUp(batch: On<'report'>): Case<Report, 'gave-up'>['cause'] | null {
+  const last = batch.reports.at(-1);
+  return last?.type === 'gave-up' ? last.cause : null;
+}
+
+/** Why trying again is a matter for a person, if it is. */
+export function exhaustion(lease: Lease): string | null {
+  if (lease.attempts >= LIMITS.attempts) return `The engine failed in ${LIMITS.attempts} attempts.`;
+  if (lease.grants >= LIMITS.grants) return `The work was granted ${LIMITS.grants} times without finishing.`;
+  return null;
+}
+
+export const afresh = (lease: Lease): Lease => ({
+  ...lease,
+  grants: 0,
+  attempts: 0,
+  declines: {},
+  reason: null,
+});
+
+export const newReplies = (lease: Lease, { replies }: On<'steer'>): Steering[] =>
+  replies.filter(({ message }) => !lease.steering.some((known) => known.message === message));
+
+export const steer = (lease: Lease, event: On<'steer'>): Lease => ({
+  ...lease,
+  steering: [...lease.steering, ...newReplies(lease, event)].slice(0, LIMITS.replies),
+});
+
+export function noteKept(lease: Lease, { agent, note }: On<'kept'>): Lease {
+  const own = lease.cards.findLast((card) => card.agent === agent);
+  return { ...lease, cards: lease.cards.map((card) => (card === own ? noted(card, note) : card)) };
+}

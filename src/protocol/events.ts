@@ -1,0 +1,142 @@
+// What actors can be told. The hub fills in `agent` from the authenticated subject, never from a payload.
+import { z } from 'zod';
+import { Advert, AgentStatus, Candidate, Reason } from './advert.ts';
+import {
+  AgentId,
+  ChannelName,
+  Handle,
+  Mention,
+  MessageId,
+  ProfileName,
+  ProjectTag,
+  ShortName,
+  TaskId,
+  ToolName,
+} from './ids.ts';
+import { LIMITS } from './limits.ts';
+import { Project, ProjectSetup, Role } from './project.ts';
+import { Prose } from './prose.ts';
+import { Report } from './report.ts';
+import { tagged } from './tagged.ts';
+import { BriefPieces, Steering } from './wanted.ts';
+
+/** One run of a node's process. */
+export const Boot = z.string().regex(/^[a-z0-9]{8,32}$/);
+
+/** What a node may say to the actor of a part. `epoch` is the one in its offer or lease. */
+export const NodeAct = z.discriminatedUnion('type', [
+  tagged('claim', { epoch: z.int() }),
+  tagged('decline', { epoch: z.int(), reason: Reason }),
+  /** Reports are numbered from 1 in each lease. One that finishes or gives up is the last of its batch. */
+  tagged('report', { epoch: z.int(), first: z.int().positive(), reports: z.array(Report).min(1).max(100) }),
+  /** Asks whether the lease still holds, just before an effect outside Muster. */
+  tagged('permit', { epoch: z.int() }),
+  /** From an agent that lost its lease: where its commits are. */
+  tagged('kept', { epoch: z.int(), note: Reason }),
+]);
+export type NodeAct = z.infer<typeof NodeAct>;
+
+const speaker = { agent: AgentId, boot: Boot };
+const [claim, decline, report, permit, kept] = NodeAct.options;
+
+export const LeaseEvent = z.discriminatedUnion('type', [
+  claim.extend(speaker),
+  decline.extend(speaker),
+  report.extend(speaker),
+  permit.extend(speaker),
+  kept.extend(speaker),
+  /** A hub has not heard of this lease for its whole term. */
+  tagged('silence', { epoch: z.int() }),
+  /** The newest reply, after any earlier ones that may still be on their way. */
+  tagged('steer', { replies: z.array(Steering).max(LIMITS.replies) }),
+]);
+export type LeaseEvent = z.infer<typeof LeaseEvent>;
+
+/** What decides who may take a task. */
+export const Ask = z.object({
+  addressed: z.array(Mention).max(100),
+  project: ProjectTag.nullable(),
+  needs: z.array(ToolName),
+  profile: ProfileName.nullable(),
+});
+export type Ask = z.infer<typeof Ask>;
+
+/** A task as its channel sees it. Of two, the higher revision wins. */
+export const Standing = z.object({
+  revision: z.int(),
+  /** The revision of the task's status that holds a place, if one does. */
+  placed: z.int().nullable(),
+  candidates: z.array(Candidate),
+  /** An agent that was not addressed is eligible. */
+  widenable: z.boolean(),
+  leaseTerm: z.number(),
+  notify: z.array(Handle),
+});
+export type Standing = z.infer<typeof Standing>;
+
+/** All that is frozen when a task starts. */
+export const Request = z.object({
+  channel: ChannelName,
+  requester: Handle.nullable(),
+  title: z.string().max(200),
+  project: ProjectSetup.nullable(),
+  brief: BriefPieces,
+});
+export type Request = z.infer<typeof Request>;
+
+export const TaskEvent = z.discriminatedUnion('type', [
+  ...LeaseEvent.options,
+  tagged('open', { request: Request, ask: Ask, standing: Standing, notes: z.array(Reason) }),
+  tagged('refuse', { channel: ChannelName, reason: Reason }),
+  tagged('standing', { standing: Standing }),
+  tagged('stop', { by: Handle }),
+  tagged('retry', { by: Handle }),
+  tagged('widen', { by: Handle }),
+]);
+export type TaskEvent = z.infer<typeof TaskEvent>;
+
+const ProjectChange = Project.omit({ roles: true }).partial().extend({ tag: ProjectTag });
+
+export const ChannelEvent = z.discriminatedUnion('type', [
+  tagged('create', { by: Handle }),
+  tagged('switch', { enabled: z.boolean() }),
+  tagged('configure', {
+    settings: z.object({ instruction: Prose, notify: z.array(Handle), leaseTerm: z.number() }).partial(),
+  }),
+  tagged('add-to-roster', { agent: AgentId }),
+  tagged('remove-from-roster', { agent: AgentId }),
+  tagged('add-project', { project: ProjectChange }),
+  tagged('set-project', { project: ProjectChange }),
+  tagged('remove-project', { tag: ProjectTag }),
+  tagged('set-role', { tag: ProjectTag, agent: AgentId, role: Role }),
+  tagged('agent-status', { status: AgentStatus }),
+  tagged('mention', {
+    message: MessageId,
+    author: Handle,
+    byMachine: z.boolean(),
+    title: Request.shape.title,
+    text: Prose,
+    ...Ask.omit({ needs: true }).shape,
+  }),
+  /** `idle` is unfinished but needs no place now. */
+  tagged('task-status', {
+    task: TaskId,
+    revision: z.int(),
+    need: z.enum(['place', 'idle', 'ended']),
+    ask: Ask,
+  }),
+]);
+export type ChannelEvent = z.infer<typeof ChannelEvent>;
+
+export const AgentEvent = z.discriminatedUnion('type', [
+  tagged('enrol', {
+    account: Handle,
+    name: ShortName,
+    ...Advert.pick({ displayName: true, serves: true }).shape,
+  }),
+  /** `replaces` is a boot that the hub has just found not to answer. */
+  tagged('hello', { boot: Boot, revision: z.int(), advert: Advert, replaces: Boot.nullable() }),
+  tagged('bye', { boot: Boot }),
+  tagged('silence', { boot: Boot }),
+]);
+export type AgentEvent = z.infer<typeof AgentEvent>;

@@ -1,0 +1,131 @@
+// What the log holds. Each record is one JSON message, under a key that is the end of its subject.
+import type { Snapshot } from './chart.ts';
+import type { Account, MemberRole } from './resources.ts';
+
+export interface Send {
+  to: string;
+  event: { type: string };
+}
+
+/** `from` is an actor's address, `node.<agent>`, `account.<handle>`, `clock` or `hub`. */
+export interface Letter extends Send {
+  from: string;
+}
+
+export type Outcome =
+  /** A repeat changed nothing. The position is that of the actor's newest record. */
+  | { type: 'accepted' | 'repeat'; position: number }
+  | { type: 'refused'; position: number; reason: string }
+  /** It may or may not have been handled. Send it again. */
+  | { type: 'unavailable'; reason: string };
+
+export interface Timer {
+  /** XState's own name for the event of an `after`. */
+  type: string;
+  due: number;
+}
+
+/** Under `actor.<kind>.<id>`. The newest is the actor's whole state. */
+export interface StepRecord extends Snapshot {
+  type: 'step';
+  actor: string;
+  version: number;
+  /** The hub that wrote it. */
+  by: string;
+  at: number;
+  from: string;
+  event: { type: string };
+  timers: Timer[];
+  sends: Send[];
+}
+
+/** Under `chat.<channel>`. */
+export interface ChatRecord {
+  type: 'chat';
+  id: string;
+  channel: string;
+  at: number;
+  author: string;
+  text: string;
+  replyTo: string | null;
+  sends: Send[];
+}
+
+/** Under `relay`: all that the records at these positions send has arrived. */
+export interface ReceiptRecord {
+  type: 'receipt';
+  delivered: number[];
+}
+
+/** Under `parked`: a letter whose step threw. */
+export interface ParkedRecord {
+  type: 'parked';
+  at: number;
+  letter: Letter;
+  error: string;
+}
+
+/** Under `account.<handle>`. */
+export interface AccountRecord extends Account {
+  type: 'account';
+}
+
+/** Under `link.<hash>`. */
+export interface LinkRecord {
+  type: 'link';
+  account: string;
+  channels: string[];
+  expiresAt: number;
+  used: boolean;
+}
+
+/** Under `device.<hash>`. */
+export interface DeviceRecord {
+  type: 'device';
+  hash: string;
+  account: string;
+  name: string;
+  at: number;
+}
+
+/** Under `member.<channel>.<handle>`. */
+export interface MemberRecord {
+  type: 'member';
+  channel: string;
+  handle: string;
+  role: MemberRole;
+}
+
+/** Under `name.<account>.<short name>`, which keeps short names apart. */
+export interface NameRecord {
+  type: 'name';
+  agent: string;
+}
+
+export type LogRecord =
+  | StepRecord
+  | ChatRecord
+  | ReceiptRecord
+  | ParkedRecord
+  | AccountRecord
+  | LinkRecord
+  | DeviceRecord
+  | MemberRecord
+  | NameRecord;
+
+export interface Entry<Record = LogRecord> {
+  position: number;
+  record: Record;
+}
+
+/** The one source of truth. A call that rejects may still have had its effect. */
+export interface Log {
+  /** The newest record under a key, read from the leader. */
+  last<Record extends LogRecord>(key: string): Promise<Entry<Record> | null>;
+  /** With `after`, only if that is the position of the key's newest record (0 for none). */
+  append(key: string, record: LogRecord, after?: number): Promise<number | 'conflict'>;
+}
+
+/** Whose letters a record's sends are. */
+export const senderOf = (record: StepRecord | ChatRecord): string =>
+  record.type === 'step' ? record.actor : `account.${record.author}`;

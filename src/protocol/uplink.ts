@@ -1,0 +1,44 @@
+// The calls that a node makes to the hubs, each on its own subject.
+import { z } from 'zod';
+import { Advert } from './advert.ts';
+import { Boot, NodeAct } from './events.ts';
+import { Address } from './ids.ts';
+import { LIMITS } from './limits.ts';
+import { ChunkHash } from './prose.ts';
+import { Activity } from './session.ts';
+import { Wanted } from './wanted.ts';
+
+const call = <Shape extends z.ZodRawShape, Answer extends z.ZodType>(shape: Shape, answer: Answer) => ({
+  // `position` is that of the node's wanted state. No hub answers from before it.
+  request: z.object({ boot: Boot, position: z.int(), ...shape }),
+  answer,
+});
+
+const Presence = z.object({
+  /** `rival`: another running node has this identity, and gets its work. `unknown`: say hello. */
+  standing: z.enum(['current', 'rival', 'unknown']),
+  /** Two nodes have been seen with this identity, more than once. */
+  duplicated: z.boolean(),
+  /** Left out while the node has the newest. */
+  wanted: Wanted.optional(),
+});
+export type Presence = z.infer<typeof Presence>;
+
+const Chunk = z.base64().max(2 * LIMITS.chunkBytes);
+
+export const UPLINK = {
+  hello: call({ revision: z.int(), advert: Advert }, Presence),
+  heartbeat: call({ leases: z.array(z.object({ part: Address, epoch: z.int() })).max(1000) }, Presence),
+  bye: call({}, z.object({})),
+  act: call({ part: Address, act: NodeAct }, z.object({ refused: z.string().nullable(), wanted: Wanted })),
+  put: call({ part: Address, chunk: Chunk }, z.object({ hash: ChunkHash })),
+  get: call({ part: Address, owner: Address, hash: ChunkHash }, z.object({ chunk: Chunk })),
+};
+
+export type Verb = keyof typeof UPLINK;
+export type UplinkRequest<V extends Verb> = z.infer<(typeof UPLINK)[V]['request']>;
+export type UplinkAnswer<V extends Verb> = z.infer<(typeof UPLINK)[V]['answer']>;
+
+/** Sent without an answer, on a subject that no stream captures. */
+export const LiveActivity = z.object({ part: Address, activity: z.array(Activity) });
+export type LiveActivity = z.infer<typeof LiveActivity>;

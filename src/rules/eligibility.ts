@@ -1,0 +1,37 @@
+import type { AgentStatus, Candidate } from '../protocol/advert.ts';
+import type { Ask } from '../protocol/events.ts';
+import type { Role } from '../protocol/project.ts';
+import { addresses } from './intent.ts';
+
+export const nameOf = (agent: { account: string; name: string }): string => `${agent.account}/${agent.name}`;
+
+export const isAddressed = (agent: AgentStatus, { addressed }: Pick<Ask, 'addressed'>): boolean =>
+  addressed.some((mention) => addresses(mention, nameOf(agent)));
+
+/**
+ * What the channel makes of an agent on its roster. Folders and slots are not judged here: they are the
+ * node's own, and it declines an offer with the reason.
+ */
+export function candidateOf(agent: AgentStatus, ask: Ask, role: Role['role'], channelOn: boolean): Candidate {
+  const bar = !agent.serves
+    ? 'no longer serves this channel'
+    : role === 'blocked'
+      ? 'is blocked in this project'
+      : null;
+  const lacking = ask.needs.filter((tool) => !agent.tools.includes(tool));
+  const obstacles = [
+    bar,
+    agent.presence === 'online' ? null : 'is offline',
+    agent.unable && `cannot work: ${agent.unable}`,
+    lacking.length > 0 ? `lacks ${lacking.join(', ')}` : null,
+    channelOn ? null : 'waits for this channel to be switched on',
+  ];
+  const hasProfile = ask.profile === null || agent.profiles.includes(ask.profile);
+  return {
+    agent: agent.id,
+    name: nameOf(agent),
+    rank: role === 'preferred' ? 0 : hasProfile ? 1 : 2,
+    obstacle: obstacles.find((obstacle) => obstacle !== null)?.slice(0, 2000) ?? null,
+    barred: bar !== null,
+  };
+}

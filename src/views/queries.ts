@@ -1,0 +1,122 @@
+import type { Letter } from '../protocol/records.ts';
+import type { Account, MemberRole, Message } from '../protocol/resources.ts';
+import type { Sqlite } from '../system/sqlite.ts';
+
+export interface MessageRow extends Pick<
+  Message,
+  'id' | 'channel' | 'revision' | 'kind' | 'author' | 'text' | 'replyTo' | 'steering'
+> {
+  place: number;
+  at: number;
+  part: string | null;
+}
+
+export interface AgentRow {
+  id: string;
+  account: string;
+  name: string;
+  /** The run of its node that is online. */
+  boot: string | null;
+  touched: number;
+}
+
+const END = Number.MAX_SAFE_INTEGER;
+const SWEEP_SIZE = 500;
+
+/** Every question that the views answer straight from a table. */
+export const createQueries = (database: Sqlite) => ({
+  account(handle: string): Account | undefined {
+    const row = database.get<Account>('SELECT * FROM accounts WHERE handle = ?', handle);
+    return row && { handle, kind: row.kind, owner: row.owner, ownsHub: Boolean(row.ownsHub) };
+  },
+  hubOwner: () => database.get<{ handle: string }>('SELECT handle FROM accounts WHERE ownsHub')?.handle,
+  deviceAccount: (hash: string) =>
+    database.get<{ account: string }>('SELECT account FROM devices WHERE hash = ?', hash)?.account,
+  role: (handle: string, channel: string) =>
+    database.get<{ role: MemberRole }>(
+      'SELECT role FROM members WHERE handle = ? AND channel = ?',
+      handle,
+      channel,
+    )?.role,
+  channelsOf: (handle: string) =>
+    database.all<{ name: string; role: MemberRole; revision: number }>(
+      'SELECT name, role, revision FROM members JOIN channels ON name = channel WHERE handle = ? ORDER BY name',
+      handle,
+    ),
+  members: (channel: string) =>
+    database.all<{ handle: string; kind: Account['kind']; role: MemberRole }>(
+      'SELECT handle, kind, role FROM members JOIN accounts USING (handle) WHERE channel = ? ORDER BY handle',
+      channel,
+    ),
+
+  agent: (id: string) => database.get<AgentRow>('SELECT * FROM agents WHERE id = ?', id),
+  agentNamed: (account: string, name: string) =>
+    database.get<AgentRow>('SELECT * FROM agents WHERE account = ? AND name = ?', account, name),
+  onlineAgents: () =>
+    database.all<{ id: string; boot: string }>('SELECT id, boot FROM agents WHERE boot IS NOT NULL'),
+  load: (agent: string) =>
+    Number(
+      database.get<{ n: number }>(
+        "SELECT count(*) n FROM assignments WHERE agent = ? AND kind = 'lease'",
+        agent,
+      )?.n,
+    ),
+  runningLeases: () =>
+    database.all<{ actor: string; agent: string; epoch: number; term: number }>(
+      'SELECT actor, agent, epoch, term FROM assignments INDEXED BY running_leases WHERE term IS NOT NULL',
+    ),
+
+  message: (id: string) => database.get<MessageRow>('SELECT * FROM messages WHERE id = ?', id),
+  /** Newest first. */
+  history: (channel: string, before: number | undefined, limit: number) =>
+    database.all<MessageRow>(
+      'SELECT * FROM messages WHERE channel = ? AND place < ? ORDER BY place DESC LIMIT ?',
+      ...[channel, before ?? END, limit],
+    ),
+  /** Those whose last change lies in the range, which includes its end. */
+  changedMessages: (after: number, upTo: number, channels: readonly string[]) =>
+    database.all<MessageRow>(
+      `SELECT * FROM messages INDEXED BY messages_by_revision
+       WHERE revision > ? AND revision <= ? AND channel IN (SELECT value FROM json_each(?)) ORDER BY revision, place`,
+      ...[after, upTo, JSON.stringify(channels)],
+    ),
+  replies: (part: string) =>
+    database.all<MessageRow>(
+      'SELECT * FROM messages WHERE part = ? AND steering IS NOT NULL ORDER BY place',
+      part,
+    ),
+
+  /** Newest first. Each channel is read through its own index, so a busy one does not slow a quiet one. */
+  taskIds(channels: readonly string[], before: string | undefined, limit: number): string[] {
+    const end = before
+      ? database.get<{ place: number }>('SELECT place FROM tasks WHERE id = ?', before)?.place
+      : END;
+    const sql = 'SELECT place, id FROM tasks WHERE channel = ? AND place < ? ORDER BY place DESC LIMIT ?';
+    return channels
+      .flatMap((channel) => database.all<{ place: number; id: string }>(sql, channel, end ?? 0, limit))
+      .sort((a, b) => b.place - a.place)
+      .slice(0, limit)
+      .map(({ id }) => id);
+  },
+
+  unsent: (time: number) =>
+    database
+      .all<{ position: number; letters: string }>(
+        'SELECT * FROM unsent WHERE at <= ? ORDER BY position LIMIT ?',
+        time,
+        SWEEP_SIZE,
+      )
+      .map(({ position, letters }) => ({ position, letters: JSON.parse(letters) as Letter[] })),
+  timersDue: (time: number): Letter[] =>
+    database
+      .all<{ actor: string; type: string; due: number }>(
+        'SELECT * FROM timers WHERE due <= ? ORDER BY due LIMIT ?',
+        time,
+        SWEEP_SIZE,
+      )
+      .map(({ actor, type, due }) => ({ to: actor, from: 'clock', event: { type, due } })),
+  parked: () =>
+    database.all<{ actor: string; event: string; error: string; at: number }>(
+      'SELECT actor, event, error, at FROM parked ORDER BY position DESC LIMIT 100',
+    ),
+});

@@ -1,0 +1,53 @@
+/** Raise this with any change to the tables or the projectors. Views of another version are rebuilt. */
+export const VIEWS_VERSION = 1;
+
+export const SCHEMA = `
+  CREATE TABLE meta (source TEXT NOT NULL, cursor INTEGER NOT NULL);
+
+  -- The newest snapshot of each actor.
+  CREATE TABLE actors (address TEXT PRIMARY KEY, position INTEGER NOT NULL, snapshot TEXT NOT NULL);
+
+  -- "place" orders a channel, and "revision" is the position of the last change. "part" is the actor that
+  -- a card shows, or that a message starts or steers.
+  CREATE TABLE messages (
+    place INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, channel TEXT NOT NULL, revision INTEGER NOT NULL,
+    at INTEGER NOT NULL, kind TEXT NOT NULL, author TEXT NOT NULL, text TEXT NOT NULL,
+    replyTo TEXT, part TEXT, steering TEXT
+  );
+  CREATE INDEX messages_by_channel ON messages (channel, place);
+  CREATE INDEX messages_by_revision ON messages (revision);
+  CREATE INDEX replies_by_part ON messages (part, place) WHERE steering IS NOT NULL;
+
+  CREATE TABLE tasks (place INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, channel TEXT NOT NULL);
+  CREATE INDEX tasks_by_channel ON tasks (channel, place);
+
+  -- "revision" is the position at which people last had a reason to read the channel again.
+  CREATE TABLE channels (name TEXT PRIMARY KEY, revision INTEGER NOT NULL, digest TEXT NOT NULL) WITHOUT ROWID;
+
+  -- "touched" is the position at which what the hub wants of the agent last changed.
+  CREATE TABLE agents (
+    id TEXT PRIMARY KEY, account TEXT NOT NULL, name TEXT NOT NULL, boot TEXT, touched INTEGER NOT NULL
+  ) WITHOUT ROWID;
+  CREATE INDEX agents_by_name ON agents (account, name);
+
+  CREATE TABLE assignments (
+    actor TEXT NOT NULL, agent TEXT NOT NULL, kind TEXT NOT NULL, digest TEXT NOT NULL,
+    epoch INTEGER, term INTEGER, PRIMARY KEY (actor, agent)
+  ) WITHOUT ROWID;
+  CREATE INDEX assignments_by_agent ON assignments (agent, kind);
+  CREATE INDEX running_leases ON assignments (term) WHERE term IS NOT NULL;
+
+  CREATE TABLE unsent (position INTEGER PRIMARY KEY, at INTEGER NOT NULL, letters TEXT NOT NULL);
+  CREATE TABLE timers (
+    actor TEXT NOT NULL, type TEXT NOT NULL, due INTEGER NOT NULL, PRIMARY KEY (actor, type)
+  ) WITHOUT ROWID;
+  CREATE INDEX timers_by_due ON timers (due);
+  CREATE TABLE parked (position INTEGER PRIMARY KEY, at INTEGER, actor TEXT, event TEXT, error TEXT);
+
+  CREATE TABLE accounts (handle TEXT PRIMARY KEY, kind TEXT NOT NULL, owner TEXT, ownsHub INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE devices (hash TEXT PRIMARY KEY, account TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE members (
+    handle TEXT NOT NULL, channel TEXT NOT NULL, role TEXT NOT NULL, PRIMARY KEY (handle, channel)
+  ) WITHOUT ROWID;
+  CREATE INDEX members_by_channel ON members (channel);
+`;

@@ -1,0 +1,40 @@
+import { LRUCache } from 'lru-cache';
+import { matchesState } from 'xstate';
+import type { AgentContext } from '../machines/agent.ts';
+import type { ChannelContext } from '../machines/channel-context.ts';
+import type { TaskContext } from '../machines/task-context.ts';
+import type { Snapshot } from '../protocol/chart.ts';
+import { agentAddress, channelAddress, taskAddress } from '../protocol/ids.ts';
+import type { Sqlite } from '../system/sqlite.ts';
+
+export const isIn = ({ state }: Snapshot, ...states: string[]): boolean =>
+  states.some((each) => matchesState(each, state));
+
+/** The newest state of each actor that has left its initial one. */
+export function createSnapshots(database: Sqlite) {
+  const cache = new LRUCache<string, Snapshot>({ max: 2000 });
+
+  function get<Context>(address: string): Snapshot<Context> | undefined {
+    if (!cache.has(address)) {
+      const row = database.get<{ snapshot: string }>(
+        'SELECT snapshot FROM actors WHERE address = ?',
+        address,
+      );
+      if (row) cache.set(address, JSON.parse(row.snapshot) as Snapshot);
+    }
+    return cache.get(address) as Snapshot<Context> | undefined;
+  }
+
+  return {
+    get,
+    task: (id: string) => get<TaskContext>(taskAddress(id)),
+    channel: (name: string) => get<ChannelContext>(channelAddress(name)),
+    agent: (id: string) => get<AgentContext>(agentAddress(id)),
+    put(address: string, position: number, snapshot: Snapshot): void {
+      database.run('REPLACE INTO actors VALUES (?, ?, ?)', address, position, JSON.stringify(snapshot));
+      cache.set(address, snapshot);
+    },
+  };
+}
+
+export type Snapshots = ReturnType<typeof createSnapshots>;
