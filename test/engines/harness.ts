@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:
 import { createServer, type RequestListener } from 'node:http';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import type { Engine, SessionEvent, SessionSetup } from '../../src/engines/engine.ts';
@@ -35,8 +36,8 @@ export function claudeOwner(env: Record<string, string> = {}, files: Files = {})
 }
 
 /** Serves on loopback for one test, and gives the port. */
-export async function listen(serve: RequestListener | ReturnType<typeof createServer>): Promise<number> {
-  const server = typeof serve === 'function' ? createServer(serve) : serve;
+export async function listen(serve: RequestListener, onConnect = (_socket: Duplex) => {}): Promise<number> {
+  const server = createServer(serve).on('connect', (_, socket) => onConnect(socket));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   return (server.address() as { port: number }).port;
@@ -110,7 +111,13 @@ export function useSandbox() {
       until(() => events.filter(({ type }) => type === 'idle' || type === 'failed')[index]);
 
     return {
-      ...{ events, milestones, refused, stateDir, of, send, outcome },
+      events,
+      milestones,
+      refused,
+      stateDir,
+      of,
+      send,
+      outcome,
       close: () => session.close(),
       ask: (text: string, written?: string) => (send(text, written), outcome()),
       activity: (kind: string) =>

@@ -1,6 +1,7 @@
 import type {
   ContentBlock,
   McpServer,
+  NewSessionResponse,
   PromptResponse,
   ResumeSessionResponse,
   SessionConfigOption,
@@ -54,10 +55,10 @@ export function converse(setup: SessionSetup, wire: Wire, emit: Emit): Conversat
       const prompt: ContentBlock[] = [{ type: 'text', text: [LEAD_IN, ...guide].join('\n\n') }];
       for (const { text, written } of inputs)
         prompt.push({ type: 'text', text: `\n\n${text}`, _meta: { written } });
-      const turn = agent.request('session/prompt', { sessionId, prompt });
+      const turn = agent.request<PromptResponse>('session/prompt', { sessionId, prompt });
       for (const { id } of inputs) emit({ type: 'received', id });
 
-      const reply: PromptResponse = await turn;
+      const reply = await turn;
       const result = progress.turnEnded();
       spending.turnEnded(reply);
       if (reply.stopReason !== 'end_turn') {
@@ -81,7 +82,7 @@ async function openSession({ agent, capabilities }: Connection, { cwd, tools, re
   const headers = [{ name: 'Authorization', value: `Bearer ${tools.token}` }];
   const muster: McpServer = { type: 'http', name: 'muster', url: tools.url, headers };
   const place = { cwd, mcpServers: capabilities.mcpCapabilities?.http ? [muster] : [] };
-  if (!resume) return agent.request('session/new', place);
+  if (!resume) return agent.request<NewSessionResponse>('session/new', place);
 
   const canResume = capabilities.sessionCapabilities?.resume;
   if (!canResume && !capabilities.loadSession)

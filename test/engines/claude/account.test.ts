@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import http from 'node:http';
 import https from 'node:https';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -38,10 +37,13 @@ async function subscriber(lifetime: number, status = 200, delay = 0) {
       );
     },
   );
-  const proxy = http.createServer().on('connect', (_, socket) => {
-    socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
-    service.emit('connection', socket);
-  });
+  const proxy = await listen(
+    (_, response) => response.writeHead(404).end(),
+    (socket) => {
+      socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
+      service.emit('connection', socket);
+    },
+  );
 
   const hookRan = path.join(keys, 'hook-ran');
   const claudeAiOauth = {
@@ -51,7 +53,7 @@ async function subscriber(lifetime: number, status = 200, delay = 0) {
     scopes: ['user:inference', 'user:profile'],
   };
   const owner = claudeOwner(
-    { HTTPS_PROXY: `http://127.0.0.1:${await listen(proxy)}`, NODE_EXTRA_CA_CERTS: cert },
+    { HTTPS_PROXY: `http://127.0.0.1:${proxy}`, NODE_EXTRA_CA_CERTS: cert },
     {
       '.claude/.credentials.json': JSON.stringify({ claudeAiOauth }),
       '.claude/settings.json': JSON.stringify({

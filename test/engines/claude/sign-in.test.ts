@@ -38,7 +38,10 @@ it.each([
   const env = {
     ...given,
     ...(given.CLAUDE_CONFIG_DIR && { CLAUDE_CONFIG_DIR: `${home}/other` }),
-    ...{ HOME: home, ANTHROPIC_BASE_URL: model.url, HTTPS_PROXY: model.url, NO_PROXY: '127.0.0.1' },
+    HOME: home,
+    ANTHROPIC_BASE_URL: model.url,
+    HTTPS_PROXY: model.url,
+    NO_PROXY: '127.0.0.1',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   };
   const signIn = readSignIn({ home, env });
