@@ -18,9 +18,18 @@ export function driverIdOf(home: Home, settings: Settings): string {
 }
 
 /** Tells the hub who this computer is and what it serves. Safe to repeat. `client` is the node's sign-in. */
-export const enrol = (client: Client, home: Home, settings: Settings): Promise<Output<'enrol'>> =>
-  client.call('enrol', {
-    driverId: driverIdOf(home, settings),
-    displayName: settings.name,
-    serves: settings.serves,
-  });
+export const enrol = (
+  client: Client,
+  home: Home,
+  settings: Settings,
+  signal?: AbortSignal,
+): Promise<Output<'enrol'>> =>
+  client.call(
+    'enrol',
+    {
+      driverId: driverIdOf(home, settings),
+      displayName: settings.name,
+      serves: settings.serves,
+    },
+    signal,
+  );

@@ -17,6 +17,10 @@ export const Settings = z.strictObject({
   driverId: z.string().trim().min(1).max(200).nullable().default(null),
   maxTasks: z.int().min(1).max(100).default(2),
   diskQuotaGib: z.number().positive().default(20),
+  /** An engine that says nothing for this long, with no command running, counts as crashed. */
+  silenceMinutes: z.number().positive().max(10_000).default(10),
+  /** So does one that runs for this long in all. */
+  sessionHours: z.number().positive().max(500).default(4),
   defaultProfile: ProfileName.nullable().default(null),
   /** The scripted agent is offered as an engine. */
   scripted: z.boolean().default(false),

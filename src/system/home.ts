@@ -21,6 +21,7 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
       settings: inside('node', 'settings.json'),
       status: inside('node', 'status.json'),
       activity: inside('node', 'activity.log'),
+      withdrawals: inside('node', 'withdrawals.json'),
       sessions: inside('node', 'sessions'),
       workspaces: inside('node', 'workspaces'),
       scratch: inside('node', 'scratch'),

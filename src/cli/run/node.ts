@@ -1,0 +1,46 @@
+import { type Node, type NodeOptions, openNode } from '../../node/node.ts';
+import type { Home } from '../../system/home.ts';
+import { readSignIn } from '../../system/sign-in.ts';
+import { clientFor } from '../hub.ts';
+import { localTime, styled, tell } from '../terminal.ts';
+import { inForeground, sayReady } from './lifetime.ts';
+
+export const showActivity: NodeOptions['onLine'] = (line, task) =>
+  tell([styled('dim', `${localTime(new Date().toISOString()).slice(11)} ${task ? `${task} ` : ''}`), line]);
+
+export const openNodeIn = (home: Home, options: Partial<NodeOptions> = {}): Promise<Node> =>
+  openNode(home, { connect: ({ url }, token) => clientFor(url, token), onLine: showActivity, ...options });
+
+/** What keeps this computer from working, as the next step to take. */
+export function computerSteps(node: Node): string[] {
+  const { sandbox, profiles, engines, warnings } = node.status();
+  if (!sandbox.holds)
+    return [`This computer takes no work yet. ${sandbox.cause}\n${sandbox.mend}`, ...warnings];
+  if (profiles.length > 0) return warnings;
+  const why = engines.map(({ name, state, detail }) => `${name}: ${detail ?? state}`);
+  return [
+    ['No engine can be used yet. Muster notices by itself when one can.', ...why].join('\n'),
+    ...warnings,
+  ];
+}
+
+export const runNode = (home: Home, options: { json: boolean }): Promise<void> =>
+  inForeground(async (lifetime) => {
+    if (!readSignIn(home)?.node) {
+      throw new Error(
+        `${home.root} has no agent yet. Get a link with \`muster invite NAME --machine\`, then run \`muster join LINK\` here.`,
+      );
+    }
+    const node = await openNodeIn(home);
+    lifetime.atEnd(() => node.stop());
+    await node.begin();
+    await node.apply();
+    const { agent, name } = node.status();
+    const ready =
+      agent === null
+        ? 'Node is switched off. `muster node set enabled on` starts it.'
+        : `Node is ready: ${String(name)}`;
+    sayReady(ready, options.json && { agent, name });
+    tell(...computerSteps(node));
+    await lifetime.interrupted;
+  });

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { destination, pino } from 'pino';
+import { hashOf } from '../../accounts/accounts.ts';
+import { type BusKeys, createBusKeys } from '../../bus/credentials.ts';
+import { superviseServer } from '../../bus/server.ts';
+import { signInOwner } from '../../hub/first-run.ts';
+import { type Hub, type HubOptions, startHub } from '../../hub/hub.ts';
+import { linkTo } from '../../hub/routes/accounts.ts';
+import { findNatsServer } from '../../programs/nats-server.ts';
+import type { Home } from '../../system/home.ts';
+import { readJson, writeJson } from '../../system/json-file.ts';
+import { takeLock } from '../../system/lock.ts';
+import { type Device, readSignIn, updateSignIn } from '../../system/sign-in.ts';
+import { styled, tell } from '../terminal.ts';
+import { type Lifetime, sayReady } from './lifetime.ts';
+
+const USUAL_PORT = 4600;
+
+export interface OwnHubOptions extends Pick<HubOptions, 'useScriptedAgent'> {
+  port?: number;
+  /** The servers of a cluster. Without them the hub runs a bus of its own. */
+  nats?: string[];
+}
+
+export type OwnHub = Hub & { owner: Device; knows(device: Device | undefined): boolean };
+
+async function keysOf(home: Home, nats: string[] | undefined): Promise<BusKeys> {
+  const stored = readJson(home.hub.keys) as BusKeys | undefined;
+  if (stored) return stored;
+  if (nats) throw new Error(`A hub on a cluster needs that cluster's keys in ${home.hub.keys}.`);
+  if (existsSync(home.hub.bus))
+    throw new Error(`${home.hub.keys} is missing, and this hub's data cannot be opened without it.`);
+  const keys = await createBusKeys();
+  await writeJson(home.hub.keys, keys);
+  return keys;
+}
+
+/** Starts this home's hub, and sees to it that the home is signed in as the hub's owner. */
+export async function startOwnHub(home: Home, options: OwnHubOptions, lifetime: Lifetime): Promise<OwnHub> {
+  const before = readSignIn(home);
+  if (before && !existsSync(home.hub.keys)) {
+    throw new Error(
+      `${home.root} has joined the hub at ${before.url}. Run \`muster node start\`, or give a hub a home of its own with --home.`,
+    );
+  }
+  const lock = await takeLock(home.hub.lock);
+  if (!lock)
+    throw new Error(`A hub is already running for ${home.root}. \`muster open\` gives a link to it.`);
+  lifetime.atEnd(() => lock.release());
+
+  const logger = pino(destination({ dest: home.hub.log, sync: true, mode: 0o600 }));
+  const [keys, program] = await Promise.all([
+    keysOf(home, options.nats),
+    options.nats ? null : findNatsServer({ onProgress: tell }),
+  ]);
+  const onProblem = (line: string) => logger.warn(line);
+  const bus =
+    program === null
+      ? null
+      : await superviseServer({ program, keys, name: 'muster', dir: home.hub.bus, port: -1, onProblem });
+  lifetime.atEnd(() => bus?.stop());
+
+  // The port stays what it was, since sign-ins and browsers know the hub by it.
+  const usual = before ? Number(new URL(before.url).port) : USUAL_PORT;
+  const hub = await startHub({
+    servers: bus ? [bus.url] : (options.nats ?? []),
+    keys,
+    viewsFile: home.hub.views,
+    ports: options.port === undefined ? [usual, ...(before ? [] : [0])] : [options.port],
+    logger,
+    onProgress: tell,
+    useScriptedAgent: options.useScriptedAgent,
+  });
+  lifetime.atEnd(() => hub.stop());
+
+  const { views } = hub.services;
+  const knows = (device: Device | undefined) =>
+    device !== undefined && views.deviceAccount(hashOf(device.token)) !== undefined;
+  const owner = before?.person && knows(before.person) ? before.person : await signInOwner(hub.services);
+  if (owner !== before?.person || hub.url !== before.url)
+    await updateSignIn(home, { url: hub.url, person: owner });
+  return { ...hub, owner, knows };
+}
+
+/** Prints the line that scripts wait for, and opens a browser for a person at a terminal. */
+export async function announce(hub: OwnHub, options: { json: boolean; open: boolean }): Promise<void> {
+  const newLink = async () => linkTo(hub.url, await hub.services.accounts.issueLink(hub.owner.account, []));
+  const link = await newLink();
+  sayReady([styled('bold', 'Muster is ready: '), link], options.json && { link, url: hub.url });
+  if (!options.open || !process.stdout.isTTY) return;
+  // The browser gets a link of its own, so that the printed one still works.
+  const { default: open } = await import('open');
+  await open(await newLink()).then(
+    (child) => child.on('error', () => {}),
+    () => {},
+  );
+}

@@ -1,0 +1,65 @@
+import { homedir } from 'node:os';
+import type { Owner } from '../engines/engine.ts';
+import { findBubblewrap } from '../programs/bubblewrap.ts';
+import { proveSandbox } from '../sandbox/prove.ts';
+import type { SandboxProof } from '../sandbox/sandbox.ts';
+import type { Home } from '../system/home.ts';
+import { createEngineShelf } from './engine-shelf.ts';
+import type { Settings } from './settings.ts';
+import type { NodeStatus } from './status.ts';
+
+export type Survey = Pick<NodeStatus, 'sandbox' | 'engines' | 'profiles' | 'warnings'>;
+
+export interface ComputerOptions {
+  scratchDir: string;
+  /** Where engines and their sign-ins are looked for. The default is this user's own. */
+  owner?: Owner;
+  onProgress?: (line: string) => void;
+}
+
+async function prove(home: Home, { scratchDir, onProgress }: ComputerOptions): Promise<SandboxProof> {
+  try {
+    return await proveSandbox({
+      bubblewrap: await findBubblewrap({ onProgress }),
+      scratchDir,
+      hidden: [home.root],
+    });
+  } catch (error) {
+    return { holds: false, cause: 'The sandbox needs bubblewrap.', mend: (error as Error).message };
+  }
+}
+
+/** What this computer has to work with: a proven sandbox, and engines. */
+export async function openComputer(home: Home, settings: Settings, options: ComputerOptions) {
+  const { owner = { env: process.env, home: homedir() } } = options;
+  const proof = await prove(home, options);
+  const sandbox = proof.holds ? proof.sandbox : null;
+  const shelf = createEngineShelf(owner, sandbox, home.node.withdrawals);
+  shelf.stock(settings);
+
+  /** Why it can take no work at all. */
+  function unable(): string | null {
+    if (!proof.holds) return `${proof.cause} \`muster doctor\` on that computer says how to mend it.`;
+    if (shelf.isDetecting()) return 'It is still looking for its engines.';
+    if (shelf.profiles().length > 0) return null;
+    const why = shelf.engines().map(({ name, state, detail }) => `${name}: ${detail ?? state}`);
+    return `It has no usable engine. ${why.join(' ')}`;
+  }
+
+  function survey({ defaultProfile }: Settings): Survey {
+    const profiles = shelf.profiles().map(({ name }) => name);
+    const lacksDefault = defaultProfile !== null && profiles.length > 0 && !profiles.includes(defaultProfile);
+    return {
+      sandbox: proof.holds ? { holds: true } : proof,
+      engines: shelf.engines().map(({ usable: _, ...engine }) => engine),
+      profiles,
+      warnings: lacksDefault
+        ? [`The default profile ${defaultProfile} cannot be used, so ${String(profiles[0])} stands in.`]
+        : [],
+    };
+  }
+
+  return { sandbox, shelf, unable, survey, close: async () => sandbox?.close() };
+}
+
+export type Computer = Awaited<ReturnType<typeof openComputer>>;

@@ -1,0 +1,223 @@
+import type { NodeAct } from '../protocol/events.ts';
+import { SECOND } from '../protocol/limits.ts';
+import type { Grant, Offer } from '../protocol/wanted.ts';
+import { shorten } from '../rules/shorten.ts';
+import { createBell } from '../system/bell.ts';
+import { coalesce } from '../system/coalesce.ts';
+import type { Home } from '../system/home.ts';
+import { type Admission, admit } from './admission.ts';
+import { createHold, type Hold } from './hold.ts';
+import { blankJob, type JobFile, jobFile, readJobFiles } from './job-file.ts';
+import { runJob, Withdrawn, type Workshop } from './job.ts';
+import { mask } from './masking.ts';
+import { type Move, reconcile } from './reconcile.ts';
+import { branchOf, clearAway } from './wrap-up.ts';
+
+/** How long a clean stop waits for the hub to take the work back. */
+const PARTING = 2 * SECOND;
+const ASK_AGAIN = SECOND;
+
+interface Job {
+  file: JobFile;
+  run?: { hold: Hold; stop: AbortController };
+  retiring?: boolean;
+}
+
+export interface ForemanOptions {
+  home: Home;
+  shop: Workshop;
+  /** Why no new work can be taken, apart from slots. */
+  unable(): string | null;
+  /** The jobs have changed. `files` says whether a workspace was among them. */
+  onChange(files: boolean): void;
+}
+
+/** Makes what runs on this computer agree with what the hub wants, within what the owner allows. */
+export function createForeman(options: ForemanOptions) {
+  const { home, shop } = options;
+  const { link, workspaces, log } = shop;
+  const jobs = new Map<string, Job>(
+    readJobFiles(home.node.sessions).map((file) => [file.state.part, { file }]),
+  );
+  /** Parts with a question on its way to the hub. A claim holds a slot meanwhile. */
+  const asking = new Map<string, NodeAct['type']>();
+  /** What the hub was last asked about a part to no effect, so that it is not asked again at once. */
+  const fruitless = new Map<string, string>();
+  const ended = createBell();
+  let closing = false;
+
+  const running = () => [...jobs.values()].flatMap(({ run }) => run ?? []);
+
+  /** A lease that has been granted and not yet started has its slot too. */
+  function slotsTaken(except: string): number {
+    const claimed = [...asking].filter(([, type]) => type === 'claim').map(([part]) => part);
+    const leased = link.state.wanted?.leases.filter(({ lapsed }) => !lapsed).map(({ part }) => part) ?? [];
+    const parts = new Set([...running().map(({ hold }) => hold.part), ...claimed, ...leased]);
+    return parts.size - Number(parts.has(except));
+  }
+
+  function whyFull(taken: number): string | null {
+    const { maxTasks } = shop.settings();
+    return taken < maxTasks
+      ? null
+      : `It is at its limit of ${maxTasks} ${maxTasks === 1 ? 'task' : 'tasks'} at once.`;
+  }
+
+  async function ask(work: Offer | Grant, act: NodeAct): Promise<void> {
+    const { part, task } = work;
+    const question = JSON.stringify([work, act]);
+    if (fruitless.get(part) === question) return;
+    asking.set(part, act.type);
+    const answer = await link.call('act', { part, act }).catch(() => null);
+    asking.delete(part);
+    if (act.type === 'decline' && answer) log(task, `Declined: ${act.reason}`);
+    if (act.type === 'claim' && answer?.refused) log(task, 'Another agent took it, or it was stopped.');
+    if (
+      !answer?.wanted.leases.some((each) => each.part === part && !each.lapsed && each.boot === link.boot)
+    ) {
+      if (!jobs.get(part)?.run) workspaces.unreserve(task);
+      fruitless.set(part, question);
+      setTimeout(
+        () => fruitless.get(part) === question && fruitless.delete(part) && void wake(),
+        ASK_AGAIN,
+      ).unref();
+    }
+    void wake();
+  }
+
+  /** Takes the folders' locks too, if the work is admitted. */
+  async function admission(work: Offer | Grant, obstacle: string | null): Promise<Admission> {
+    if (obstacle !== null) return { refusal: obstacle };
+    const admitted = await admit(home, shop.settings(), work.channel, work.project);
+    const locked =
+      'folders' in admitted && admitted.folders && workspaces.reserve(work.task, admitted.folders);
+    return locked ? { refusal: locked } : admitted;
+  }
+
+  async function consider(offer: Offer): Promise<void> {
+    const { part, epoch } = offer;
+    if (fruitless.get(part) === JSON.stringify([offer, { type: 'claim', epoch }])) return;
+    const admitted = await admission(offer, options.unable() ?? whyFull(slotsTaken(part)));
+    if ('folders' in admitted) return void ask(offer, { type: 'claim', epoch });
+    const reason = shorten(admitted.refusal, 1000);
+    if (reason !== offer.declined) void ask(offer, { type: 'decline', epoch, reason });
+  }
+
+  async function start(grant: Grant): Promise<void> {
+    const { part, task, epoch, reported } = grant;
+    const admitted = await admission(grant, whyFull(running().length));
+    const job = jobs.get(part) ?? { file: jobFile(home.node.sessions, blankJob(part, task)) };
+    const { state } = job.file;
+    log(task, state.epoch === epoch ? 'Went on with it after a restart.' : `Took it, in #${grant.channel}.`);
+    const unconfirmed =
+      state.epoch === epoch ? state.outbox.reports.slice(Math.max(0, reported + 1 - state.outbox.first)) : [];
+    if (state.epoch !== epoch) state.ending = null;
+    Object.assign(state, { task, epoch, outbox: { first: reported + 1, reports: unconfirmed } });
+
+    const run = { hold: createHold(link, grant), stop: new AbortController() };
+    if ('folders' in admitted) state.folders ??= admitted.folders;
+    else run.stop.abort(new Withdrawn(admitted.refusal));
+    jobs.set(part, Object.assign(job, { run }));
+    options.onChange(false);
+    void runJob(shop, job.file, run.hold, run.stop.signal)
+      .catch((error: Error) => log(task, `Its report could not be saved: ${error.message}`))
+      .then(() => {
+        delete job.run;
+        workspaces.unreserve(task);
+        ended.ring();
+        options.onChange(false);
+        void wake();
+      });
+  }
+
+  async function retire(job: Job): Promise<void> {
+    const { file } = job;
+    const { part, task, epoch, folders, ending } = file.state;
+    job.retiring = true;
+    try {
+      if (folders) {
+        const agent = shop.agent();
+        const note = await clearAway(
+          await workspaces.open({ task, branch: branchOf(task), agent, folders }),
+          file,
+          agent,
+        );
+        if (note !== null) log(task, note);
+        if (note !== null)
+          await link.call('act', {
+            part,
+            act: { type: 'kept', epoch, note: shorten(mask(note, shop.secrets()), 1000) },
+          });
+      }
+      if (task) log(task, ending === 'finished' ? 'Finished it.' : 'Its lease is over.');
+      await file.remove();
+    } catch (error) {
+      // Its files stay on disk, and the next run of the node tries again.
+      log(task, `Its workspace is kept: ${(error as Error).message}`);
+    }
+    jobs.delete(part);
+    ended.ring();
+    options.onChange(folders !== null);
+    void wake();
+  }
+
+  function stop({ run }: Job): void {
+    run?.hold.end();
+    run?.stop.abort(new Error('The lease is over.'));
+  }
+
+  async function make(move: Move): Promise<void> {
+    const part = 'part' in move ? move.part : 'grant' in move ? move.grant.part : move.offer.part;
+    const job = jobs.get(part);
+    if (move.type === 'update') return job?.run?.hold.update(move.grant);
+    if (move.type === 'stop') return job && stop(job);
+    if (closing || job?.retiring) return;
+    if (move.type === 'retire') return void (job && retire(job));
+    // Until detection is done, the default profile is not known.
+    if (shop.shelf.isDetecting()) return;
+    if (move.type === 'start') return start(move.grant);
+    if (asking.has(part) || link.state.standing !== 'current') return;
+    if (move.type === 'consider') return consider(move.offer);
+    void ask(move.grant, { type: 'claim', epoch: move.grant.epoch });
+  }
+
+  const wake = coalesce(async () => {
+    const { wanted } = link.state;
+    if (!wanted) return;
+    const known = [...jobs].map(([part, { file, run }]) => ({
+      part,
+      epoch: file.state.epoch,
+      running: run !== undefined,
+    }));
+    for (const move of reconcile(wanted, known, link.boot)) {
+      // Newer news has come, and a further run is already due.
+      if (link.state.wanted !== wanted) return;
+      await make(move).catch((error: Error) => log(null, `Could not ${move.type}: ${error.message}`));
+    }
+  });
+
+  return {
+    wake,
+    leases: () => running().map(({ hold: { part, epoch } }) => ({ part, epoch })),
+    tasks: () => running().map(({ hold }) => hold.grant().task),
+
+    /** Lets go of work that the owner's settings no longer allow. */
+    async review(): Promise<void> {
+      for (const { hold, stop: halt } of running()) {
+        const admitted = await admit(home, shop.settings(), hold.grant().channel, hold.grant().project);
+        if ('refusal' in admitted) halt.abort(new Withdrawn(admitted.refusal));
+      }
+    },
+
+    /** Hands all work back. What the hub cannot be told stays on disk for the next run. */
+    async close(reason: string): Promise<void> {
+      closing = true;
+      for (const run of running()) run.stop.abort(new Withdrawn(reason));
+      const patience = setTimeout(() => jobs.forEach(stop), PARTING);
+      while ([...jobs.values()].some(({ run, retiring }) => run ?? retiring)) await ended.next();
+      clearTimeout(patience);
+    },
+  };
+}
+
+export type Foreman = ReturnType<typeof createForeman>;

@@ -1,0 +1,173 @@
+import { rmSync, watch } from 'node:fs';
+import path from 'node:path';
+import type { Client } from '../client/client.ts';
+import { SECOND } from '../protocol/limits.ts';
+import { createBell } from '../system/bell.ts';
+import { coalesce } from '../system/coalesce.ts';
+import type { Home } from '../system/home.ts';
+import { writeJson } from '../system/json-file.ts';
+import { takeLock } from '../system/lock.ts';
+import { readSignIn, type SignIn } from '../system/sign-in.ts';
+import { logActivity } from './activity-log.ts';
+import { type ComputerOptions, openComputer } from './computer.ts';
+import { driverIdOf } from './identity.ts';
+import { mask } from './masking.ts';
+import { readSettings } from './settings.ts';
+import { type Shift, startShift } from './shift.ts';
+import type { NodeStatus } from './status.ts';
+
+const UPKEEP_INTERVAL = 5 * SECOND;
+const STATUS_INTERVAL = 200;
+
+export const DUPLICATE_WARNING = 'Another computer is using this identity.';
+
+export interface NodeOptions extends Pick<ComputerOptions, 'owner'> {
+  connect(signIn: SignIn, token: string): Client;
+  /** Each line of the activity log, and progress while the node starts. */
+  onLine(line: string, task: string | null): void;
+}
+
+/**
+ * Prepares this computer: its lock, its sandbox and its engines. It goes on shift once `begin` is called, so
+ * that all of that can happen while a hub beside it starts.
+ */
+export async function openNode(home: Home, options: NodeOptions) {
+  let settings = readSettings(home);
+  // A command that is only asking whether a node runs holds the lock for a moment.
+  const lock = await takeLock(home.node.lock, 300);
+  if (!lock) throw new Error(`A node is already running for ${home.root}.`);
+  rmSync(home.node.status, { force: true });
+  const computer = await openComputer(home, settings, {
+    scratchDir: home.node.scratch,
+    owner: options.owner,
+    onProgress: (line) => options.onLine(line, null),
+  });
+  const detected = computer.shelf.detect();
+  const changed = createBell();
+  const stopping = new AbortController();
+  let signIn: SignIn | undefined;
+  let shift: { identity: string; on: Shift } | undefined;
+  let [applied, invalid, trouble] = [-1, null as string | null, null as string | null];
+  let statusTimer: NodeJS.Timeout | undefined;
+
+  const secrets = () => [
+    ...computer.shelf.secrets(),
+    ...[signIn?.node, signIn?.person].flatMap((device) => device?.token ?? []),
+  ];
+
+  function log(task: string | null, text: string): void {
+    const masked = mask(text, secrets());
+    options.onLine(masked, task);
+    try {
+      logActivity(home, { at: new Date().toISOString(), task, text: masked });
+    } catch (error) {
+      options.onLine(`The activity log cannot be written: ${(error as Error).message}`, null);
+    }
+  }
+
+  function status(): NodeStatus {
+    const link = shift?.on.link.state;
+    const { warnings, ...survey } = computer.survey(settings);
+    const overQuota = computer.unable() === null ? shift?.on.unable() : null;
+    return {
+      settingsRevision: applied,
+      connected: link !== undefined && link.standing !== 'unknown' && link.trouble === null,
+      agent: link?.identity?.agent ?? null,
+      name: link?.identity?.name ?? null,
+      ...survey,
+      channels: shift?.on.channels() ?? [],
+      tasks: shift?.on.tasks() ?? [],
+      warnings: [link?.duplicated && DUPLICATE_WARNING, invalid, overQuota, ...warnings].filter(
+        (each) => typeof each === 'string',
+      ),
+    };
+  }
+
+  const writeStatus = coalesce(async () => {
+    statusTimer = undefined;
+    await writeJson(home.node.status, status(), { fsync: false }).catch(() => {});
+  });
+
+  function onChange(): void {
+    const now = shift?.on.link.state.trouble ?? null;
+    if ((now === null) !== (trouble === null))
+      log(null, now === null ? 'Connected again.' : `Not connected: ${now}`);
+    trouble = now;
+    changed.ring();
+    if (!stopping.signal.aborted) statusTimer ??= setTimeout(() => void writeStatus(), STATUS_INTERVAL);
+  }
+
+  /** Settles when the hub has been heard or has proved out of reach. */
+  async function registered(): Promise<void> {
+    const waits = (link = shift?.on.link.state) => link?.standing === 'unknown' && link.trouble === null;
+    while (waits() && !stopping.signal.aborted) await changed.next();
+  }
+
+  const apply = coalesce(async () => {
+    if (stopping.signal.aborted) return;
+    try {
+      [settings, signIn, invalid] = [readSettings(home), readSignIn(home), null];
+    } catch (error) {
+      invalid = `The last valid settings still hold. ${(error as Error).message}`;
+    }
+    const { revision } = settings;
+    const token = settings.enabled ? signIn?.node?.token : undefined;
+    const identity = JSON.stringify([signIn?.url, token, driverIdOf(home, settings)]);
+    if (shift && shift.identity !== identity) {
+      await shift.on.close(settings.enabled ? 'Its identity was changed.' : 'Its owner switched it off.');
+      shift = undefined;
+    }
+    computer.shelf.stock(settings);
+    if (!shift && signIn && token !== undefined) {
+      const client = options.connect(signIn, token);
+      shift = {
+        identity,
+        on: startShift({ home, computer, client, settings: () => settings, secrets, log, onChange }),
+      };
+    }
+    await Promise.all([registered().then(() => shift?.on.review()), computer.shelf.detect()]);
+    await shift?.on.refresh();
+    applied = revision;
+    await writeStatus();
+    changed.ring();
+  });
+
+  const cleanups: (() => void)[] = [];
+
+  return {
+    status,
+    /** Settles once the first detection of engines is done. */
+    detected,
+    /** Settles once the node runs by the settings that are on disk now. */
+    apply,
+
+    /** Settles once the hub has this node, or it is switched off. It keeps trying until then. */
+    async begin(): Promise<void> {
+      const files = new Set([path.basename(home.node.settings), path.basename(home.signIn)]);
+      for (const dir of [home.root, path.dirname(home.node.settings)]) {
+        const watcher = watch(dir, (_, name) => void (files.has(String(name)) && apply()));
+        cleanups.push(() => watcher.close());
+      }
+      const upkeep = setInterval(
+        () => void computer.shelf.detect().then(() => shift?.on.refresh()),
+        UPKEEP_INTERVAL,
+      );
+      cleanups.push(() => clearInterval(upkeep));
+      void apply();
+      const starting = () => (shift ? shift.on.link.state.standing === 'unknown' : applied < 0);
+      while (starting() && !stopping.signal.aborted) await changed.next();
+    },
+
+    async stop(): Promise<void> {
+      stopping.abort();
+      changed.ring();
+      for (const cleanup of cleanups) cleanup();
+      clearTimeout(statusTimer);
+      await shift?.on.close('Its node was stopped.');
+      await computer.close();
+      lock.release();
+    },
+  };
+}
+
+export type Node = Awaited<ReturnType<typeof openNode>>;

@@ -1,0 +1,46 @@
+import type { Grant, Offer, Wanted } from '../protocol/wanted.ts';
+
+/** A part that this computer has files for. */
+export interface Known {
+  part: string;
+  epoch: number;
+  running: boolean;
+}
+
+export type Move =
+  /** Its lease is over: end its processes. */
+  | { type: 'stop'; part: string }
+  /** Nobody wants it of this computer any more: keep its commits and remove its files. */
+  | { type: 'retire'; part: string }
+  /** Ask for a lease that lapsed, or that an earlier run of this node held. */
+  | { type: 'reclaim'; grant: Grant }
+  | { type: 'start'; grant: Grant }
+  | { type: 'update'; grant: Grant }
+  | { type: 'consider'; offer: Offer };
+
+/** What to do about the difference between what the hub wants and what is here. Leases come before offers. */
+export function reconcile(wanted: Wanted, known: readonly Known[], boot: string): Move[] {
+  const moves: Move[] = [];
+  /** Parts whose earlier work has to be out of the way first. */
+  const blocked = new Set<string>();
+
+  for (const { part, epoch, running } of known) {
+    const grant = wanted.leases.find((each) => each.part === part);
+    const offer = wanted.offers.find((each) => each.part === part);
+    // Files are of use only while nobody else has had the work in between.
+    const reusable = grant ? grant.epoch <= epoch + 1 : offer?.epoch === epoch;
+    if (running ? grant?.epoch === epoch : reusable) continue;
+    moves.push({ type: running ? 'stop' : 'retire', part });
+    blocked.add(part);
+  }
+
+  for (const grant of wanted.leases.filter(({ part }) => !blocked.has(part))) {
+    const running = known.some((each) => each.part === grant.part && each.running);
+    const live = !grant.lapsed && grant.boot === boot;
+    if (!live) moves.push({ type: 'reclaim', grant });
+    if (running || live) moves.push({ type: running ? 'update' : 'start', grant });
+  }
+
+  for (const offer of wanted.offers) if (!blocked.has(offer.part)) moves.push({ type: 'consider', offer });
+  return moves;
+}

@@ -1,0 +1,147 @@
+import type { Client } from '../client/client.ts';
+import type { Advert } from '../protocol/advert.ts';
+import { shorten } from '../rules/shorten.ts';
+import { coalesce } from '../system/coalesce.ts';
+import type { Home } from '../system/home.ts';
+import { admit, placesOf } from './admission.ts';
+import type { Computer } from './computer.ts';
+import { createForeman } from './foreman.ts';
+import { enrol } from './identity.ts';
+import { openLink } from './link.ts';
+import type { Settings } from './settings.ts';
+import type { NodeStatus } from './status.ts';
+import { toolchainMounts } from './workspaces/folders.ts';
+import { createWorkspaces } from './workspaces/workspaces.ts';
+
+const GIB = 1024 ** 3;
+
+export interface ShiftOptions {
+  home: Home;
+  computer: Computer;
+  client: Client;
+  settings(): Settings;
+  secrets(): string[];
+  log(task: string | null, text: string): void;
+  onChange(): void;
+}
+
+/** The time in which a node is switched on under one identity. */
+export function startShift(options: ShiftOptions) {
+  const { home, computer, settings, secrets, log } = options;
+  const { sandbox, shelf } = computer;
+  const workspaces = sandbox && createWorkspaces({ dir: home.node.workspaces, sandbox, secrets });
+  let channels: NodeStatus['channels'] = [];
+  let [surveyed, diskUsage] = ['', 0];
+
+  function unable(): string | null {
+    const { diskQuotaGib } = settings();
+    const full = `Its workspaces fill its disk quota of ${diskQuotaGib} GiB. Its owner can raise it: muster node set disk-quota`;
+    return computer.unable() ?? (diskUsage >= diskQuotaGib * GIB ? full : null);
+  }
+
+  function advert(): Advert {
+    const { name, serves, maxTasks } = settings();
+    const why = unable();
+    return {
+      displayName: name,
+      serves,
+      slots: maxTasks,
+      profiles: shelf.profiles().map((profile) => profile.name),
+      tools: [],
+      unable: why && shorten(why, 1000),
+      folders: Object.fromEntries(
+        channels.map((channel) => [
+          channel.name,
+          Object.fromEntries(channel.projects.map(({ tag, problem }) => [tag, problem])),
+        ]),
+      ),
+    };
+  }
+
+  const link = openLink({
+    client: options.client,
+    enrol: (signal) => enrol(options.client, home, settings(), signal),
+    advert,
+    leases: () => foreman?.leases() ?? [],
+    onChange() {
+      void foreman?.wake();
+      if (JSON.stringify(link.state.wanted?.channels ?? []) !== surveyed) void refresh();
+      options.onChange();
+    },
+  });
+
+  const measure = coalesce(async () => {
+    diskUsage = (await workspaces?.diskUsage().catch(() => diskUsage)) ?? 0;
+    await link.advertise();
+  });
+
+  const foreman =
+    sandbox &&
+    workspaces &&
+    createForeman({
+      home,
+      unable,
+      shop: {
+        ...{ link, sandbox, shelf, workspaces, settings, secrets, log },
+        agent: () => link.state.identity?.name ?? '',
+        toolchains: () => toolchainMounts(settings(), placesOf(home)),
+        advertise: link.advertise,
+      },
+      onChange(files) {
+        if (files) void measure();
+        options.onChange();
+      },
+    });
+
+  /** Looks at every project's folders again, and tells the hub how this computer stands. */
+  const refresh = coalesce(async () => {
+    const wanted = link.state.wanted?.channels ?? [];
+    surveyed = JSON.stringify(wanted);
+    const before = channels;
+    channels = await Promise.all(
+      wanted.map(async ({ name, onRoster, projects }) => ({
+        name,
+        onRoster,
+        projects: await Promise.all(
+          projects.map(async (project) => {
+            const admitted = await admit(home, settings(), name, project).catch((error: Error) => ({
+              refusal: error.message,
+            }));
+            const problem = 'refusal' in admitted ? shorten(admitted.refusal, 1000) : null;
+            const known = before
+              .find((each) => each.name === name)
+              ?.projects.find(({ tag }) => tag === project.tag);
+            if (problem !== null && problem !== known?.problem)
+              log(null, `Cannot work on [${project.tag}] in #${name}: ${problem}`);
+            return { tag: project.tag, problem };
+          }),
+        ),
+      })),
+    );
+    await link.advertise();
+    void foreman?.wake();
+    options.onChange();
+  });
+
+  void measure();
+
+  return {
+    link,
+    refresh,
+    /** After a change of settings. */
+    async review(): Promise<void> {
+      await foreman?.review();
+      await link.advertise();
+      await refresh();
+    },
+    channels: () => channels,
+    tasks: () => foreman?.tasks() ?? [],
+    unable,
+    async close(reason: string): Promise<void> {
+      await foreman?.close(reason);
+      await link.close();
+    },
+  };
+}
+
+export type Shift = ReturnType<typeof startShift>;

@@ -1,0 +1,128 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createClient } from '../../src/client/client.ts';
+import type { Task } from '../../src/protocol/resources.ts';
+import { createScratch, type Installation, type Running, until } from './processes.ts';
+
+export { processesWith, until } from './processes.ts';
+
+const PUPPET = fileURLToPath(new URL('puppet-agent.js', import.meta.url));
+
+export const signInOf = ({ home }: Installation) =>
+  JSON.parse(readFileSync(path.join(home, 'sign-in.json'), 'utf8'));
+
+/** Gives a computer the engine of `puppet-agent.js`, which does what a message says. */
+export const addPuppet = (computer: Installation) =>
+  computer.json('node', 'engine', 'add', 'puppet', '--', process.execPath, PUPPET);
+
+export type Team = Awaited<ReturnType<typeof startTeam>>;
+
+/**
+ * A real `muster up` in a scratch home, with no engine. Its person is an admin of `general`, and unless
+ * `node` is false its computer is on that roster as `@agent`. Call `close` at the end.
+ */
+export async function startTeam(
+  options: { node?: boolean; env?: NodeJS.ProcessEnv; prepare?(owner: Installation): unknown } = {},
+) {
+  const scratch = createScratch();
+  const owner = scratch.installation('owner', options.env);
+  await options.prepare?.(owner);
+
+  async function up(port: string): Promise<{ hub: Running; link: string }> {
+    const hub = owner.start(
+      'up',
+      '--no-open',
+      '--port',
+      port,
+      ...(options.node === false ? ['--no-node'] : []),
+    );
+    return { hub, link: (await hub.says(/Muster is ready: (\S+)\n/))[1] };
+  }
+
+  const first = await up('0');
+  const { url, person } = signInOf(owner);
+  const api = createClient({ url, token: person.token });
+
+  const team = {
+    ...first,
+    scratch,
+    url: url as string,
+    /** The home that runs the hub. */
+    owner,
+    /** The handle of its person. */
+    handle: person.account as string,
+    /** The hub's API, as that person. */
+    api,
+
+    /** Starts `muster up` again on the same port, once `team.hub` has ended. */
+    restart: async () => void Object.assign(team, await up(new URL(url).port)),
+
+    /** Another person, with a home of their own, as a member of these channels. */
+    async addPerson(handle: string, channels = ['general']) {
+      const installation = scratch.installation(handle);
+      await installation.json('join', String((await api.call('invite', { handle, channels })).link));
+      return { ...installation, api: createClient({ url, token: signInOf(installation).person.token }) };
+    },
+
+    /** Another computer, with the puppet as its engine: joined, on the roster of `general` and running. */
+    async addComputer(
+      account: string,
+      name: string,
+      prepare: (computer: Installation) => unknown = addPuppet,
+    ) {
+      const installation = scratch.installation(`${account}-${name}`);
+      const { link } = await api.call('invite', { handle: account, machine: true, channels: ['general'] });
+      const { agent } = await installation.json('join', String(link), '--name', name, '--serve');
+      await api.call('addToRoster', { channel: 'general', agent });
+      await prepare(installation);
+      const start = async () => {
+        const node = installation.start('node', 'start');
+        await node.says(/Node is ready/);
+        return node;
+      };
+      const computer = {
+        ...installation,
+        agent: agent as string,
+        node: await start(),
+        /** Starts the node again, once `computer.node` has ended. */
+        restart: async () => void (computer.node = await start()),
+      };
+      return computer;
+    },
+
+    /** Posts in `general`, and gives the id of the task that this must start. */
+    async ask(text: string): Promise<string> {
+      const { task, refused } = await api.call('post', { channel: 'general', text });
+      if (!task) throw new Error(`"${text}" started no task: ${refused}`);
+      return task;
+    },
+
+    /** Replies to the task's newest card. */
+    async reply(task: string, text: string) {
+      const { cards, channel } = await api.call('task', { task });
+      return api.call('post', { channel, text, replyTo: cards.at(-1)?.message });
+    },
+
+    /** Gives the task once it is in that state, or meets that condition. */
+    async reaches(
+      id: string,
+      goal: Task['state'] | ((task: Task) => unknown),
+      limit?: number,
+    ): Promise<Task> {
+      let task: Task | undefined;
+      const met = async () => {
+        task = await api.call('task', { task: id });
+        return (typeof goal === 'string' ? task.state === goal : goal(task)) ? task : undefined;
+      };
+      return until('a task', met, limit).catch((cause) => {
+        throw new Error(`The task never reached ${String(goal)}:\n${JSON.stringify(task, null, 2)}`, {
+          cause,
+        });
+      });
+    },
+
+    close: () => scratch.close(),
+  };
+  return team;
+}
