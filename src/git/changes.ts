@@ -37,7 +37,6 @@ export async function changesOf(
     patch(),
   ]);
   // A binary file has dashes for counts, and a renamed one has an empty name, its old and its new one.
-  // oxlint-disable-next-line no-control-regex
   const files = counts.matchAll(/(\d+|-)\t(\d+|-)\t(?:\0[^\0]*\0)?([^\0]*)\0/g);
   return {
     commits: records(subjects),

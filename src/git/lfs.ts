@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { constants, existsSync } from 'node:fs';
 import { copyFile, mkdir, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { contentsOf, overlapping } from './objects.ts';
 import { reaching, type Remote } from './remote.ts';
-import { type Git, run, withConfig } from './run.ts';
+import { type Git, run } from './run.ts';
 
 const MAX_POINTER_BYTES = 1024;
 const POINTER =
@@ -35,18 +36,18 @@ export async function copyLargeFiles(ids: readonly string[], from: readonly stri
       continue;
     }
     await mkdir(path.dirname(target), { recursive: true });
-    await copyFile(source, `${target}.part`, constants.COPYFILE_FICLONE);
-    await rename(`${target}.part`, target);
+    const part = `${target}.${randomUUID()}`;
+    await copyFile(source, part, constants.COPYFILE_FICLONE);
+    await rename(part, target);
   }
   return missing;
 }
 
 // Both take the server's address from `.lfsconfig` at the store's HEAD, which must be a trusted commit.
 
-/** Downloads a commit's large files into the data of the repository at `into`. */
-export async function fetchLargeFiles(store: Git, remote: Remote, commit: string, into: string) {
-  const git = withConfig(reaching(store, remote), [['lfs.storage', path.join(into, 'lfs')]]);
-  await run(git, ['lfs', 'fetch', 'origin', commit]);
+/** Downloads a commit's large files into the store, but for those in the store that it borrows from. */
+export async function fetchLargeFiles(store: Git, remote: Remote, commit: string): Promise<void> {
+  await run(reaching(store, remote), ['lfs', 'fetch', 'origin', commit]);
 }
 
 export async function pushLargeFiles(store: Git, remote: Remote, ids: readonly string[]): Promise<void> {

@@ -42,9 +42,8 @@ export async function createStore(dir: string, format: ObjectFormat, borrowsFrom
   await layOut(`${dir}.new`, {
     HEAD: 'ref: refs/heads/unborn\n',
     config: configFile([...formatConfig(format), ...STORE]),
-    'objects/info/alternates': borrowsFrom
-      ? `${path.relative(path.join(dir, 'objects'), borrowsFrom)}/objects\n`
-      : '',
+    // Absolute, since git-lfs does not follow a relative one.
+    'objects/info/alternates': borrowsFrom ? `${borrowsFrom}/objects\n` : '',
     shallow: borrowsFrom ? await shallowOf(borrowsFrom) : '',
   });
   await rename(`${dir}.new`, dir);

@@ -76,7 +76,8 @@ async function supplyLargeFiles(plan: ClonePlan, gitDir: string): Promise<number
   const ids = await largeFilesOf(store, ['--no-walk', commit]);
   const missing = await copyLargeFiles(ids, [mirror, source.local.url], gitDir);
   if (missing.length === 0 || !source.remote) return missing.length;
-  await fetchLargeFiles(store, source.remote, realCommit, mirror).catch(gitFailure);
+  await fetchLargeFiles(store, source.remote, realCommit).catch(gitFailure);
+  await copyLargeFiles(missing, [store.dir], mirror);
   return (await copyLargeFiles(missing, [mirror], gitDir)).length;
 }
 

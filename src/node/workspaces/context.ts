@@ -14,5 +14,7 @@ export interface Context {
   sandbox: Sandbox;
   secrets: () => readonly string[];
   queue: Queue;
+  /** Throws `GitError` if git is missing or too old. */
+  checkGit: () => Promise<void>;
   signal?: AbortSignal;
 }

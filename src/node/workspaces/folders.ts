@@ -101,7 +101,10 @@ async function findAll(project: ProjectFolders, allowed: Allowed): Promise<Found
   );
 }
 
-async function* candidates(url: string, { grants, roots, places }: Allowed): AsyncGenerator<Repository> {
+async function* candidates(
+  url: string,
+  { grants, roots, places }: Allowed,
+): AsyncGenerator<Repository, void, void> {
   const same = (other: string) => repositoryId(other) === repositoryId(url);
   const map = grants.maps.find(({ from }) => same(from));
   if (map) {

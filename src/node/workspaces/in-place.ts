@@ -1,18 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-} from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import type { Mount } from '../../system/confined.ts';
 import { readJson, writeJson } from '../../system/json-file.ts';
 import { type Folder, holdsRepository } from './folders.ts';
+import { makeFolder } from './mounts.ts';
 import { real } from './paths.ts';
 import { isGitDir, repositoryIn } from './search.ts';
 import { WorkspaceError } from './workspace.ts';
@@ -26,9 +18,10 @@ const MARKER = 'in-place.json';
 const OUT_OF_REACH = ['EACCES', 'ENOENT', 'EROFS', 'ENAMETOOLONG'];
 
 /** Paths are held as latin1, so that a name which is not valid text is reached too. */
+const asBytes = (file: string) => Buffer.from(file).toString('latin1');
 const onDisk = (file: string) => Buffer.from(file, 'latin1');
 
-function disableRepositories(dir: string, found: Set<string>): void {
+function disableRepositories(dir: string, found: Set<string>, spared?: string): void {
   try {
     // A session runs as the owner, so it can take away the rights that this needs.
     const { mode, uid } = lstatSync(onDisk(dir));
@@ -37,6 +30,7 @@ function disableRepositories(dir: string, found: Set<string>): void {
     const entries = readdirSync(onDisk(dir), { withFileTypes: true, encoding: 'latin1' });
     const bare = isGitDir(entries);
     for (const entry of entries) {
+      if (entry.name === spared) continue;
       const file = path.join(dir, entry.name);
       if (entry.isDirectory()) disableRepositories(file, found);
       const pointer = entry.name.toLowerCase() === '.git';
@@ -59,13 +53,28 @@ function isEmpty(dir: string): boolean {
   }
 }
 
+/** A folder that is written to, and the identity of the empty `.git` that is sealed off in it. */
+interface Marked {
+  dir: string;
+  placeholder: string;
+}
+
+function identityOf(file: string): string {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.birthtimeMs}`;
+}
+
 const marked = (taskDir: string) =>
-  ((readJson(path.join(taskDir, MARKER)) ?? []) as string[]).filter((dir) => real(dir) === dir);
+  ((readJson(path.join(taskDir, MARKER)) ?? []) as Marked[]).filter(({ dir }) => real(dir) === dir);
 
 /** Disables the repositories that a session made, and gives a note for each. Call it while none runs. */
 export function sweep(taskDir: string): string[] {
   const found = new Set<string>();
-  for (const dir of marked(taskDir)) disableRepositories(Buffer.from(dir).toString('latin1'), found);
+  for (const { dir, placeholder } of marked(taskDir)) {
+    // No session can write to the placeholder, so a repository in it is the owner's.
+    const sealed = identityOf(path.join(dir, '.git')) === placeholder;
+    disableRepositories(asBytes(dir), found, sealed ? '.git' : undefined);
+  }
   return [...found].map(
     (dir) => `The session made a git repository in ${dir}. It was renamed so that git ignores it.`,
   );
@@ -74,8 +83,8 @@ export function sweep(taskDir: string): string[] {
 /** Gives the folders back to their owner. */
 export function leave(taskDir: string): void {
   sweep(taskDir);
-  for (const placeholder of marked(taskDir).map((dir) => path.join(dir, '.git'))) {
-    if (existsSync(placeholder)) rmdirSync(placeholder);
+  for (const placeholder of marked(taskDir).map(({ dir }) => path.join(dir, '.git'))) {
+    if (isEmpty(asBytes(placeholder))) rmdirSync(placeholder);
   }
   rmSync(path.join(taskDir, MARKER), { force: true });
 }
@@ -93,7 +102,8 @@ export async function enter(taskDir: string, folders: readonly Folder[]): Promis
     if (repository) throw holdsRepository(folder.path, repository);
   }
   const written = folders.filter(({ writable }) => writable).map((folder) => folder.path);
-  await writeJson(path.join(taskDir, MARKER), written);
+  const marks = written.map((dir) => ({ dir, placeholder: identityOf(makeFolder(dir, '.git')) }));
+  await writeJson(path.join(taskDir, MARKER), marks);
   const nothing = path.join(taskDir, 'nothing');
   mkdirSync(nothing, { recursive: true });
   return [

@@ -5,7 +5,7 @@ export function createQueue(): Queue {
   const tails = new Map<string, Promise<unknown>>();
   return (key, job) => {
     const result = (tails.get(key) ?? Promise.resolve()).then(job);
-    const forget = () => void (tails.get(key) === tail && tails.delete(key));
+    const forget = () => tails.get(key) === tail && tails.delete(key);
     const tail: Promise<unknown> = result.then(forget, forget);
     tails.set(key, tail);
     return result;

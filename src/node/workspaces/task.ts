@@ -30,6 +30,7 @@ async function create(context: Context, folders: Folders): Promise<State> {
   const state: State = { mounts: [], notes: [...folders.notes], branch: null };
   try {
     for (const repository of folders.repositories) {
+      await context.checkGit();
       const { mounts, notes, branch } = await openRepository(context, repository);
       state.mounts.push(...mounts);
       state.notes.push(...notes);

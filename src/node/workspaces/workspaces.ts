@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { quietEnv } from '../../git/run.ts';
+import { checkGit } from '../../git/version.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { makePrivateFolder } from '../../system/json-file.ts';
 import { childrenOf, emptyTrash, sizeOf } from './disk.ts';
@@ -51,7 +52,13 @@ export function createWorkspaces({
   makePrivateFolder(dir);
   const home = realpathSync(dir);
   const tasks = path.join(home, 'tasks');
-  const shared = { home, sandbox, secrets, env: quietEnv(ownerEnv), queue: createQueue() };
+  const env = quietEnv(ownerEnv);
+  let gitWorks = false;
+  async function checkGitOnce(): Promise<void> {
+    if (!gitWorks) await checkGit(env);
+    gitWorks = true;
+  }
+  const shared = { home, sandbox, secrets, env, queue: createQueue(), checkGit: checkGitOnce };
   const locks = createLocks();
   const inUse = new Set<string>();
   /** Of the workspaces that are not in use, and so do not change. */
@@ -79,6 +86,7 @@ export function createWorkspaces({
         return await openTask({ ...shared, dir: taskDir, branch, agent }, folders, signal, release);
       } catch (error) {
         release();
+        leave(taskDir);
         throw error;
       }
     },

@@ -57,7 +57,7 @@ export function computer() {
     workspaces: start(),
     restart: () => void (self.workspaces = start()),
 
-    async folders(project: Partial<ProjectFolders>) {
+    folders: async (project: Partial<ProjectFolders>) => {
       const whole = { dirs: [], readDirs: [], repo: null, base: null, ...project };
       const resolved = await resolveFolders(whole, 'general', grants, places);
       if (!resolved.usable) throw new Error(resolved.reason);
@@ -65,7 +65,7 @@ export function computer() {
     },
 
     /** A workspace, with `sh` to run what a session would. */
-    async open(project: Partial<ProjectFolders>, task = 'one', branch = `muster/${task}`) {
+    open: async (project: Partial<ProjectFolders>, task = 'one', branch = `muster/${task}`) => {
       const folders = await self.folders(project);
       const workspace = await self.workspaces.open({ task, branch, agent: 'build/laptop', folders });
       onTestFinished(() => workspace.release());

@@ -84,6 +84,14 @@ describe('a folder without git', () => {
     await task.sh(`chmod 700 shut; rmdir "$(printf '\\001\\377')"`);
   });
 
+  it('keeps a repository that the owner began there meanwhile', async () => {
+    const { open, project, notes } = withNotes();
+    const task = await open(project);
+    git(notes, 'init');
+    await task.remove();
+    expect(isRepository(notes)).toBe(true);
+  });
+
   it('keeps a read-only folder inside it in its place', async () => {
     const { open, notes } = withNotes();
     const task = await open({ dirs: [notes], readDirs: [`${notes}/a/b`] });

@@ -23,7 +23,7 @@ function hook(gitDir: string, name: string, script: string) {
 
 /** Serves a bare repository on loopback to whoever has the password. Gives its URL. */
 async function serve(remote: string, password: string): Promise<string> {
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => {
     if (request.headers.authorization !== `Basic ${btoa(`owner:${password}`)}`) {
       return void response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
     }
@@ -34,9 +34,10 @@ async function serve(remote: string, password: string): Promise<string> {
       env: { ...env, ...more, CONTENT_TYPE: request.headers['content-type'] },
     });
     request.pipe(backend.stdin);
-    const answer = await buffer(backend.stdout);
-    response.setHeader('content-type', /content-type: (.*)/i.exec(answer.toString())![1]!);
-    response.end(answer.subarray(answer.indexOf('\r\n\r\n') + 4));
+    void buffer(backend.stdout).then((answer) => {
+      response.setHeader('content-type', /content-type: (.*)/i.exec(answer.toString())![1]!);
+      response.end(answer.subarray(answer.indexOf('\r\n\r\n') + 4));
+    });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
