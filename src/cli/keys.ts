@@ -35,6 +35,14 @@ export const NODE_KEYS = {
     about: 'room for workspaces, such as 20G',
     read: (text) => ({ diskQuotaGib: gibibytes(text) }),
   },
+  'max-silence': {
+    about: 'how long an idle engine may say nothing, such as 10m',
+    read: (text) => ({ silenceMinutes: seconds(text) / 60 }),
+  },
+  'max-session': {
+    about: 'how long an engine may work on one task, such as 4h',
+    read: (text) => ({ sessionHours: seconds(text) / 3600 }),
+  },
   scripted: {
     about: 'on or off. Offers the scripted agent, which needs no key',
     read: (text) => ({ scripted: onOrOff(text) }),

@@ -79,6 +79,10 @@ export const gibibytes = quantity(
 );
 
 export const showSwitch = (on: boolean): string => (on ? 'on' : 'off');
+export function showTime(time: number): string {
+  const whole = Math.round(time);
+  return whole % 3600 === 0 ? `${whole / 3600}h` : whole % 60 === 0 ? `${whole / 60}m` : `${whole}s`;
+}
 export const showSize = (gib: number): string =>
   gib < 1 ? `${Math.round(gib * 1024)} MiB` : `${Number(gib.toFixed(2))} GiB`;
 export const showChannels = (names: readonly string[]): string => names.map((name) => `#${name}`).join(', ');

@@ -5,7 +5,7 @@ import { textOrInput } from '../input.ts';
 import { CHANNEL_KEYS, type ChannelKey } from '../keys.ts';
 import { projectsLines, rosterLines } from '../show/channel.ts';
 import { facts, heading, section, styled, table, tell } from '../terminal.ts';
-import { showSwitch } from '../values.ts';
+import { showSwitch, showTime } from '../values.ts';
 
 const settingsOf = (channel: Channel): Record<ChannelKey, string> => ({
   enabled: showSwitch(channel.enabled),
@@ -14,7 +14,7 @@ const settingsOf = (channel: Channel): Record<ChannelKey, string> => ({
       ? 'only admins and the owners of agents read it'
       : channel.instruction || 'none',
   notify: channel.notify.join(', ') || "nobody, so the channel's admins stand in",
-  lease: `${channel.leaseSeconds}s`,
+  lease: showTime(channel.leaseSeconds),
 });
 
 export async function list({ home }: Context): Promise<Answer> {

@@ -1,3 +1,4 @@
+import { openBrowser } from '../browser.ts';
 import type { Answer, Context } from '../command.ts';
 import { hubOf } from '../hub.ts';
 import { tell } from '../terminal.ts';
@@ -8,6 +9,11 @@ export async function invite(
   { machine, admin, channel: channels }: { machine?: boolean; admin?: boolean; channel?: string[] },
 ): Promise<Answer> {
   const value = await hubOf(home).call('invite', { handle, machine, admin, channels });
+  if (value.link === null)
+    return {
+      value,
+      lines: [`@${handle} is now a member. They have an account already, so they need no link.`],
+    };
   const use = machine ? 'On that computer, give it to' : 'Open it in a browser, or give it to';
   tell(`This link signs in as @${handle}, once, within a day. ${use} \`muster join\`.`);
   return { value, lines: [value.link] };
@@ -17,14 +23,8 @@ export async function open({ home, json }: Context, options: { open: boolean }):
   const hub = hubOf(home);
   const { account } = await hub.call('me', {});
   const value = await hub.call('invite', { handle: account.handle, machine: account.kind === 'machine' });
+  if (value.link === null) throw new Error(`The hub gave @${account.handle} no link for itself.`);
   tell(`This link signs in as @${account.handle}, once, within a day.`);
-  if (options.open && !json && process.stdout.isTTY) {
-    const { default: openBrowser } = await import('open');
-    // The link is printed in any case, so a computer with no browser loses nothing.
-    await openBrowser(value.link).then(
-      (browser) => browser.on('error', () => {}),
-      () => {},
-    );
-  }
+  if (options.open && !json && process.stdout.isTTY) await openBrowser(value.link);
   return { value, lines: [value.link] };
 }

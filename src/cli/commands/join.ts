@@ -1,4 +1,4 @@
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { readSettings, Settings } from '../../node/settings.ts';
 import type { Home } from '../../system/home.ts';
@@ -77,8 +77,13 @@ export async function join(
     device: hostname(),
   });
   const slot = account.kind === 'machine' ? 'node' : 'person';
-  await updateSignIn(home, { url, [slot]: { account: account.handle, token } });
   const replaced = before?.[slot]?.account;
+  if (slot === 'person' && !account.ownsHub && existsSync(home.hub.keys))
+    throw new Error(
+      `${home.root} runs the hub, and stays signed in as its owner. Make a new link with ` +
+        `\`muster invite ${account.handle}\`, and open it in a browser or join with another --home.`,
+    );
+  await updateSignIn(home, { url, [slot]: { account: account.handle, token } });
   if (replaced && replaced !== account.handle)
     tell(`@${account.handle} takes the place of @${replaced} in ${home.root}.`);
   if (slot === 'node') return enrolComputer(home, account.handle, channels, chosen, serve);

@@ -5,6 +5,8 @@ import type { Answer, Context } from '../command.ts';
 import { absolutePath, changeComputer } from '../computer.ts';
 import { valid, wrongUsage } from '../values.ts';
 
+const BUILT_IN = ['claude', 'opus', 'opus-max', 'scripted'];
+
 const namesFile = (word: string) => /[./]/.test(word) && existsSync(word) && statSync(word).isFile();
 
 export async function add(
@@ -13,6 +15,7 @@ export async function add(
   [program = '', ...words]: string[],
 ): Promise<Answer> {
   const name = valid(ProfileName, typed);
+  if (BUILT_IN.includes(name)) wrongUsage(`${name} is a built-in profile. Choose another name.`);
   if (!program.trim()) wrongUsage('Give the command that starts the agent.');
   // The engine is started from another folder.
   const command = program.includes('/') ? absolutePath(program) : program;

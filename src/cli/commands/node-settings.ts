@@ -9,7 +9,7 @@ import { isOutage } from '../hub.ts';
 import { confirm } from '../input.ts';
 import { NODE_KEYS, type NodeKey } from '../keys.ts';
 import { tell } from '../terminal.ts';
-import { showSize, showSwitch, valid } from '../values.ts';
+import { showSize, showSwitch, showTime, valid } from '../values.ts';
 
 const shown = (settings: Settings): Record<NodeKey, string> => ({
   enabled: showSwitch(settings.enabled),
@@ -18,6 +18,8 @@ const shown = (settings: Settings): Record<NodeKey, string> => ({
   'max-tasks': String(settings.maxTasks),
   'default-profile': settings.defaultProfile ?? 'auto',
   'disk-quota': showSize(settings.diskQuotaGib),
+  'max-silence': showTime(settings.silenceMinutes * 60),
+  'max-session': showTime(settings.sessionHours * 3600),
   scripted: showSwitch(settings.scripted),
 });
 
