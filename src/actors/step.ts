@@ -51,7 +51,7 @@ export function step(chart: Chart, current: ActorState, event: { type: string },
     }
   }
 
-  const next: ActorState = { state: after.value, context: after.context, timers };
+  const next: ActorState = { state: after.value as ActorState['state'], context: after.context, timers };
   const unchanged = sends.length === 0 && isDeepStrictEqual(next, current);
   return unchanged ? { type: 'repeat' } : { type: 'accepted', next, sends };
 }

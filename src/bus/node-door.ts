@@ -16,7 +16,9 @@ export function openNodeDoor(connection: NatsConnection) {
   function subscribe(verb: string, queue: string | undefined, take: (agent: string, message: Msg) => void) {
     connection.subscribe(up('*', verb), {
       queue,
-      callback: (error, message) => void (error || take(String(message.subject.split('.')[1]), message)),
+      callback(error, message) {
+        if (!error) take(String(message.subject.split('.')[1]), message);
+      },
     });
   }
 

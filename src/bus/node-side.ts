@@ -43,7 +43,9 @@ export async function dial(options: LineOptions): Promise<Line> {
     noAsyncTraces: true,
   });
   connection.subscribe(down(agent, `${boot}.ping`), {
-    callback: (error, ping) => void (error || ping.respond()),
+    callback(error, ping) {
+      if (!error) ping.respond();
+    },
   });
   connection.subscribe(down(agent, `${boot}.wanted`), {
     callback(error, message) {

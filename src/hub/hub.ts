@@ -91,7 +91,9 @@ export async function startHub(options: HubOptions): Promise<Hub> {
   void log.follow({
     signal,
     cursor: () => arrived.at(-1)?.position ?? views.position(),
-    onEntry: (entry) => void (arrived.push(entry) === 1 && setImmediate(absorbArrived)),
+    onEntry(entry) {
+      if (arrived.push(entry) === 1) setImmediate(absorbArrived);
+    },
   });
 
   async function stop(): Promise<void> {

@@ -62,18 +62,17 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       database.run(
         `INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)
          ON CONFLICT (id) DO UPDATE SET revision = excluded.revision`,
-        ...[
-          place++,
-          message,
-          request.channel,
-          position,
-          record.at,
-          kind,
-          MUSTER,
-          text,
-          messageOf(id),
-          record.actor,
-        ],
+
+        place++,
+        message,
+        request.channel,
+        position,
+        record.at,
+        kind,
+        MUSTER,
+        text,
+        messageOf(id),
+        record.actor,
       );
 
     if (!isIn(task, 'refused')) {
@@ -111,7 +110,9 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     database.run(
       `INSERT INTO channels VALUES (?, ?, ?) ON CONFLICT (name)
        DO UPDATE SET revision = excluded.revision, digest = excluded.digest WHERE digest != excluded.digest`,
-      ...[context.name, position, digest],
+      context.name,
+      position,
+      digest,
     );
     return assign(record.actor, channelAssignments(context, hash), position).agents;
   }
@@ -145,18 +146,17 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     // A client's resend can reach the log twice. The first one counts.
     database.run(
       `INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, 'text', ?, ?, ?, ?, ?)`,
-      ...[
-        position * PLACES_PER_RECORD,
-        id,
-        channel,
-        position,
-        at,
-        author,
-        text,
-        replyTo,
-        part,
-        steers ? 'pending' : null,
-      ],
+
+      position * PLACES_PER_RECORD,
+      id,
+      channel,
+      position,
+      at,
+      author,
+      text,
+      replyTo,
+      part,
+      steers ? 'pending' : null,
     );
   }
 

@@ -71,14 +71,18 @@ export const createQueries = (database: Sqlite) => ({
   history: (channel: string, before: number | undefined, limit: number) =>
     database.all<MessageRow>(
       'SELECT * FROM messages WHERE channel = ? AND place < ? ORDER BY place DESC LIMIT ?',
-      ...[channel, before ?? END, limit],
+      channel,
+      before ?? END,
+      limit,
     ),
   /** Those whose last change lies in the range, which includes its end. */
   changedMessages: (after: number, upTo: number, channels: readonly string[]) =>
     database.all<MessageRow>(
       `SELECT * FROM messages INDEXED BY messages_by_revision
        WHERE revision > ? AND revision <= ? AND channel IN (SELECT value FROM json_each(?)) ORDER BY revision, place`,
-      ...[after, upTo, JSON.stringify(channels)],
+      after,
+      upTo,
+      JSON.stringify(channels),
     ),
   replies: (part: string) =>
     database.all<MessageRow>(
