@@ -48,6 +48,11 @@ const LFS: Config = [
   ['lfs.skipdownloaderrors', 'true'],
 ];
 
+// Git-lfs adds hooks wherever it finds none, and they fail unless it is also on the session's PATH.
+const LFS_HOOKS = Object.fromEntries(
+  ['pre-push', 'post-checkout', 'post-commit', 'post-merge'].map((name) => [`hooks/${name}`, '#!/bin/sh\n']),
+);
+
 // Collecting garbage in the background would race with the end of the session.
 const SETTINGS: Config = [
   ['core.bare', 'false'],
@@ -106,6 +111,7 @@ export async function createClone(context: Context, plan: ClonePlan): Promise<Cl
     ...plan.otherBranches,
     ...(branch && commit ? { [branch]: commit } : {}),
   });
+  const hooks = { 'hooks/prepare-commit-msg': TRAILER_HOOK, ...(program ? LFS_HOOKS : {}) };
   await layOut(gitDir, {
     HEAD: branch ? `ref: refs/heads/${branch}\n` : `${commit}\n`,
     config: configFile([...formatConfig(plan.format), ...SETTINGS, ...(program ? LFS : [])]),
@@ -113,9 +119,9 @@ export async function createClone(context: Context, plan: ClonePlan): Promise<Cl
     'objects/info/alternates': borrowed ? `${objects.target}\n` : '',
     shallow: borrowed ? await shallowOf(store.dir) : '',
     'info/exclude': await ownExcludes(context, plan.source),
-    'hooks/prepare-commit-msg': TRAILER_HOOK,
+    ...hooks,
   });
-  await chmod(path.join(gitDir, 'hooks/prepare-commit-msg'), 0o755);
+  for (const hook of Object.keys(hooks)) await chmod(path.join(gitDir, hook), 0o755);
   if (commit && commit !== borrowed)
     await copyObjects(store, borrowed ? [commit, `^${borrowed}`] : [commit], gitDir);
 

@@ -178,6 +178,7 @@ describe('large files', () => {
     const { app, open, project, secrets } = withLargeFile();
     secrets.push('dummy-key-0123456789');
     const task = await open(project);
+    expect(await task.sh('git checkout -q -b other 2>&1; grep -rl lfs .git/hooks || :')).toBe('');
     await task.sh('echo dummy-key-0123456789 >new.bin');
     await expect(task.collect('Add a large file')).rejects.toThrow('keys or tokens');
     expect(await task.land()).toMatchObject({ place: 'local' });
