@@ -1,0 +1,163 @@
+// Real processes are killed and frozen in mid-task.
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, it } from 'vitest';
+import { createRemote, createRepository, git, writeFiles } from '../support/repository.ts';
+import { addPuppet, processesWith, startTeam, until } from '../support/team.ts';
+
+/** A folder without git is worked on in place, so the test and the session can both see it. */
+async function withSharedFolder(team, computers) {
+  const dir = writeFiles(path.join(team.scratch.dir, 'shared'), {});
+  await team.api.call('addProject', { channel: 'general', tag: 'here', dirs: [dir] });
+  for (const computer of computers) await computer.json('node', 'grant', dir);
+  const wait = `until test -e ${dir}/go; do sleep 0.05; done`;
+  return {
+    /** Notes its start, and holds until `go`. */
+    work: `[here]\n!sh echo started >> starts; ${wait}; echo finished`,
+    starts: () => readFileSync(path.join(dir, 'starts'), 'utf8').trim().split('\n').length,
+    sessions: () => processesWith(wait),
+    go: () => writeFiles(dir, { go: '' }),
+  };
+}
+
+async function oneComputer(onTestFinished) {
+  const team = await startTeam({ node: false });
+  onTestFinished(team.close);
+  const computer = await team.addComputer('build', 'laptop');
+  const folder = await withSharedFolder(team, [computer]);
+  const id = await team.ask(`@build ${folder.work}`);
+  await team.reaches(id, 'working');
+  await until('the command', () => folder.sessions().length > 0);
+  return { team, computer, folder, id };
+}
+
+async function expectOneResult(expect, team, id) {
+  const task = await team.reaches(id, 'done');
+  expect(task.cards).toHaveLength(1);
+  const { messages } = await team.api.call('messages', { channel: 'general' });
+  expect(messages.map(({ kind }) => kind)).toEqual(['text', 'card']);
+  expect((await team.api.call('channel', { channel: 'general' })).roster[0].load).toBe(0);
+  return task;
+}
+
+describe.concurrent('after kill -9', () => {
+  it('of the hub, the result that came meanwhile arrives', async ({ expect, onTestFinished }) => {
+    const { team, computer, folder, id } = await oneComputer(onTestFinished);
+    await team.hub.end('SIGKILL');
+    await until('the bus to follow', () => processesWith(`--config ${team.owner.home}`).length === 0);
+    folder.go();
+    const job = path.join(computer.home, 'node/sessions', `task.${id}`, 'job.json');
+    await until('the result to be on disk', () => readFileSync(job, 'utf8').includes('"type": "finished"'));
+    // It has to outlast the node too.
+    await computer.node.end('SIGKILL');
+    await team.restart();
+    await computer.restart();
+    expect((await expectOneResult(expect, team, id)).result).toBe('puppet: finished');
+    expect(folder.starts()).toBe(1);
+  });
+
+  it('of the hub, the same session goes on and can be steered', async ({ expect, onTestFinished }) => {
+    const { team, folder, id } = await oneComputer(onTestFinished);
+    await team.hub.end('SIGKILL');
+    await team.restart();
+    await team.reply(id, '!sh echo steered');
+    folder.go();
+    expect((await team.reaches(id, 'done')).result).toBe('puppet: steered');
+    expect(folder.starts()).toBe(1);
+  });
+
+  it('of the bus, it is started again and the same session goes on', async ({ expect, onTestFinished }) => {
+    const { team, folder, id } = await oneComputer(onTestFinished);
+    process.kill(Number(readFileSync(path.join(team.owner.home, 'hub/bus/server.pid'), 'utf8')), 'SIGKILL');
+    folder.go();
+    expect((await expectOneResult(expect, team, id)).result).toBe('puppet: finished');
+    expect(folder.starts()).toBe(1);
+    // A node that has reconnected hears of new work too.
+    expect((await team.reaches(await team.ask('@build hello'), 'done')).result).toBe('puppet: done');
+  });
+
+  it('of the node, no process survives, and its session is resumed', async ({ expect, onTestFinished }) => {
+    const { team, computer, folder, id } = await oneComputer(onTestFinished);
+    await computer.node.end('SIGKILL');
+    await until('the session to die with its node', () => folder.sessions().length === 0);
+    await computer.restart();
+    await expectOneResult(expect, team, id);
+    expect(folder.starts()).toBe(1);
+    await until('its files to go', () => readdirSync(path.join(computer.home, 'node/sessions')).length === 0);
+    expect(await computer.json('node', 'status')).toMatchObject({ tasks: [], warnings: [] });
+  });
+
+  it('of all of `muster up`, the commits of the session are not lost', async ({ expect, onTestFinished }) => {
+    const team = await startTeam({ prepare: addPuppet });
+    onTestFinished(team.close);
+    const checkout = createRepository(path.join(team.owner.userHome, 'core'));
+    await team.owner.exec(['project', 'add', '--here'], { cwd: checkout });
+    const id = await team.ask(
+      '@agent [core]\n!sh echo a > a && git add a && git commit -qm "Add a" && echo b > b\n!milestone Halfway\n!sh sleep 600.0417',
+    );
+    await team.reaches(id, ({ cards }) => cards[0].milestones.includes('Halfway'));
+    await until('the command', () => processesWith('sleep 600.0417').length > 0);
+    await team.hub.end('SIGKILL');
+    await team.restart();
+    const task = await expectOneResult(expect, team, id);
+    expect(processesWith('sleep 600.0417')).toEqual([]);
+    expect(task.branch.place).toBe('local');
+    expect(git(checkout, 'ls-tree', '--name-only', task.branch.name).split('\n')).toEqual([
+      'README.md',
+      'a',
+      'b',
+    ]);
+  });
+});
+
+describe.concurrent('a frozen holder', () => {
+  it('is replaced by the other computer of its account, and fenced when it wakes', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const team = await startTeam({ node: false });
+    onTestFinished(team.close);
+    const origin = createRepository(path.join(team.scratch.dir, 'origin'));
+    const remote = createRemote(origin, path.join(team.scratch.dir, 'core.git'));
+    await team.api.call('addProject', { channel: 'general', tag: 'core', dirs: ['~/core'] });
+    const computers = [];
+    for (const name of ['laptop', 'desktop']) {
+      const computer = await team.addComputer('build', name);
+      git(computer.userHome, 'clone', '--quiet', remote, 'core');
+      await computer.json('node', 'grant', path.join(computer.userHome, 'core'));
+      computers.push(computer);
+    }
+    const id = await team.ask(
+      '@build [core]\n!sh pwd > by && git add by && git commit -qm Work && sleep 3.0417',
+    );
+    await until('the commit', () => processesWith('sleep 3.0417').length > 1);
+    const first = (await team.api.call('task', { task: id })).cards[0].agent;
+    const [holder, other] = computers[0].agent === first ? computers : computers.toReversed();
+    holder.node.child.kill('SIGSTOP');
+
+    const task = await team.reaches(id, 'done');
+    expect(task.cards).toMatchObject([
+      { agent: holder.agent, state: 'handed-over' },
+      { agent: other.agent, state: 'done' },
+    ]);
+
+    holder.node.child.kill('SIGCONT');
+    const after = await team.reaches(id, ({ cards }) =>
+      /kept its commits on the branch/.test(cards[0].notes.join()),
+    );
+    expect(git(path.join(holder.userHome, 'core'), 'show', `muster/${id}:by`)).toContain(holder.userHome);
+    expect(git(remote, 'show', `muster/${id}:by`)).toContain(other.userHome);
+    expect(after.cards[1]).toEqual(task.cards[1]);
+  });
+
+  it('just goes on when it returns before anyone else has the work', async ({ expect, onTestFinished }) => {
+    const { team, computer, folder, id } = await oneComputer(onTestFinished);
+    computer.node.child.kill('SIGSTOP');
+    await team.reaches(id, ({ reason }) => /build\/laptop stopped answering/.test(reason));
+    computer.node.child.kill('SIGCONT');
+    await team.reaches(id, 'working');
+    folder.go();
+    expect((await expectOneResult(expect, team, id)).result).toBe('puppet: finished');
+    expect(folder.starts()).toBe(1);
+  });
+});
