@@ -34,7 +34,8 @@ export const channel = (fields = {}) => ({
   ...fields,
 });
 
-export const task = (state) => ({
+export const task = (state, title = '@build fix it') => ({
+  title,
   state,
   cards: [{ message: 'card', role: 'lead', state, agentName: 'build/laptop' }],
 });

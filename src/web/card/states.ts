@@ -13,4 +13,4 @@ export const leadCard = ({ cards }: Task): Card | undefined => cards.findLast(({
 
 /** Without the mentions and the tag that open the request, which a card shows elsewhere. */
 export const titleOf = ({ title }: Task): string =>
-  title.replace(/^(@[\w/-]+[,:]?\s+)+(\[[\w@ -]+\]\s+)?/, '');
+  title.replace(/^(\[[\w@ -]+\]\s+)?(@[\w/-]+[,:]?\s+)+(\[[\w@ -]+\]\s+)?/, '');

@@ -9,7 +9,7 @@ import { Problem } from '../ui/problem.tsx';
 import { Choices, CHOICES_ID } from './choices.tsx';
 import { type Choice, complete, completionAt } from './completion.ts';
 import { afterSending, attemptAt, type DraftControl } from './draft.ts';
-import { forecast } from './forecast.ts';
+import { forecast, UNREAD_PARENT } from './forecast.ts';
 
 const ICONS = { chat: MessageCircle, steer: Navigation, task: Zap, refused: Ban };
 
@@ -36,7 +36,8 @@ export function Composer({ channel, messages, draft, onSent }: Props) {
   const parent = replyTo ? messages.find(({ id }) => id === replyTo) : undefined;
   const task = parent && (parent.task ?? messages.findLast((each) => each.task?.message === replyTo)?.task);
   const settled = useDeferredValue(text);
-  const outcome = useMemo(() => forecast(settled, channel, task ?? null), [settled, channel, task]);
+  const known = useMemo(() => forecast(settled, channel, task ?? null), [settled, channel, task]);
+  const outcome = replyTo && !parent ? UNREAD_PARENT : known;
   const Icon = ICONS[outcome.type];
   const blank = text.trim() === '';
 
@@ -81,6 +82,8 @@ export function Composer({ channel, messages, draft, onSent }: Props) {
   return (
     <div className="composer">
       <Problem text={post.error && `Not sent. ${post.error.message}`} />
+      {/* The channel is told of a refused task, but only the sender of a reply that steered nothing. */}
+      {blank && post.variables?.replyTo && <Problem text={post.data?.refused} />}
       <div className="composer-box">
         {completion && <Choices choices={choices} active={active} onChoose={choose} />}
         {replyTo && (

@@ -14,6 +14,13 @@ export interface Forecast {
   caveat: string | null;
 }
 
+/** A draft can outlast the page of history that holds what it replies to. */
+export const UNREAD_PARENT: Forecast = {
+  type: 'chat',
+  summary: 'Replies to an earlier message',
+  caveat: 'If that is a running task, this steers it',
+};
+
 const spell = ({ account, name }: Mention) => (name ? `@${account}/${name}` : `@${account}`);
 
 /** What sending `text` will do. `task` is the one whose card or request it replies to. */
@@ -21,13 +28,18 @@ export function forecast(text: string, channel: Channel, task: Task | null): For
   const { mentions, tag } = readMessage(text);
   const kindOf = ({ account }: Mention) => channel.members.find(({ handle }) => handle === account)?.kind;
   const agentsOf = (mention: Mention) => channel.roster.filter(({ name }) => addresses(mention, name));
+  const agentsOn = ({ title, cards }: Task) => [
+    ...readMessage(title)
+      .mentions.flatMap(agentsOf)
+      .map(({ name }) => name),
+    ...cards.flatMap(({ agentName }) => agentName ?? []),
+  ];
   const intent = intentOf({
     mentions,
     isAgent: (mention) =>
       mention.account === ANYONE || kindOf(mention) === 'machine' || agentsOf(mention).length > 0,
     isPerson: (mention) => kindOf(mention) === 'person',
-    repliesTo:
-      task && !isFinished(task) ? { agents: task.cards.flatMap(({ agentName }) => agentName ?? []) } : null,
+    repliesTo: task && !isFinished(task) ? { agents: agentsOn(task) } : null,
   });
 
   if (intent.type === 'steer') return { type: 'steer', summary: 'Steers this task', caveat: null };

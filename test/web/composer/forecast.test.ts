@@ -35,3 +35,7 @@ it.each([
 it('says that a channel that is off starts nothing', () => {
   expect(forecast('@build go', channel({ enabled: false }), null).type).toBe('refused');
 });
+
+it('counts every agent that a task was asked of as its own', () => {
+  expect(forecast('@ci hurry', channel(), task('working', '@anyone fix it')).type).toBe('steer');
+});

@@ -1,0 +1,64 @@
+import { type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
+import { expect } from 'vitest';
+import { chromiumPath } from './programs.ts';
+
+const PATIENCE = 45_000;
+
+/** Chromium logs each request that the hub refused or never answered. The page handles those. */
+const FAILED_CALL = /^Failed to load resource/;
+
+export type Browser = Awaited<ReturnType<typeof startBrowser>>;
+
+/** The system's Chromium, with a profile of its own. Call `close` at the end. */
+export async function startBrowser() {
+  const browser = await chromium.launch({ executablePath: chromiumPath });
+  const complaints: string[] = [];
+
+  return {
+    /** Opens `url` as a new visitor, with nothing stored. */
+    async visit(url: string, options: BrowserContextOptions = {}): Promise<Page> {
+      const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+      context.setDefaultTimeout(PATIENCE);
+      context.on('weberror', (thrown) => complaints.push(String(thrown.error())));
+      context.on('console', (entry) => {
+        const failedCall = FAILED_CALL.test(entry.text()) && entry.location().url.includes('/api/');
+        if (entry.type() === 'error' && !failedCall) complaints.push(entry.text());
+      });
+      const page = await context.newPage();
+      await page.goto(url);
+      return page;
+    },
+
+    /** Closes every page, and gives their uncaught errors, console errors and breaches of the content policy. */
+    async leave(): Promise<string[]> {
+      await Promise.all(browser.contexts().map((context) => context.close()));
+      return complaints.splice(0);
+    },
+
+    close: () => browser.close(),
+  };
+}
+
+export const eventually = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: PATIENCE });
+
+/** Waits until the element's text holds `expected`. */
+export const expectText = (element: Locator, expected: string | RegExp) =>
+  eventually(() => element.innerText()).toMatch(expected);
+
+export const composerOf = (page: Page): Locator => page.getByRole('textbox');
+
+export const cardOf = (page: Page, title: string): Locator =>
+  page.getByRole('region', { name: `Task: ${title}` }).last();
+
+export const rowsOf = (page: Page, text: string | RegExp): Locator =>
+  page.getByRole('article').filter({ hasText: text });
+
+export const press = (within: Page | Locator, name: string): Promise<void> =>
+  within.getByRole('button', { name, exact: true }).click();
+
+/** Sends a message from the composer, and waits until the hub has it. */
+export async function send(page: Page, text: string): Promise<void> {
+  await composerOf(page).fill(text);
+  await composerOf(page).press('Enter');
+  await eventually(() => composerOf(page).inputValue()).toBe('');
+}

@@ -1,0 +1,133 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import path from 'node:path';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { cardOf, composerOf, eventually, expectText, press, rowsOf, send } from '../../support/browser.ts';
+import { writeFiles } from '../../support/repository.ts';
+import { addPuppet } from '../../support/team.ts';
+import { useVisits } from '../visits.ts';
+
+const visits = useVisits({});
+
+/** A project's folder without git. Sessions work in it in place, so they see what a test puts there. */
+let folder: string;
+const holdUntil = (file: string) => `!sh until [ -e ${file} ]; do sleep 0.1; done`;
+const release = (file: string) => writeFiles(folder, { [file]: '' });
+
+beforeAll(async () => {
+  const { owner } = visits.team;
+  folder = writeFiles(path.join(owner.userHome, 'notes'), {});
+  await addPuppet(owner);
+  await owner.json('node', 'grant', folder);
+  await owner.json('project', 'add', 'general', 'notes', '--dir', folder);
+});
+
+it('shows live activity, and a reply as pending until the engine has it', async () => {
+  const page = await visits.open();
+  await send(
+    page,
+    `@agent [notes] tidy up\n!think Where to start\n!milestone Read it all\n${holdUntil('tidy')}`,
+  );
+  const card = cardOf(page, 'tidy up');
+  await expectText(card.getByLabel('Live activity'), /Where to start[^]*until \[ -e tidy \]/);
+  await expectText(card.getByLabel('Milestones'), 'Read it all');
+  await expectText(page.getByRole('region', { name: 'Agents' }), 'Working on 1 of 2');
+
+  await press(card, 'Reply to steer');
+  await expectText(page.locator('#forecast'), 'Steers this task');
+  await send(page, 'and be brief !sh echo briefly');
+  const reply = rowsOf(page, 'and be brief');
+  await expectText(reply, /tidy up[^]*Pending/);
+
+  release('tidy');
+  await expectText(reply, 'Delivered');
+  await expectText(card, /Done[^]*puppet: briefly[^]*\d+ tokens/);
+  expect(await card.getByLabel('Live activity').count()).toBe(0);
+});
+
+it('stops a task, marks the reply that it missed, and retries it', async () => {
+  const page = await visits.open();
+  await send(page, `@agent [notes] sort\n${holdUntil('sort')}`);
+  const card = cardOf(page, 'sort');
+  await expectText(card, 'Working');
+  await press(card, 'Reply to steer');
+  await send(page, 'by date');
+
+  await press(card, 'Stop');
+  await expectText(card, 'Stopped');
+  await expectText(rowsOf(page, 'by date'), 'Missed');
+
+  release('sort');
+  await press(card, 'Retry');
+  await expectText(card, 'Done');
+});
+
+it('runs a talk-only task again in a project', async () => {
+  const page = await visits.open();
+  await send(page, '@agent where are you\n!sh pwd');
+  const card = cardOf(page, 'where are you');
+  await expectText(card, /Done[^]*Talk only/);
+  await press(card, 'Run again in notes');
+  await expectText(card, `puppet: ${folder}`);
+});
+
+it('completes agents, projects and profiles from the keyboard', async () => {
+  const page = await visits.open();
+  const { keyboard } = page;
+  await keyboard.type('@a');
+  await expectText(page.getByRole('option', { selected: true }), /agent[^]*Online/);
+  await keyboard.press('ArrowDown');
+  await keyboard.press('Enter');
+  await keyboard.type('[n');
+  await keyboard.press('Tab');
+  await keyboard.press('ArrowLeft');
+  await keyboard.press('ArrowLeft');
+  await keyboard.type('@');
+  await page.getByRole('option', { name: 'puppet' }).click();
+  await keyboard.type('ask @');
+  await keyboard.press('Escape');
+
+  expect(await composerOf(page).inputValue()).toBe('@anyone [notes@puppet] ask @');
+  expect(await page.getByRole('listbox').count()).toBe(0);
+  await expectText(page.locator('#forecast'), 'Starts a task for @anyone in notes with puppet');
+});
+
+it('keeps markup as text and loads no outside image, even with the content policy off', async () => {
+  const requested: string[] = [];
+  const outside = createServer((request, response) => response.end(String(requested.push(request.url))));
+  await once(outside.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void outside.close());
+  const url = `http://127.0.0.1:${outside.address().port}`;
+  const markup = `<img src="${url}/tag"><script>window.ran = true</script>`;
+  const name = '<i>Mac</i> **[office]**';
+
+  await visits.team.owner.json('node', 'set', 'name', name);
+  const page = await visits.open({ bypassCSP: true });
+  const image = `![chart](${url}/image)`;
+  await send(page, `@agent draw\n!milestone **bold** ${markup}\n!sh echo '${image} ${markup}'`);
+  const card = cardOf(page, 'draw');
+  await expectText(card, 'Done');
+
+  await expectText(rowsOf(page, '@agent draw').first(), '<script>window.ran = true</script>');
+  await expectText(card.getByLabel('Milestones'), `**bold** ${markup}`);
+  await expectText(card.locator('.markdown'), markup);
+  await expectText(rowsOf(page, 'Done').last().locator('.row-author'), name);
+  await expectText(page.getByRole('region', { name: 'Agents' }), name);
+  expect(await card.getByRole('link', { name: 'chart' }).getAttribute('href')).toBe(`${url}/image`);
+  expect(await page.getByRole('main').locator('img, script, i').count()).toBe(0);
+
+  // The control: as markup, the same text does reach the other server.
+  await page.evaluate(
+    (html) => document.body.insertAdjacentHTML('beforeend', html),
+    markup.replace('/tag', '/control'),
+  );
+  await eventually(async () => requested).toEqual(['/control']);
+});
+
+it("runs under the hub's content policy, whose breaches these tests would notice", async () => {
+  const page = await visits.open();
+  const breach = page.waitForEvent('console');
+  await page.evaluate(() => document.body.insertAdjacentHTML('beforeend', '<p style="color: red"></p>'));
+  await breach;
+  expect(await visits.browser.leave()).toEqual([expect.stringContaining('Content Security Policy')]);
+});

@@ -1,0 +1,72 @@
+import { expect, it } from 'vitest';
+import { cardOf, composerOf, eventually, expectText, press } from '../../support/browser.ts';
+import { git } from '../../support/repository.ts';
+import { useVisits } from '../visits.ts';
+
+const visits = useVisits({});
+
+it('takes a newcomer with no engine from the printed link to a commit', async () => {
+  const { team, browser } = visits;
+  const page = await browser.visit(team.link);
+  const guide = page.getByRole('region', { name: 'Getting started' });
+  await expectText(guide, 'Install Claude Code');
+  const { roster } = await team.api.call('channel', { channel: 'general' });
+  await expectText(guide, roster[0].unable.replaceAll('`', ''));
+
+  await press(page, 'Try the scripted agent');
+  await eventually(() => composerOf(page).inputValue()).toMatch(/^@\S+ \[/);
+  await expectText(page.locator('#forecast'), /^\s*Starts a task for @\S+ in /);
+  const states = await page.evaluateHandle(() => {
+    const seen = new Set();
+    const note = () => seen.add(document.querySelector('.card-state')?.textContent.trim());
+    new MutationObserver(note).observe(document.body, {
+      subtree: true,
+      childList: true,
+      characterData: true,
+    });
+    return seen;
+  });
+  await page.keyboard.press('Enter');
+
+  const card = cardOf(page, '');
+  await expectText(card, 'Done');
+  expect(await states.evaluate((seen) => [...seen].slice(-3))).toEqual(['Planning', 'Working', 'Done']);
+  await expectText(card, 'Scripted, no model');
+  expect(await card.getByLabel('Milestones').getByRole('listitem').count()).toBeGreaterThan(0);
+  expect(await card.getByLabel('Live activity').count()).toBe(0);
+
+  const { branch } = (await team.api.call('tasks', {})).tasks[0];
+  await expectText(card, `${branch.name} ${git(branch.location, 'rev-parse', branch.name).slice(0, 7)}`);
+  await press(card, 'Show diff');
+  await expectText(card.getByRole('region', { name: 'Diff' }), /^\+/m);
+  await expectText(page.getByRole('main'), 'For real work, install Claude Code');
+});
+
+it('leads an admin through a new channel: its switch, a computer and a project', async () => {
+  const { team } = visits;
+  await team.api.call('createChannel', { name: 'fresh' });
+  const page = await visits.open({ channel: 'fresh', permissions: ['clipboard-read', 'clipboard-write'] });
+  const member = await visits.open({ channel: 'fresh', as: 'member' });
+  const guide = page.getByRole('region', { name: 'Getting started' });
+  await expectText(guide, 'muster invite NAME --machine --channel fresh');
+
+  await expectText(member.getByRole('main'), 'An admin can switch them on');
+  await press(page, 'Switch on');
+  await member.getByText('switched off').waitFor({ state: 'detached' });
+
+  const computer = await team.addComputer('build', 'laptop');
+  await visits.link('build', { channels: ['fresh'] });
+  await computer.json('node', 'serve', 'fresh');
+  await expectText(member.getByRole('region', { name: 'Offers to serve' }), 'Waiting for an admin');
+  await press(page, 'Add build/laptop');
+  await expectText(member.getByRole('region', { name: 'Agents' }), /@build\s+Online/);
+
+  await press(guide, 'Copy muster project add fresh core --here');
+  await eventually(() => page.evaluate(() => navigator.clipboard.readText())).toBe(
+    'muster project add fresh core --here',
+  );
+  await team.api.call('addProject', { channel: 'fresh', tag: 'core', dirs: ['~/nowhere'] });
+  await expectText(page.getByRole('region', { name: 'Projects' }), /@build\/laptop: .*nowhere/);
+  await guide.getByRole('button', { name: '@build [core]' }).click();
+  await expectText(page.locator('#forecast'), 'Starts a task for @build in core');
+});
