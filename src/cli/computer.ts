@@ -33,6 +33,10 @@ export async function tellHub(home: Home, settings: Settings): Promise<Output<'e
   }
 }
 
+export const mayNotServe = (account: string, channel: string): string =>
+  `There is no #${channel}, or neither @${account} nor its owner is in it.\n` +
+  `An admin of it can run: muster invite ${account} --machine --channel ${channel}`;
+
 /** The settings without their bookkeeping. */
 export const chosenSettings = ({ format: _format, revision: _revision, ...chosen }: Settings) => chosen;
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, createClient, HubRefusal, HubUnreachable } from '../client/client.ts';
 import type { Home } from '../system/home.ts';
 import { readSignIn } from '../system/sign-in.ts';
-import { lightFetch } from './http.ts';
+import { lightFetch, NotConnected } from './http.ts';
 
 const PATIENCE = 8000;
 const RETRY_DELAY = 250;
@@ -30,12 +30,6 @@ export function nodeHubOf(home: Home): Client | null {
 export const isOutage = (error: unknown): boolean =>
   error instanceof HubUnreachable || (error instanceof HubRefusal && [502, 503, 504].includes(error.status));
 
-/** The request never left this computer. */
-const wasNotSent = ({ cause }: Error): boolean => {
-  const { syscall, errors } = (cause ?? {}) as NodeJS.ErrnoException & { errors?: unknown };
-  return syscall === 'connect' || syscall === 'getaddrinfo' || errors !== undefined;
-};
-
 /** Repeats a post under one key while a hub that may have taken it is away. No hub at all fails at once. */
 export async function postOnce<Result>(post: (key: string) => Promise<Result>): Promise<Result> {
   const key = process.getBuiltinModule('node:crypto').randomUUID();
@@ -43,7 +37,11 @@ export async function postOnce<Result>(post: (key: string) => Promise<Result>): 
     try {
       return await post(key);
     } catch (error) {
-      if (!(error instanceof Error) || !isOutage(error) || (end === undefined && wasNotSent(error)))
+      if (
+        !(error instanceof Error) ||
+        !isOutage(error) ||
+        (end === undefined && error.cause instanceof NotConnected)
+      )
         throw error;
       end ??= Date.now() + PATIENCE;
       if (Date.now() < end) continue;

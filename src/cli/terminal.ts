@@ -22,7 +22,7 @@ const harmless = (text: string): string =>
 export function render(line: Line, colour: boolean): string {
   let column = 0;
   const spans = [line].flat().map((span) => {
-    const text = harmless(textOf(span)).replace(/\n(?=.)/gs, `\n${' '.repeat(column)}`);
+    const text = harmless(textOf(span)).replace(/\n(?=.)/g, `\n${' '.repeat(column)}`);
     column += text.length;
     return colour && typeof span !== 'string' ? `\x1b[${STYLES[span.style]}m${text}\x1b[0m` : text;
   });

@@ -16,9 +16,11 @@ const answers = {
 /** A hub that gives these answers in turn, and then the last one for ever. */
 async function hubThat(...script: (keyof typeof answers)[]) {
   const keys: string[] = [];
-  const server = createServer(async (request, response) => {
-    keys.push((await json(request)).key);
-    answers[script[keys.length - 1] ?? script.at(-1)](response);
+  const server = createServer((request, response) => {
+    void json(request).then(({ key }) => {
+      keys.push(key);
+      return answers[script[keys.length - 1] ?? script.at(-1)](response);
+    });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
@@ -54,10 +56,10 @@ describe('a post', () => {
     onTestFinished(() => void vi.useRealTimers());
     const { server, send, post } = await hubThat('dropped');
     server.once('request', () => server.close());
-    const failing = expect(post()).rejects.toThrow('may have been posted');
+    const failing = post().catch((error) => error.message);
     await vi.waitUntil(() => send.mock.calls.length >= 3, { timeout: 60_000, interval: 300 });
     vi.advanceTimersByTime(10_000);
-    await failing;
+    expect(await failing).toContain('may have been posted');
   });
 });
 

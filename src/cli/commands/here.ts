@@ -15,8 +15,8 @@ export interface Here {
   /** The folder's name as a tag, if it has letters or digits to make one. */
   tag: string | undefined;
   fields: Fields;
-  /** Grants the folders on this computer, and says so. */
-  grant(): Promise<{ lines: string[]; agent: string | null }>;
+  /** Grants the folders on this computer first, so that its node never sees the project without them. */
+  grant(save: () => Promise<unknown>): Promise<{ lines: string[]; agent: string | null }>;
 }
 
 export const tagOf = (folder: string): string | undefined =>
@@ -57,8 +57,13 @@ export async function lookHere(home: Home, channel: string, given: Fields): Prom
   return {
     tag: tagOf(path.basename(process.cwd())),
     fields: { ...given, ...folders, readDirs: given.readDirs && folders.readDirs },
-    async grant() {
+    async grant(save) {
+      const { roots } = readSettings(home);
       const { settings, status } = await changeComputer(home, withGrants);
+      await save().catch(async (error: unknown) => {
+        await changeComputer(home, () => ({ roots }));
+        throw error;
+      });
       const lines = granted.map((dir) => `Granted ${dir} to #${channel} on this computer.`);
       if (!checkout) lines.push('This is not a git checkout, so agents will change its files in place.');
       if (readSignIn(home)?.node && !settings.serves.includes(channel))

@@ -4,7 +4,7 @@ import { ChannelName } from '../../protocol/ids.ts';
 import type { Home } from '../../system/home.ts';
 import { readSignIn } from '../../system/sign-in.ts';
 import type { Answer, Context } from '../command.ts';
-import { changeComputer, chosenSettings, tellHub } from '../computer.ts';
+import { changeComputer, chosenSettings, mayNotServe, tellHub } from '../computer.ts';
 import { isOutage } from '../hub.ts';
 import { confirm } from '../input.ts';
 import { NODE_KEYS, type NodeKey } from '../keys.ts';
@@ -56,12 +56,7 @@ export async function serve({ home }: Context, name: string): Promise<Answer> {
   const enrolled = told instanceof Error ? null : told;
   const onRoster = enrolled?.channels.find((served) => served.name === channel)?.onRoster ?? null;
   if (enrolled && onRoster === null) {
-    await tellHub(home, before);
-    const [account] = enrolled.name.split('/');
-    throw new Error(
-      `There is no #${channel}, or @${account} is not a member of it. ` +
-        `An admin of it can run: muster invite ${account} --machine --channel ${channel}`,
-    );
+    throw new Error(mayNotServe(enrolled.name.replace(/\/.*/, ''), channel));
   }
   const { settings } = await changeComputer(home, withChannel);
   const lines = [`This computer serves #${channel}.`];

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Client } from '../../client/client.ts';
+import { type Client, HubRefusal } from '../../client/client.ts';
 import type { Input } from '../../protocol/api.ts';
 import type { Role } from '../../protocol/project.ts';
 import type { Channel, ProjectView } from '../../protocol/resources.ts';
@@ -77,7 +77,7 @@ function invitation({ name, enabled, roster }: Channel, tag: string, own?: strin
   return [
     '',
     ...(enabled ? [] : [`#${name} is switched off. Run: muster channel set ${name} enabled on`]),
-    ...(agent.unable ? [[`@${agent.name} can take no work yet: `, agent.unable]] : []),
+    ...(agent.unable ? [[`@${agent.name} can take no work yet. `, agent.unable]] : []),
     `Try it: write this in #${name}, or run`,
     ['  ', styled('bold', `muster say ${name} "${message}" --wait`)],
   ];
@@ -104,10 +104,10 @@ async function saveHere(
   const isSame =
     existing &&
     JSON.stringify([existing.repo, existing.dirs]) === JSON.stringify([here.fields.repo, here.fields.dirs]);
-  const onlyHere = Object.keys(options).length === 1;
-  if (call === 'setProject' || !isSame || !onlyHere)
-    await hub.call(call, { channel: channel.name, tag: chosen, ...here.fields });
-  const { lines, agent } = await here.grant();
+  const isSaved = call === 'addProject' && isSame && Object.keys(options).length === 1;
+  const { lines, agent } = await here.grant(
+    async () => isSaved || hub.call(call, { channel: channel.name, tag: chosen, ...here.fields }),
+  );
   const after = await hub.call('channel', { channel: channel.name });
   return answer(after, chosen, ['', ...lines, ...invitation(after, chosen, agent)]);
 }
@@ -118,8 +118,15 @@ export async function add(
   tag: string | undefined,
   options: Options,
 ): Promise<Answer> {
-  if (options.here)
-    return saveHere(context, await channelOrUsual(hubOf(context.home), name), tag, options, 'addProject');
+  if (options.here) {
+    const channel = await channelOrUsual(hubOf(context.home), name).catch((error: unknown) => {
+      if (!name || tag || !(error instanceof HubRefusal) || error.status !== 404) throw error;
+      throw new Error(
+        `${error.message}\nIf ${name} is the tag, run: muster project add CHANNEL ${name} --here`,
+      );
+    });
+    return saveHere(context, channel, tag, options, 'addProject');
+  }
   if (!name || !tag)
     return wrongUsage('Give a channel and a tag, or --here to take them from this checkout.');
   const fields = fieldsOf(options, Boolean(orNull(options.repo)));

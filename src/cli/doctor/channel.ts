@@ -1,29 +1,32 @@
 import { resolveFolders } from '../../node/workspaces/folders.ts';
 import type { Places } from '../../node/workspaces/grants.ts';
-import type { Channel, ProjectView } from '../../protocol/resources.ts';
-import type { Computer } from '../computer.ts';
-import { anyOf, type Finding, isClear, ok, problem, warning } from './finding.ts';
+import type { Agent, Channel, ProjectView } from '../../protocol/resources.ts';
+import { type Computer, mayNotServe } from '../computer.ts';
+import { anyOf, type Finding, ok, problem, warning } from './finding.ts';
 
-export const servingFinding = (name: string, { settings }: Computer): Finding =>
-  settings.serves.includes(name)
-    ? ok('serving', `This computer serves #${name}.`)
-    : problem('serving', `This computer does not serve #${name}.`, `Run: muster node serve ${name}`);
+/** Both halves of the agreement between this computer and a channel. */
+export function agreementFindings(name: string, computer: Computer, account: string): Finding[] {
+  if (!computer.settings.serves.includes(name))
+    return [problem('serving', `This computer does not serve #${name}.`, `Run: muster node serve ${name}`)];
+  const accepted = computer.channels.find((channel) => channel.name === name);
+  if (!accepted) return [problem('serving', mayNotServe(account, name))];
+  const mend = `An admin of #${name} runs: muster roster add ${name} ${computer.name}`;
+  return [
+    ok('serving', `This computer serves #${name}.`),
+    accepted.onRoster
+      ? ok('roster', `It is on the roster of #${name}.`)
+      : problem('roster', `It is not on the roster of #${name}: waiting for an admin.`, mend),
+  ];
+}
 
-function rosterFindings({ name, roster }: Channel, computer: Computer, canWork: boolean): Finding[] {
-  const entry = roster.find(({ agent }) => agent === computer.agent);
-  if (!entry) {
-    const mend = `An admin of #${name} runs: muster roster add ${name} ${computer.name}`;
-    return [problem('roster', `It is not on the roster of #${name}: waiting for an admin.`, mend)];
-  }
-  const found = [ok('roster', `It is on the roster of #${name}.`)];
-  if (!canWork) return found;
-  // All seems well from here, so what the hub still holds against it is news.
-  if (entry.unable) return [...found, problem('node', entry.unable)];
+/** What the hub holds against an agent that seems well from its own computer. */
+function healthFindings(entry: Agent): Finding[] {
+  if (entry.unable) return [problem('node', entry.unable)];
   if (entry.health === 'offline')
-    return [...found, problem('node', 'The hub has it as offline.', 'See why: muster node log')];
-  if (entry.load < entry.slots) return found;
+    return [problem('node', 'The hub has it as offline.', 'See why: muster node log')];
+  if (entry.load < entry.slots) return [];
   const mend = `New work waits for one. For more, run: muster node set max-tasks ${entry.slots + 1}`;
-  return [...found, warning('node', `All of its slots are in use: ${entry.load} of ${entry.slots}.`, mend)];
+  return [warning('node', `All of its slots are in use: ${entry.load} of ${entry.slots}.`, mend)];
 }
 
 async function projectFinding(
@@ -46,14 +49,14 @@ async function projectFinding(
     : ok('project', `${title} is ready.`);
 }
 
-/** `earlier` holds what was found about the computer itself. */
 export async function channelFindings(
   channel: Channel,
   computer: Computer,
   places: Places,
-  earlier: Finding[],
+  seemsWell: boolean,
 ): Promise<Finding[]> {
-  const { name, enabled, projects } = channel;
+  const { name, enabled, roster, projects } = channel;
+  const entry = roster.find(({ agent }) => agent === computer.agent);
   const ways = await Promise.all(
     projects.map(async (project) => [await projectFinding(channel, project, computer, places)]),
   );
@@ -66,8 +69,7 @@ export async function channelFindings(
           `#${name} is switched off.`,
           `An admin runs: muster channel set ${name} enabled on`,
         ),
-    servingFinding(name, computer),
-    ...rosterFindings(channel, computer, isClear(earlier)),
+    ...(entry && seemsWell ? healthFindings(entry) : []),
     ...(projects.length > 0
       ? anyOf(ways)
       : [warning('project', `#${name} has no project, so agents can only talk.`, mend)]),

@@ -5,9 +5,9 @@ import type { Home } from '../../system/home.ts';
 import { type Device, readSignIn } from '../../system/sign-in.ts';
 import { type Computer, isHubError, placesOf, readComputer } from '../computer.ts';
 import { clientFor, SIGN_IN } from '../hub.ts';
-import { channelFindings, servingFinding } from './channel.ts';
+import { agreementFindings, channelFindings } from './channel.ts';
 import { abilityFindings, nodeFindings } from './computer.ts';
-import { anyOf, type Finding, ok, problem, warning } from './finding.ts';
+import { anyOf, type Finding, isClear, ok, problem, warning } from './finding.ts';
 
 interface Visit {
   hub: Client;
@@ -72,20 +72,18 @@ export async function examine(
   findings.push(...abilityFindings(computer));
 
   if (node) {
-    const memberOf = node.me.channels.map(({ name }) => name);
     const { serves } = computer.settings;
+    const names = only ? [only] : serves.length > 0 ? serves : node.me.channels.map(({ name }) => name);
     const ways: Finding[][] = [];
-    for (const name of only ? [only] : serves.length > 0 ? serves : memberOf) {
-      if (memberOf.includes(name)) {
-        const channel = await node.hub.call('channel', { channel: name });
-        ways.push(await channelFindings(channel, computer, placesOf(home), findings));
-        continue;
-      }
-      const { handle } = node.me.account;
-      const mend = `An admin of it runs: muster invite ${handle} --machine --channel ${name}`;
+    for (const name of names) {
+      // A machine account may serve its owner's channels without being able to read them.
+      const member = [node, person].find((visit) =>
+        visit?.me.channels.some((channel) => channel.name === name),
+      );
+      const channel = await member?.hub.call('channel', { channel: name });
       ways.push([
-        problem('channel', `There is no #${name}, or @${handle} is not a member of it.`, mend),
-        servingFinding(name, computer),
+        ...agreementFindings(name, computer, node.me.account.handle),
+        ...(channel ? await channelFindings(channel, computer, placesOf(home), isClear(findings)) : []),
       ]);
     }
     const none = problem('serving', 'This computer serves no channel.', 'Run: muster node serve CHANNEL');
