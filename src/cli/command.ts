@@ -39,8 +39,8 @@ export class MusterCommand extends Command {
 
   keys(keys: Record<string, Key<unknown>>): this {
     const rows = Object.entries(keys).map(([key, { about }]) => [key, about]);
-    const lines = table(rows, '  ').map((line) => render(line, false));
-    return this.addHelpText('after', ['\nKeys:', ...lines].join('\n'));
+    const lines = () => table(rows, '  ').map((line) => render(line, false));
+    return this.addHelpText('after', () => ['\nKeys:', ...lines()].join('\n'));
   }
 
   examples(...commands: string[]): this {
