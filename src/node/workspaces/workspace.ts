@@ -42,6 +42,24 @@ export interface Landing {
   note: string | null;
 }
 
+/** A session's commits and uncommitted changes, in a form that another computer can go on from. */
+export type Checkpoint =
+  /** `mark` identifies the content. */
+  | { type: 'taken'; bundle: Buffer; mark: string }
+  /** The same as at the given mark or, without one, as the base. */
+  | { type: 'unchanged' }
+  /** `reason` is worded for the card. */
+  | { type: 'impossible'; reason: string };
+
+/** What became of a share's work in its lead's workspace. */
+export interface Absorbed {
+  merged: boolean;
+  /** The branch of the session's clone that has the work: the task's own, or else one for `git merge`. */
+  branch: string;
+  /** Relative to the top of the repository. */
+  conflicts: string[];
+}
+
 /** One task's files on this computer. */
 export interface Workspace {
   mounts: Mount[];
@@ -60,6 +78,15 @@ export interface Workspace {
   land(): Promise<Landing | null>;
   /** Keeps the collected commits on a branch of this computer, without pushing. Null if none. */
   keep(): Promise<Landing | null>;
+  /** May be called while an engine is writing, and changes nothing that it sees. `since` is an earlier mark. */
+  checkpoint(since: string | null): Promise<Checkpoint>;
+  /**
+   * Brings in the work of a share's checkpoint. Safe to repeat. Call it only while no engine is writing.
+   * Throws `WorkspaceError` if the bundle cannot be used.
+   */
+  absorb(bundle: Buffer, name: string): Promise<Absorbed>;
+  /** Records that the collected commits are safe elsewhere, as a share's are with the hub. */
+  markSent(): Promise<void>;
   /** Lets go of folder locks, and leaves the files for a later `open` of the same task. */
   release(): void;
   /** Releases, and deletes the files. Refuses with `WorkspaceError` while commits are nowhere else. */

@@ -29,6 +29,13 @@ export interface WorkspaceRequest {
   /** As commits name it, such as `build/laptop`. */
   agent: string;
   folders: Folders;
+  /** Gives the checkpoint to start from. Called only if the workspace is new. If it fails, so does `open`. */
+  checkpoint?: () => Promise<Buffer>;
+  /**
+   * `commit` is for every share, with or without a checkpoint: its lead's uncommitted changes become part of
+   * the point that it starts from. Those in a share's own checkpoint are restored all the same.
+   */
+  uncommitted?: 'restore' | 'commit';
   signal?: AbortSignal;
 }
 
