@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jetstream, JetStreamApiError, type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
-import { connect, jwtAuthenticator, type NatsConnection } from '@nats-io/transport-node';
+import { connect, jwtAuthenticator, nanos, type NatsConnection } from '@nats-io/transport-node';
 import semver from 'semver';
 import type { Letter, Outcome } from '../protocol/records.ts';
-import type { Chunks } from './blobs.ts';
-import { createChunkStore } from './chunk-store.ts';
+import { type ChunkStore, createChunkStore } from './chunk-store.ts';
 import type { BusKeys } from './credentials.ts';
 import { type BusLog, createLog } from './log.ts';
 import { actorSubject, BLOB_STREAM, blobSubject, HUBS, LOG_STREAM, logSubject } from './subjects.ts';
 
 /** Older servers let more than one writer win a compare-and-set on a cluster. */
 const OLDEST_SERVER = '2.12.5';
+export const REPLICAS = 3;
 const STREAM_NOT_FOUND = 10059;
 const WRITE_TIMEOUT = 2500;
 const STEP_TIMEOUT = 3000;
@@ -18,7 +18,7 @@ const STEP_TIMEOUT = 3000;
 export interface HubBus {
   connection: NatsConnection;
   log: BusLog;
-  chunks: Chunks;
+  chunks: ChunkStore;
   /** Tells this log from one that was deleted and made again. */
   logIdentity: string;
   deliver(letter: Letter): Promise<Outcome>;
@@ -31,13 +31,14 @@ async function ensureStreams(manager: JetStreamManager, replicas: number): Promi
   const ensure = async (config: Parameters<typeof manager.streams.add>[0]) =>
     manager.streams.info(config.name).catch((error: unknown) => {
       if (!(error instanceof JetStreamApiError) || error.code !== STREAM_NOT_FOUND) throw error;
-      return manager.streams.add({ ...config, num_replicas: replicas });
+      // Muster gives no message ids, and a starting server reads all that lies within this window.
+      return manager.streams.add({ ...config, num_replicas: replicas, duplicate_window: nanos(100) });
     });
   for (const end = performance.now() + 60_000; ; await sleep(200)) {
     try {
       // The log has no limit of age or size: one would drop a quiet actor's only record.
       const log = await ensure({ name: LOG_STREAM, subjects: [logSubject('>')] });
-      await ensure({ name: BLOB_STREAM, subjects: [blobSubject('*.*', '*')], max_msgs_per_subject: 1 });
+      await ensure({ name: BLOB_STREAM, subjects: [blobSubject('*', '>')], max_msgs_per_subject: 1 });
       return log.created;
     } catch (cause) {
       if (performance.now() > end) throw new Error(`JetStream is not ready: ${String(cause)}`, { cause });
@@ -45,13 +46,16 @@ async function ensureStreams(manager: JetStreamManager, replicas: number): Promi
   }
 }
 
-export async function connectHub(servers: string[], keys: BusKeys): Promise<HubBus> {
-  const connection = await connect({
+/** A connection with a hub's rights, which comes back by itself. */
+export const connectAsHub = (servers: string[], keys: BusKeys): Promise<NatsConnection> =>
+  connect({
     servers,
     name: 'muster hub',
     authenticator: jwtAuthenticator(keys.hubUser.jwt, new TextEncoder().encode(keys.hubUser.seed)),
     maxReconnectAttempts: -1,
     reconnectTimeWait: 200,
+    // A frozen server still accepts connections.
+    timeout: 3000,
     pingInterval: 2000,
     ignoreAuthErrorAbort: true,
     noAsyncTraces: true,
@@ -59,6 +63,8 @@ export async function connectHub(servers: string[], keys: BusKeys): Promise<HubB
     throw new Error(`The bus at ${servers.join(', ')} cannot be used: ${cause.message}`, { cause });
   });
 
+export async function connectHub(servers: string[], keys: BusKeys): Promise<HubBus> {
+  const connection = await connectAsHub(servers, keys);
   try {
     const { version = '0.0.0', cluster } = connection.info ?? {};
     if (semver.lt(version, OLDEST_SERVER)) {
@@ -68,7 +74,7 @@ export async function connectHub(servers: string[], keys: BusKeys): Promise<HubB
     const manager = await jetstreamManager(connection, { timeout: WRITE_TIMEOUT, checkAPI: false });
     return {
       connection,
-      logIdentity: await ensureStreams(manager, cluster ? 3 : 1),
+      logIdentity: await ensureStreams(manager, cluster ? REPLICAS : 1),
       log: createLog(client, manager),
       chunks: createChunkStore(client, manager),
 

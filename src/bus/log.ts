@@ -10,6 +10,8 @@ import { LOG_STREAM, logSubject } from './subjects.ts';
 
 /** "Wrong last sequence": the first from any server, the second from a cluster with a write in flight. */
 const CONFLICT_CODES = new Set([10071, 10164]);
+const FEED_HEARTBEAT = 1000;
+const FEED_SILENCE = 2.5 * FEED_HEARTBEAT;
 
 export interface Following {
   /** The position after which to go on. Asked again whenever the feed has to be set up anew. */
@@ -32,19 +34,32 @@ export function createLog(client: JetStreamClient, manager: JetStreamManager): B
       opt_start_seq: following.cursor() + 1,
       inactive_threshold: 10_000,
     });
+    let delivered = 0;
     const messages = await consumer.consume({
-      max_messages: 2000,
+      // More of the largest records would pass the server's limit for a slow reader.
+      max_messages: 500,
       expires: 30_000,
-      idle_heartbeat: 1000,
-      callback: (message) => following.onEntry({ position: message.seq, record: message.json() }),
+      idle_heartbeat: FEED_HEARTBEAT,
+      callback(message) {
+        delivered++;
+        silence.refresh();
+        following.onEntry({ position: message.seq, record: message.json() });
+      },
     });
     const stop = () => messages.stop();
+    // The consumer lives on one server, and goes with it. The library's own watch is off from a disconnect
+    // until that server answers again.
+    const silence = setTimeout(stop, FEED_SILENCE);
     following.signal.addEventListener('abort', stop);
+    const news = messages.status();
     if (following.signal.aborted) stop();
-    for await (const { type } of messages.status()) {
-      // The consumer lives on one server, and goes with it.
-      if (type === 'heartbeats_missed' || type === 'reset') break;
+    for await (const status of news) {
+      if (status.type === 'reset') break;
+      // The library notices a lost record only when another follows it.
+      if (status.type === 'heartbeat' && status.lastConsumerSequence > delivered) break;
+      if (status.type === 'heartbeat') silence.refresh();
     }
+    clearTimeout(silence);
     following.signal.removeEventListener('abort', stop);
     stop();
   }
@@ -66,11 +81,14 @@ export function createLog(client: JetStreamClient, manager: JetStreamManager): B
       }
     },
 
-    end: async () =>
-      (await manager.streams.getMessage(LOG_STREAM, { last_by_subj: logSubject('>') }))?.seq ?? 0,
+    // Any narrower wildcard makes the server walk through every key.
+    end: async () => (await manager.streams.getMessage(LOG_STREAM, { last_by_subj: '>' }))?.seq ?? 0,
 
     async follow(following) {
-      while (!following.signal.aborted) await followOnce(following).catch(() => sleep(100));
+      while (!following.signal.aborted) {
+        await followOnce(following).catch(() => null);
+        await sleep(100, null, { signal: following.signal }).catch(() => null);
+      }
     },
   };
 }

@@ -6,6 +6,7 @@ import type { Wanted } from '../protocol/wanted.ts';
 import { down, HUBS, up } from './subjects.ts';
 
 const PING_TIMEOUT = 2000;
+const LONGEST_ERROR = 2000;
 
 export type UplinkHandlers = {
   [V in Verb]: (agent: string, request: UplinkRequest<V>) => Promise<UplinkAnswer<V>>;
@@ -34,9 +35,11 @@ export function openNodeDoor(connection: NatsConnection) {
     subscribe(verb, HUBS, (agent, message) => {
       // The asker chooses the reply subject, and the answer goes out with the hub's rights.
       if (!message.reply?.startsWith(down(agent, ''))) return;
+      const respond = (body: object) => connection.isClosed() || message.respond(JSON.stringify(body));
       void answer(agent, message)
-        .catch((error: Error) => ({ error: error.message }))
-        .then((body) => connection.isClosed() || message.respond(JSON.stringify(body)));
+        .then(respond)
+        // This also catches an answer that is too large for the bus.
+        .catch((error: Error) => respond({ error: error.message.slice(0, LONGEST_ERROR) }));
     });
   }
 

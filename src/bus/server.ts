@@ -24,15 +24,17 @@ export interface Server {
   port: number;
   pid: number;
   exited: Promise<unknown>;
-  stop(): Promise<void>;
+  stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
 function runs(pid: number, config: string): boolean {
   try {
-    process.kill(pid, 0);
-    return execFileSync('ps', ['-ww', '-o', 'command=', '-p', String(pid)], { encoding: 'utf8' }).includes(
-      config,
-    );
+    // Small Linux systems have no ps.
+    const command =
+      process.platform === 'linux'
+        ? readFileSync(`/proc/${pid}/cmdline`)
+        : execFileSync('ps', ['-ww', '-o', 'command=', '-p', String(pid)]);
+    return command.includes(config);
   } catch {
     return false;
   }
@@ -81,8 +83,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     port,
     pid,
     exited,
-    async stop() {
-      child.kill();
+    async stop(signal) {
+      child.kill(signal);
       await exited;
       rmSync(pidFile, { force: true });
     },

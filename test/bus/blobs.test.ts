@@ -1,0 +1,21 @@
+import { randomBytes } from 'node:crypto';
+import { expect, it } from 'vitest';
+import { fetchBytes, fetchProse, stowBytes, stowProse } from '../../src/bus/blobs.ts';
+import { LIMITS } from '../../src/protocol/limits.ts';
+import { startBus } from '../support/cluster.ts';
+
+it('gives another hub the same bytes and text, but only under their owner', async () => {
+  const bus = await startBus();
+  const [{ chunks: writer }, { chunks: reader }] = [await bus.connect(), await bus.connect()];
+  const bytes = randomBytes(2 * LIMITS.chunkBytes + 1);
+  const blob = await stowBytes(writer, 'task.one', bytes);
+  expect(blob.chunks).toHaveLength(3);
+  expect(await stowBytes(writer, 'task.one', bytes)).toEqual(blob);
+  expect((await fetchBytes(reader, blob)).equals(bytes)).toBe(true);
+  await expect(fetchBytes(reader, { ...blob, owner: 'task.other' })).rejects.toThrow('is not stored');
+
+  // A chunk ends inside one of these characters.
+  const text = '修'.repeat(LIMITS.chunkBytes / 2);
+  expect((await fetchProse(reader, await stowProse(writer, 'task.one', text))) === text).toBe(true);
+  expect(await stowProse(writer, 'task.one', 'short')).toBe('short');
+});

@@ -1,0 +1,49 @@
+import { jetstreamManager } from '@nats-io/jetstream';
+import { expect, it, onTestFinished } from 'vitest';
+import { BLOB_STREAM, LOG_STREAM } from '../../src/bus/subjects.ts';
+import { startCluster } from '../support/cluster.ts';
+import { until } from '../support/processes.ts';
+
+const record = (agent: string) => ({ type: 'name', agent }) as const;
+
+it('keeps three copies, lets one writer win, and feeds a hub through the loss of any server', async () => {
+  const cluster = await startCluster();
+  const sides = await Promise.all(cluster.urls.map((url) => cluster.connect([url])));
+  const [first] = sides;
+  const manager = await jetstreamManager(first.connection);
+  for (const name of [LOG_STREAM, BLOB_STREAM])
+    expect((await manager.streams.info(name)).config.num_replicas).toBe(3);
+
+  for (let race = 0; race < 20; race++) {
+    const results = await Promise.all(
+      [...sides, ...sides].map(({ log }, index) => log.append(`race.${race}`, record(`${index}`), 0)),
+    );
+    expect(results.filter((result) => result !== 'conflict')).toHaveLength(1);
+  }
+
+  // Each server has a hub connected to it, so one hub always loses its connection and its feed at once.
+  const stopping = new AbortController();
+  onTestFinished(() => stopping.abort());
+  const feeds = sides.map(({ log }) => {
+    const seen: number[] = [];
+    void log.follow({
+      signal: stopping.signal,
+      cursor: () => seen.at(-1) ?? 0,
+      onEntry: ({ position }) => void seen.push(position),
+    });
+    return seen;
+  });
+
+  for (const choose of [async () => (await cluster.feeders())[0], cluster.leader]) {
+    const victim = await choose();
+    await victim.kill();
+    const position = Number(await until('a write', () => first.log.append('after', record('x'))));
+    // Left to itself, the client library waits 30 seconds for the consumer to come back.
+    await until('every feed', () => feeds.every((seen) => seen.includes(position)), 20_000);
+    expect((await cluster.leader()).name).not.toBe(victim.name);
+    expect((await cluster.connect()).logIdentity).toBe(first.logIdentity);
+    await victim.restart();
+    await cluster.healed();
+  }
+  for (const seen of feeds) expect(seen).toEqual(seen.map((_, index) => index + 1));
+}, 180_000);
