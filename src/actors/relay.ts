@@ -48,7 +48,7 @@ export function createRelay(world: World, agenda: Agenda): Relay {
   }
 
   async function fire(timer: Letter): Promise<void> {
-    const key = `${timer.to} ${timer.event.type}`;
+    const key = JSON.stringify(timer);
     if (firing.has(key)) return;
     firing.add(key);
     const outcome = await insist(world, timer, PATIENCE);
