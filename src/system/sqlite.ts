@@ -11,7 +11,10 @@ export interface Sqlite {
   close(): void;
 }
 
-export function openSqlite(file: string): Sqlite {
+const DAMAGE = /malformed|not a database/;
+
+/** `onDamage` is called when a statement meets a damaged part of the file, before that statement throws. */
+export function openSqlite(file: string, onDamage?: () => void): Sqlite {
   const database = new Database(file, { timeout: 0 });
   const statements = new Map<string, Database.Statement>();
   const prepared = (sql: string) => {
@@ -19,12 +22,21 @@ export function openSqlite(file: string): Sqlite {
     statements.set(sql, statement);
     return statement;
   };
+  function watched<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      if (DAMAGE.test((error as Error).message)) onDamage?.();
+      throw error;
+    }
+  }
   return {
-    exec: (script) => void database.exec(script),
-    run: (sql, ...values) => void prepared(sql).run(values),
-    get: <Row>(sql: string, ...values: Value[]) => prepared(sql).get(values) as Row | undefined,
-    all: <Row>(sql: string, ...values: Value[]) => prepared(sql).all(values) as Row[],
-    transaction: (work) => database.transaction(work)(),
+    exec: (script) => void watched(() => database.exec(script)),
+    run: (sql, ...values) => void watched(() => prepared(sql).run(values)),
+    get: <Row>(sql: string, ...values: Value[]) =>
+      watched(() => prepared(sql).get(values) as Row | undefined),
+    all: <Row>(sql: string, ...values: Value[]) => watched(() => prepared(sql).all(values) as Row[]),
+    transaction: (work) => watched(database.transaction(work)),
     close: () => void database.close(),
   };
 }

@@ -7,38 +7,61 @@ import { createQueries } from './queries.ts';
 import { SCHEMA, VIEWS_VERSION } from './schema.ts';
 import { createSnapshots } from './snapshots.ts';
 
+const IN_MEMORY = ':memory:';
 const PRAGMAS = 'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000';
 
-/** The file is disposable: one that is damaged, of another version or of another log is made anew. */
-function openDatabase(file: string, source: string, logEnd: number): { database: Sqlite; cursor: number } {
-  if (file !== ':memory:') {
-    let existing: Sqlite | undefined;
-    try {
-      existing = openSqlite(file);
-      existing.exec(PRAGMAS);
-      const meta = existing.get<{ source: string; cursor: number }>('SELECT * FROM meta');
-      if (meta?.source === source && meta.cursor <= logEnd)
-        return { database: existing, cursor: meta.cursor };
-    } catch {
-      // Rebuilt below.
-    }
-    existing?.close();
-    for (const suffix of ['', '-wal', '-shm']) rmSync(`${file}${suffix}`, { force: true });
-  }
+/** The file has been removed, so opening the views again rebuilds them. */
+export class ViewsDamaged extends Error {
+  override name = 'ViewsDamaged';
+}
+
+function discard(file: string): void {
+  for (const suffix of ['', '-wal', '-shm']) rmSync(`${file}${suffix}`, { force: true });
+}
+
+/** Whether the file holds views of this source that can go on from where they stopped. */
+function canResume(file: string, source: string, logEnd: number): boolean {
   const database = openSqlite(file);
+  try {
+    const meta = database.get<{ source: string; cursor: number }>('SELECT * FROM meta');
+    return meta?.source === source && meta.cursor <= logEnd;
+  } catch {
+    return false;
+  } finally {
+    database.close();
+  }
+}
+
+function openDatabase(file: string, source: string, logEnd: number, onDamage: () => void): Sqlite {
+  const resumes = file !== IN_MEMORY && canResume(file, source, logEnd);
+  if (!resumes && file !== IN_MEMORY) discard(file);
+  const database = openSqlite(file, onDamage);
   database.exec(PRAGMAS);
+  if (resumes) return database;
   database.transaction(() => {
     database.exec(SCHEMA);
     database.run('INSERT INTO meta VALUES (?, 0)', source);
   });
-  return { database, cursor: 0 };
+  return database;
 }
 
-/** What people and nodes read, made from the log in its order and stored together with the position reached. */
-export function openViews(file: string, log: { identity: string; end: number }) {
-  const opened = openDatabase(file, `${VIEWS_VERSION} ${log.identity}`, log.end);
-  const { database } = opened;
-  let { cursor } = opened;
+/**
+ * What people and nodes read, made from the log in its order and stored together with the position reached.
+ * The file is disposable: one that is damaged, of another version or of another log is made anew. Checking
+ * every page would slow the start, so damage can also show later, through `onDamage`.
+ */
+export function openViews(
+  file: string,
+  log: { identity: string; end: number },
+  onDamage?: (error: ViewsDamaged) => void,
+) {
+  const database = openDatabase(file, `${VIEWS_VERSION} ${log.identity}`, log.end, () => {
+    discard(file);
+    onDamage?.(
+      new ViewsDamaged(`${file} was damaged. Nothing is lost: start Muster again, and it rebuilds the file.`),
+    );
+  });
+  let cursor = Number(database.get<{ cursor: number }>('SELECT cursor FROM meta')?.cursor);
   const snapshots = createSnapshots(database);
   const project = createProjector(database, snapshots);
   const listeners = new Set<() => void>();
