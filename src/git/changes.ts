@@ -1,4 +1,5 @@
 import { type Git, records, run, stream } from './run.ts';
+import { treeOf } from './store.ts';
 
 export interface Changes {
   commits: string[];
@@ -16,9 +17,7 @@ export async function changesOf(
   tip: string,
   maxDiffBytes: number,
 ): Promise<Changes> {
-  const span = base
-    ? [`${base}...${tip}`]
-    : [await run(store, ['hash-object', '-t', 'tree', '--stdin']), tip];
+  const span = base ? [`${base}...${tip}`] : [await treeOf(store, null), tip];
   const diff = ['-c', 'core.quotePath=false', 'diff', '--no-ext-diff', '--no-textconv'];
 
   async function patch(): Promise<string | null> {

@@ -47,10 +47,10 @@ export function writeExcerpt(store: Git, entries: readonly Entry[]): Promise<str
   return write(store, commitCommand(':1', commit, changes), ':1');
 }
 
-async function readCommits(store: Git, revisions: readonly string[]): Promise<Commit[]> {
+async function readCommits(store: Git, revisions: readonly string[], input = ''): Promise<Commit[]> {
   const format = '--format=%H%n%T%n%P%n%an <%ae> %ad%n%cn <%ce> %cd%n%B';
-  const args = ['log', '-z', '--topo-order', '--reverse', '--date=raw', format, ...revisions, '--'];
-  return records((await bytes(store, args)).toString('latin1'), '\0').map((record) => {
+  const args = ['log', '-z', '--date=raw', format, ...revisions, '--'];
+  return records((await bytes(store, args, { input })).toString('latin1'), '\0').map((record) => {
     const [id = '', tree = '', parents = '', author = '', committer = '', ...message] = record.split('\n');
     return { id, tree, parents: records(parents, ' '), author, committer, message: message.join('\n') };
   });
@@ -68,9 +68,28 @@ async function readFolders(store: Git, commits: readonly string[], folders: read
   );
 }
 
+/** Gives the changes that set the writable folders as a commit has them, and the others as `onto` has. */
+async function folderChanges(
+  store: Git,
+  commits: readonly Commit[],
+  onto: string | null,
+  folders: NonNullable<Replay['folders']>,
+) {
+  const ids = [...commits.map(({ id }) => id), ...(onto ? [onto] : [])];
+  const paths = folders.map((folder) => folder.path);
+  const trees = paths.length > 0 ? await readFolders(store, ids, paths) : null;
+  return (id: string | null) =>
+    folders.map((folder, index) => {
+      const source = folder.writable ? id : onto;
+      const tree = source && trees?.get(source)?.[index];
+      return tree ? `M ${FOLDER} ${tree} ${quoted(folder.path)}` : `D ${quoted(folder.path)}`;
+    });
+}
+
+const keyOf = (trailer: string) => trailer.slice(0, trailer.indexOf(':') + 1);
+
 function withTrailer(message: string, trailer: string): string {
-  const key = trailer.slice(0, trailer.indexOf(':') + 1);
-  if (message.split('\n').some((line) => line.startsWith(key))) return message;
+  if (message.split('\n').some((line) => line.startsWith(keyOf(trailer)))) return message;
   const body = message.replace(/\n*$/, '\n');
   return `${body}${/\n\n([\w-]+: .*\n)+$/.test(body) ? '' : '\n'}${raw(trailer)}\n`;
 }
@@ -92,25 +111,17 @@ export interface Replay {
 /** Puts commits from anyone on their proper footing, and gives the last. Those that are right keep their ids. */
 export async function replay(store: Git, plan: Replay): Promise<string | null> {
   const { head, footing, onto, folders, trailer } = plan;
-  const commits = await readCommits(store, [head, ...plan.known.map((commit) => `^${commit}`)]);
+  const commits = await readCommits(store, [
+    '--topo-order',
+    '--reverse',
+    head,
+    ...plan.known.map((commit) => `^${commit}`),
+  ]);
   const marks = new Map<string, string | null>();
   const placed = (id: string) => (marks.has(id) ? marks.get(id) : footing.has(id) ? id : onto) ?? null;
   if (commits.length === 0) return placed(head);
 
-  const ids = [...commits.map(({ id }) => id), ...(onto ? [onto] : [])];
-  const trees =
-    folders &&
-    (await readFolders(
-      store,
-      ids,
-      folders.map((folder) => folder.path),
-    ));
-  const changesAt = (id: string | null) =>
-    (folders ?? []).map((folder, index) => {
-      const source = folder.writable ? id : onto;
-      const tree = source && trees?.get(source)?.[index];
-      return tree ? `M ${FOLDER} ${tree} ${quoted(folder.path)}` : `D ${quoted(folder.path)}`;
-    });
+  const changesAt = await folderChanges(store, commits, onto, folders ?? []);
 
   const written = new Map([[onto, changesAt(onto).join()]]);
   let commands = '';
@@ -134,4 +145,34 @@ export async function replay(store: Git, plan: Replay): Promise<string | null> {
   }
   const last = placed(head);
   return last?.startsWith(':') ? write(store, commands, last) : last;
+}
+
+export interface Transplant extends Pick<Replay, 'onto' | 'folders'> {
+  /** Oldest first. Each gets the trailer that is given for it, in place of one with that key. */
+  commits: readonly { id: string; trailer: string; subject?: string }[];
+}
+
+/** Writes commits with the files and authors of these, in one line on `onto`, and gives the last. */
+export async function transplant(store: Git, { commits, onto, folders }: Transplant): Promise<string> {
+  const originals = await readCommits(
+    store,
+    ['--no-walk', '--stdin'],
+    commits.map(({ id }) => `${id}\n`).join(''),
+  );
+  const byId = new Map(originals.map((commit) => [commit.id, commit]));
+  const changesAt = await folderChanges(store, originals, onto, folders ?? []);
+  const commands = commits.map(({ id, trailer, subject }, index) => {
+    const commit = byId.get(id);
+    if (!commit) throw new Error(`${id} is not a commit`);
+    const lines = commit.message.split('\n').filter((line) => !line.startsWith(keyOf(trailer)));
+    const text = (subject ? [raw(subject), ...lines.slice(1)] : lines).join('\n');
+    const parents = index > 0 ? [`:${index}`] : onto ? [onto] : [];
+    const changes = folders ? changesAt(id) : [`M ${FOLDER} ${commit.tree} ""`];
+    return commitCommand(
+      `:${index + 1}`,
+      { ...commit, parents, message: withTrailer(text, trailer) },
+      changes,
+    );
+  });
+  return write(store, commands.join(''), `:${commits.length}`);
 }

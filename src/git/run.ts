@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
+import { endWithThisProcess } from './reaper.ts';
 import { withoutCredentials } from './url.ts';
 
 export class GitError extends Error {
@@ -66,6 +67,7 @@ export async function* stream(git: Git, args: readonly string[], options: RunOpt
   git.signal?.throwIfAborted();
   // In a session of its own, ssh has no terminal to ask on, and one signal reaches git's helpers too.
   const child = spawn('git', ['-C', git.dir, ...args], { env: git.env, detached: true });
+  if (child.pid) child.on('close', endWithThisProcess(child.pid));
   let failure: string | undefined;
   let running = true;
   const closed = new Promise<number | null>((resolve) => {

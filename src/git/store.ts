@@ -66,3 +66,13 @@ export const isAncestor = (git: Git, older: string, newer: string): Promise<bool
     () => true,
     (error) => !gitFailure(error),
   );
+
+/** The newest commit that `commit` shares with any of the others. */
+export async function forkOf(git: Git, commit: string, others: readonly string[]): Promise<string | null> {
+  if (others.length === 0) return null;
+  return (await run(git, ['merge-base', commit, ...others], { accept: [1] })) || null;
+}
+
+/** With null, the empty tree. */
+export const treeOf = (git: Git, commit: string | null): Promise<string> =>
+  run(git, commit ? ['rev-parse', `${commit}^{tree}`] : ['hash-object', '-t', 'tree', '--stdin']);

@@ -4,10 +4,11 @@ import { valueOf } from '../../git/config.ts';
 import { mirrored, updateMirror } from '../../git/mirror.ts';
 import { listRefs } from '../../git/remote.ts';
 import { type Git, GitError, gitFailure } from '../../git/run.ts';
-import { commitOf, createStore, isAncestor, type ObjectFormat, storeAt } from '../../git/store.ts';
+import { commitOf, isAncestor, type ObjectFormat, storeAt } from '../../git/store.ts';
 import { repositoryId, withoutCredentials } from '../../git/url.ts';
 import type { Context } from './context.ts';
 import type { RepositoryFolders } from './folders.ts';
+import { useMirror } from './mirrors.ts';
 import { digest, type Source } from './source.ts';
 import { WorkspaceError } from './workspace.ts';
 
@@ -88,7 +89,7 @@ export async function freshBase(
 
   async function choose(): Promise<Chosen> {
     const held = existsSync(mirror.dir) ? await mirrored(mirror) : null;
-    await createStore(mirror.dir, format);
+    await useMirror(mirror.dir, format);
     if (!remote || !fresh) return fromOwner(held, answer instanceof GitError ? answer : null);
     // The owner's copy only saves a download, so it does not matter if it cannot serve.
     if (!held && tracked) await updateMirror(mirror, source.local, tracked).catch(gitFailure);

@@ -6,19 +6,22 @@ import { pipeline } from 'node:stream/promises';
 import { receiveBundle } from '../../git/bundle.ts';
 import { beyond, changesOf } from '../../git/changes.ts';
 import { largeFile, largeFilesOf } from '../../git/lfs.ts';
-import { replay } from '../../git/replay.ts';
 import type { Git } from '../../git/run.ts';
 import { isAncestor, storeAt } from '../../git/store.ts';
 import { confined, type Shell } from './confined.ts';
 import type { Context } from './context.ts';
 import { agentTrailer } from './identity.ts';
-import type { Branch } from './repository.ts';
+import type { Branch } from './branch.ts';
 import { BUNDLE, COMMIT, READ, UNCOLLECTED, UNLOCK } from './scripts.ts';
 import { holdsSecret, knownSecrets } from './secrets.ts';
+import { toReal } from './view.ts';
 import { type Work, WorkspaceError } from './workspace.ts';
 
 const MAX_DIFF_BYTES = 5 * 2 ** 20;
-const MAX_FILE_BYTES = 2 * 2 ** 30;
+const COMMITS_LIMIT = {
+  bytes: 2 * 2 ** 30,
+  refusal: "The task's commits are larger than 2 GiB. Have the large files taken out of them.",
+};
 
 const ODDITIES = {
   unfinished:
@@ -30,29 +33,27 @@ export const noWork = (): Work => ({ commits: [], changedFiles: [], diff: null }
 
 export const storeOf = ({ env, signal }: Context, branch: Branch): Git => storeAt(branch.store, env, signal);
 
-function inClone<T>(context: Context, branch: Branch, work: (shell: Shell) => Promise<T>): Promise<T> {
+export function inClone<T>(context: Context, branch: Branch, work: (shell: Shell) => Promise<T>): Promise<T> {
   const env = { ...branch.env, BRANCH: context.branch, SHOWN: branch.shown.join(' ') };
   return confined(context, { root: branch.repository.root, mounts: branch.mounts, env }, work);
 }
 
 /** A reader that writes to a file, and gives the SHA-256 of it, or '' if nothing came. */
-const saveTo = (file: string) => async (output: AsyncIterable<Buffer>) => {
-  const hash = createHash('sha256');
-  let size = 0;
-  async function* measured() {
-    for await (const chunk of output) {
-      if ((size += chunk.length) > MAX_FILE_BYTES) {
-        throw new WorkspaceError(
-          "The task's commits are larger than 2 GiB. Have the large files taken out of them.",
-        );
+export const saveTo =
+  (file: string, limit = COMMITS_LIMIT) =>
+  async (output: AsyncIterable<Buffer>) => {
+    const hash = createHash('sha256');
+    let size = 0;
+    async function* measured() {
+      for await (const chunk of output) {
+        if ((size += chunk.length) > limit.bytes) throw new WorkspaceError(limit.refusal);
+        hash.update(chunk);
+        yield chunk;
       }
-      hash.update(chunk);
-      yield chunk;
     }
-  }
-  await pipeline(measured, createWriteStream(file));
-  return size > 0 ? hash.digest('hex') : '';
-};
+    await pipeline(measured, createWriteStream(file));
+    return size > 0 ? hash.digest('hex') : '';
+  };
 
 /** The large files of the task's commits. */
 const largeFilesIn = async (store: Git, { lfs, base }: Branch, tip: string) =>
@@ -67,19 +68,10 @@ export async function outgoing(store: Git, branch: Branch, tip: string) {
 async function takeCommits(context: Context, branch: Branch, shell: Shell, head: string) {
   const store = storeOf(context, branch);
   const file = path.join(context.dir, 'incoming');
-  const { folders } = branch.repository;
   try {
     const bundled = await shell(BUNDLE, {}, saveTo(file));
     if (bundled) await receiveBundle(store, file);
-    const everything = folders.length === 1 && folders[0]?.path === '';
-    const tip = await replay(store, {
-      head,
-      known: branch.shown,
-      footing: new Set(everything ? branch.footing : []),
-      onto: branch.start,
-      folders: everything ? null : folders,
-      trailer: agentTrailer(context.agent),
-    });
+    const tip = await toReal(context, store, branch, head);
     if (!tip || tip === branch.base) return null;
     if (!bundled && branch.base && (await isAncestor(store, tip, branch.base))) return null;
 
@@ -115,7 +107,7 @@ export async function describe(context: Context, branch: Branch): Promise<Work> 
   const store = storeOf(context, branch);
   const secrets = knownSecrets(context.secrets());
   const [work, secret] = await Promise.all([
-    changesOf(store, branch.base, branch.tip, MAX_DIFF_BYTES),
+    changesOf(store, branch.given ?? branch.base, branch.tip, MAX_DIFF_BYTES),
     outgoing(store, branch, branch.tip).then((commits) => holdsSecret(store, commits, secrets)),
   ]);
   if (secret) {

@@ -1,7 +1,7 @@
 import { valueOf } from '../../git/config.ts';
 import type { Config } from '../../git/run.ts';
 
-const TRAILER = 'Muster-Agent';
+export const TRAILER = 'Muster-Agent';
 
 export const agentTrailer = (agent: string): string => `${TRAILER}: ${agent}`;
 

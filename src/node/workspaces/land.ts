@@ -6,7 +6,7 @@ import { withoutCredentials } from '../../git/url.ts';
 import { outgoing, storeOf } from './collect.ts';
 import type { Context } from './context.ts';
 import { shellWord } from './paths.ts';
-import type { Branch } from './repository.ts';
+import type { Branch } from './branch.ts';
 import { holdsSecret } from './secrets.ts';
 import { readSource } from './source.ts';
 import { type Landing, WorkspaceError } from './workspace.ts';

@@ -8,6 +8,7 @@ import { type Git, records, run } from '../../git/run.ts';
 import { commitOf, createStore, isAncestor, storeAt } from '../../git/store.ts';
 import type { Mount } from '../../system/confined.ts';
 import { type Base, freshBase } from './base.ts';
+import type { Branch } from './branch.ts';
 import { createClone } from './clone.ts';
 import type { Context } from './context.ts';
 import type { Folder, RepositoryFolders } from './folders.ts';
@@ -16,36 +17,7 @@ import { makeFolder, nest } from './mounts.ts';
 import { ancestors, within } from './paths.ts';
 import { digest, readSource, type Source } from './source.ts';
 import { addSubmodules } from './submodules.ts';
-
-/** A task's branch in the repository that it writes to. Plain JSON. */
-export interface Branch {
-  repository: RepositoryFolders;
-  /** The store of this task's commits. No session sees it. */
-  store: string;
-  /** What git needs to work in the clone. */
-  mounts: Mount[];
-  env: Record<string, string>;
-  lfs: boolean;
-  unpublished: boolean;
-  base: string | null;
-  /** The base, or what earlier work on this branch came to. */
-  start: string | null;
-  /** The commits that the clone began with. */
-  shown: string[];
-  /** Those of their history that the task's commits may stand on. */
-  footing: string[];
-  /** The clone's HEAD when it was last collected. */
-  head: string | null;
-  /** The last collected commit. Null while the task has none. */
-  tip: string | null;
-  /** What the branch was last seen at, or set to. */
-  remote: string | null;
-  local: string | null;
-  /** Every tip so far. Wherever one of them has landed, a later one may replace it. */
-  sent: string[];
-  /** A tip that is known to be somewhere else. */
-  safe: string | null;
-}
+import { begin, type Inheritance, restore } from './succession.ts';
 
 /** Rules that the folders above lay down for a folder. Without them, ignored files would be committed. */
 const INHERITED = ['.gitignore', '.gitattributes'];
@@ -87,7 +59,11 @@ function mountsOf(clone: string, { root, folders }: RepositoryFolders): Mount[] 
 }
 
 /** Gives a task its own copy of a repository's folders. `branch` is null if none of them is writable. */
-export async function openRepository(context: Context, repository: RepositoryFolders) {
+export async function openRepository(
+  context: Context,
+  repository: RepositoryFolders,
+  inheritance: Inheritance,
+) {
   const { root, folders } = repository;
   const writes = folders.some((folder) => folder.writable);
   const whole = folders[0]?.path === '';
@@ -100,12 +76,15 @@ export async function openRepository(context: Context, repository: RepositoryFol
   const { kept, furthest } = writes
     ? await earlierWork(context, store, source, base)
     : { kept: null, furthest: null };
-  const resumed =
+  const ahead =
     furthest && !(base.commit && (await isAncestor(store, furthest, base.commit))) ? furthest : null;
-  const start = resumed ?? base.commit;
+  const found = { base: base.commit, resumed: ahead };
+  const beginning = await begin(context, store, repository, found, writes ? inheritance : { share: false });
+  const { start, resumed, given } = beginning;
   const commit = start && !whole ? await excerpt(store, start, folders) : start;
   const borrowed = whole ? base.commit : null;
-  const baseShown = borrowed ?? (resumed ? null : commit);
+  // To a share the base is what its lead gave it, so that a branch made from there undoes nothing.
+  const baseShown = given ? commit : (borrowed ?? (resumed ? null : commit));
 
   const plan = {
     root,
@@ -121,7 +100,9 @@ export async function openRepository(context: Context, repository: RepositoryFol
   };
   const clone = await createClone(context, plan);
   const submodules = await addSubmodules(context, plan, clone, base.commit);
-  const absent = folders.filter((folder) => !existsSync(path.join(clone.dir, folder.path)));
+  const absent = folders.filter(
+    (folder) => !beginning.work && !existsSync(path.join(clone.dir, folder.path)),
+  );
   const own = mountsOf(clone.dir, repository).filter(
     ({ target }) => !submodules.mounts.some((mount) => within(mount.target, target)),
   );
@@ -129,6 +110,7 @@ export async function openRepository(context: Context, repository: RepositoryFol
   const notes = [
     ...(base.note ? [base.note] : []),
     ...(resumed ? [`Work goes on from the commits that ${context.branch} already had.`] : []),
+    ...beginning.notes,
     ...absent.map((folder) => `${path.join(root, folder.path)} has no committed files, so it began empty.`),
     ...clone.notes,
     ...submodules.notes,
@@ -148,14 +130,18 @@ export async function openRepository(context: Context, repository: RepositoryFol
     base: base.commit,
     start,
     shown,
-    footing: [...shown, ...earlier.map((line) => line.replace('-', ''))],
+    footing: given
+      ? shown.slice(0, 1)
+      : [...shown, ...beginning.footing, ...earlier.map((line) => line.replace('-', ''))],
     head: commit,
     tip: resumed,
     remote: base.landed,
     // A kept branch that this work does not build on is somebody's, and stays.
-    local: kept === furthest ? kept : null,
+    local: kept === furthest && resumed === ahead ? kept : null,
     sent: [],
     safe: resumed,
+    given,
   };
-  return { mounts, notes, branch };
+  const restored = await restore(context, branch, beginning.work);
+  return { mounts, notes: [...notes, ...restored.notes], branch: restored.branch };
 }

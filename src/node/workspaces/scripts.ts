@@ -1,7 +1,7 @@
 // Shell scripts that run in a clone, inside the sandbox. They get BRANCH, and SHOWN: the commits that
 // the clone began with. Nothing that they print is trusted.
 
-const PRELUDE = `
+export const PRELUDE = `
 export GIT_EDITOR=true GIT_CONFIG_COUNT=4 GIT_NO_REPLACE_OBJECTS=1
 export GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=/dev/null
 export GIT_CONFIG_KEY_1=core.fsmonitor GIT_CONFIG_VALUE_1=false
@@ -10,10 +10,20 @@ export GIT_CONFIG_KEY_3=core.quotePath GIT_CONFIG_VALUE_3=false
 ref=refs/heads/$BRANCH
 # The newest commit of the session's own that these revisions reach.
 own() { git rev-list --ignore-missing -1 "$@" --not $SHOWN --; }
+# A session that only went to look at another commit has left its work on a branch.
+only_looking() { [ -z "$(own HEAD)" ] || git merge-base --is-ancestor HEAD "$ref" 2>/dev/null; }
+left_work() {
+  own "$ref" | grep . || own --branches | grep . || git rev-parse -q --verify "$ref" || :
+}
 `;
 
-/** No process of the session runs any more, so every lock is stale. */
-export const UNLOCK = `find .git -name objects -prune -o -name '*.lock' -exec rm -f {} + 2>/dev/null || :`;
+/** No process of the session runs any more, so every lock is stale, and so is a `BRING` that was begun. */
+export const UNLOCK = `
+find .git -name objects -prune -o -name '*.lock' -exec rm -f {} + 2>/dev/null || :
+if [ -f .git/MUSTER_BEFORE ]; then
+  git reset -q --hard $(cat .git/MUSTER_BEFORE) || :
+  rm .git/MUSTER_BEFORE
+fi`;
 
 /**
  * Commits what is left under MESSAGE, and ends on the task's branch. Prints a word for each oddity
@@ -41,13 +51,10 @@ while [ -d .git/rebase-merge ] || [ -d .git/rebase-apply ]; do
   if [ $rounds -gt 200 ]; then git rebase --quit; else git rebase --continue >/dev/null 2>&1 || :; fi
 done
 
-# A session that only went to look at another commit has left its work on a branch.
 read -r head <.git/HEAD
 if [ "$head" != "ref: $ref" ]; then
-  if [ -z "$(own HEAD)" ] || git merge-base --is-ancestor HEAD "$ref" 2>/dev/null; then
-    work=$(own "$ref")
-    [ -n "$work" ] || work=$(own --branches)
-    [ -n "$work" ] || work=$(git rev-parse -q --verify "$ref" || :)
+  if only_looking; then
+    work=$(left_work)
     [ -z "$work" ] || git checkout -q --detach "$work" 2>/dev/null || {
       echo unfinished
       git reset -q && git checkout -q --merge --detach "$work"
@@ -78,3 +85,57 @@ SHOWN="$SHOWN $COLLECTED"
 
 /** Prints FILE, or nothing if there is none. */
 export const READ = '[ ! -f "$FILE" ] || exec cat -- "$FILE"';
+
+/** Where the scripts below find a pack of the objects that they are told about. */
+export const DELIVERY = '/muster/delivery';
+
+const RECEIVE = `${PRELUDE}
+git index-pack --stdin <${DELIVERY}/pack >/dev/null
+`;
+
+/** In a new clone: moves the branch to TIP, and makes the files those of FILES. */
+export const RESTORE = `${RECEIVE}
+git read-tree -u --reset "$FILES"
+[ -z "$TIP" ] || git update-ref "$ref" "$TIP"
+git reset -q
+`;
+
+/**
+ * Adds what the commits from FROM to TIP change to a clean clone, and prints `merged`. With LOOSE, the last
+ * stays uncommitted. If that cannot be done it puts them on the branch ASIDE, and prints the paths in conflict.
+ */
+export const BRING = `${RECEIVE}
+# If this is cut short, the next use of the clone goes back to where it began.
+before=$(git rev-parse -q --verify HEAD || :)
+echo "$before" >.git/MUSTER_BEFORE
+finish() { rm .git/MUSTER_BEFORE; exit 0; }
+pick() {
+  for commit in $(git rev-list --reverse "$TIP" \${FROM:+"^$FROM"} --); do
+    git cherry-pick --no-commit "$commit" || return 1
+    if [ -n "$LOOSE" ] && [ "$commit" = "$TIP" ]; then git reset -q || return 1
+    else git diff --cached --quiet || git commit -q --cleanup=verbatim -C "$commit" || return 1
+    fi
+  done
+}
+if pick >/dev/null 2>&1; then
+  rm -f .git/MERGE_MSG
+  printf 'merged\\0'
+  finish
+fi
+git reset -q --hard "$before"
+
+# One step may conflict where the whole does not. A merge must set out from the files that the work began with.
+if [ -n "$FROM" ] && ! git merge-base --is-ancestor "$FROM" HEAD; then
+  git update-ref "$ref" "$(git commit-tree -p HEAD -p "$FROM" -m "$ANCHOR" 'HEAD^{tree}')"
+fi
+if git merge -q --no-ff --no-edit --allow-unrelated-histories -m "$MESSAGE" "$TIP" >&2; then
+  printf 'merged\\0'
+  finish
+fi
+[ -f .git/MERGE_HEAD ] || { git reset -q --hard "$before"; rm .git/MUSTER_BEFORE; exit 1; }
+printf 'conflicts\\0'
+git diff --name-only --diff-filter=U -z
+git reset -q --hard
+git update-ref "refs/heads/$ASIDE" "$TIP"
+finish
+`;

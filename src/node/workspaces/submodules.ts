@@ -6,11 +6,12 @@ import { commonDirOf } from '../../git/locate.ts';
 import { mirrored, updateMirror } from '../../git/mirror.ts';
 import type { Remote } from '../../git/remote.ts';
 import { type Config, GitError, gitFailure } from '../../git/run.ts';
-import { createStore, storeAt } from '../../git/store.ts';
+import { storeAt } from '../../git/store.ts';
 import { parseRemote } from '../../git/url.ts';
 import type { Mount } from '../../system/confined.ts';
 import { type Clone, type ClonePlan, createClone } from './clone.ts';
 import type { Context } from './context.ts';
+import { useMirror } from './mirrors.ts';
 import { digest, type Source } from './source.ts';
 
 /**
@@ -62,7 +63,7 @@ export async function addSubmodules(context: Context, parent: ClonePlan, clone: 
       context.signal,
     );
     const fetched = await context.queue(store.dir, async () => {
-      await createStore(store.dir, parent.format);
+      await useMirror(store.dir, parent.format);
       if ((await mirrored(store)) === commit) return true;
       for (const from of [existsSync(source.local.url) && source.local, source.remote]) {
         if (from && !(await updateMirror(store, from, commit).catch(gitFailure))) return true;

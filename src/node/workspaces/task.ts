@@ -3,6 +3,9 @@ import path from 'node:path';
 import { GitError } from '../../git/run.ts';
 import type { Mount } from '../../system/confined.ts';
 import { readJson, writeJson } from '../../system/json-file.ts';
+import { absorb, keepAsides } from './absorb.ts';
+import type { Branch } from './branch.ts';
+import { createCheckpoints } from './checkpoint.ts';
 import { collect, describe, hasUncollected, noWork, unlock } from './collect.ts';
 import type { Context } from './context.ts';
 import { discard } from './disk.ts';
@@ -10,7 +13,8 @@ import type { Folders } from './folders.ts';
 import { enter, leave, sweep } from './in-place.ts';
 import { land } from './land.ts';
 import { nest } from './mounts.ts';
-import { type Branch, openRepository } from './repository.ts';
+import { openRepository } from './repository.ts';
+import type { Inheritance } from './succession.ts';
 import { type Landing, type Workspace, WorkspaceError } from './workspace.ts';
 
 /** Written once the workspace is complete: a task's folder without it was never given to a session. */
@@ -24,14 +28,14 @@ const stateFile = ({ dir }: Context) => path.join(dir, 'workspace.json');
 const load = (context: Context) => readJson(stateFile(context)) as State | undefined;
 const erase = ({ dir, home }: Context) => discard(dir, path.join(home, 'trash'));
 
-async function create(context: Context, folders: Folders): Promise<State> {
+async function create(context: Context, folders: Folders, inheritance: Inheritance): Promise<State> {
   await erase(context);
   await mkdir(context.dir, { recursive: true });
   const state: State = { mounts: [], notes: [...folders.notes], branch: null };
   try {
     for (const repository of folders.repositories) {
       await context.checkGit();
-      const { mounts, notes, branch } = await openRepository(context, repository);
+      const { mounts, notes, branch } = await openRepository(context, repository, inheritance);
       state.mounts.push(...mounts);
       state.notes.push(...notes);
       state.branch ??= branch;
@@ -56,14 +60,14 @@ function step<T>(context: Context, doing: string, job: () => Promise<T>): Promis
 export async function openTask(
   context: Context,
   folders: Folders,
-  signal: AbortSignal | undefined,
+  { signal, ...inheritance }: Inheritance & { signal?: AbortSignal },
   onRelease: () => void,
 ): Promise<Workspace> {
   const opened = await step(context, 'set up the workspace', async () => {
     signal?.throwIfAborted();
     const existing = load(context);
     if (existing?.branch) await unlock({ ...context, signal }, existing.branch);
-    const state = existing ?? (await create({ ...context, signal }, folders));
+    const state = existing ?? (await create({ ...context, signal }, folders, inheritance));
     return { ...state, mounts: nest([...state.mounts, ...(await enter(context.dir, folders.plain))]) };
   });
 
@@ -73,6 +77,14 @@ export async function openTask(
     await writeJson(stateFile(context), { ...load(context), branch: changed });
     return changed;
   }
+
+  async function gather(before: Branch, message: string) {
+    const { head, tip, notes } = await collect(context, before, message);
+    const sent = [...before.sent, ...(tip ? [tip] : [])];
+    return { branch: head === before.head ? before : await update(before, { head, tip, sent }), notes };
+  }
+
+  const checkpoint = createCheckpoints(context);
 
   const put = (wanted: Landing['place']) =>
     step(context, 'deliver the branch', async () => {
@@ -105,10 +117,31 @@ export async function openTask(
         const swept = sweep(context.dir);
         const before = current();
         if (!before) return { ...noWork(), notes: swept };
-        const { head, tip, notes } = await collect(context, before, message);
-        const sent = [...before.sent, ...(tip ? [tip] : [])];
-        const branch = head === before.head ? before : await update(before, { head, tip, sent });
-        return { ...(await describe(context, branch)), notes: [...swept, ...notes] };
+        const { branch, notes } = await gather(before, message);
+        const unmerged = await keepAsides(context, branch);
+        return { ...(await describe(context, branch)), notes: [...swept, ...notes, ...unmerged] };
+      }),
+    checkpoint: (since) =>
+      context.queue(context.dir, async () => {
+        const branch = current();
+        return branch ? checkpoint(branch, since) : { type: 'unchanged' };
+      }),
+    absorb: (bundle, name) =>
+      step(context, `bring in the work of ${name}`, async () => {
+        const before = current();
+        if (!before)
+          throw new WorkspaceError(
+            `The work of ${name} has no repository to go into on this computer. Check its folders.`,
+          );
+        const { branch } = await gather(before, '');
+        const { change, ...outcome } = await absorb(context, branch, bundle, name);
+        await update(branch, change);
+        return outcome;
+      }),
+    markSent: () =>
+      context.queue(context.dir, async () => {
+        const branch = current();
+        if (branch) await update(branch, { safe: branch.tip });
       }),
     land: () => put('remote'),
     keep: () => put('local'),
@@ -123,6 +156,7 @@ export async function openTask(
         ) {
           throw new WorkspaceError('The workspace stays, since it has commits that are nowhere else yet.');
         }
+        if (branch) await keepAsides(context, branch);
         await erase(context);
       }),
   };

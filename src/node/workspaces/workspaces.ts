@@ -8,6 +8,7 @@ import { childrenOf, emptyTrash, sizeOf } from './disk.ts';
 import type { Folders } from './folders.ts';
 import { leave } from './in-place.ts';
 import { createLocks } from './locks.ts';
+import { DAY_MS, evictMirrors } from './mirrors.ts';
 import { createQueue } from './queue.ts';
 import { digest } from './source.ts';
 import { openTask } from './task.ts';
@@ -77,9 +78,12 @@ export function createWorkspaces({
   // What a crash interrupted.
   for (const taskDir of childrenOf(tasks)) leave(taskDir);
   const emptied = emptyTrash(path.join(home, 'trash'));
+  const evict = () => emptied.then(() => evictMirrors(home, shared.queue));
+  let evicted = evict();
+  setInterval(() => (evicted = evict()), DAY_MS).unref();
 
   return {
-    async open({ task, branch, agent, folders, signal }) {
+    async open({ task, branch, agent, folders, checkpoint, uncommitted, signal }) {
       const refusal = locks.take(task, folders);
       if (refusal) throw new WorkspaceError(refusal);
       const taskDir = dirOf(task);
@@ -90,7 +94,8 @@ export function createWorkspaces({
       };
       inUse.add(taskDir);
       try {
-        return await openTask({ ...shared, dir: taskDir, branch, agent }, folders, signal, release);
+        const opening = { signal, checkpoint, share: uncommitted === 'commit' };
+        return await openTask({ ...shared, dir: taskDir, branch, agent }, folders, opening, release);
       } catch (error) {
         release();
         leave(taskDir);
@@ -102,7 +107,7 @@ export function createWorkspaces({
       if (!inUse.has(dirOf(task))) locks.free(task);
     },
     async diskUsage() {
-      await emptied;
+      await evicted;
       let total = 0;
       for (const part of childrenOf(home)) if (part !== tasks) total += await sizeOf(part);
       for (const taskDir of childrenOf(tasks)) {

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { resolveFolders } from '../../../src/node/workspaces/folders.ts';
 import type { FolderGrants, ProjectFolders } from '../../../src/node/workspaces/workspace.ts';
-import { createWorkspaces } from '../../../src/node/workspaces/workspaces.ts';
+import { createWorkspaces, type WorkspaceRequest } from '../../../src/node/workspaces/workspaces.ts';
 import { findBubblewrap } from '../../../src/programs/bubblewrap.ts';
 import { proveSandbox } from '../../../src/sandbox/prove.ts';
 import type { Sandbox } from '../../../src/sandbox/sandbox.ts';
@@ -30,7 +30,7 @@ afterAll(async () => {
 export const BRANCH = 'muster/one';
 
 /** An owner's computer, with `~/code` granted to the channel. */
-export function computer() {
+export function computer(agent = 'build/laptop') {
   const top = scratch();
   const home = writeFiles(path.join(top, 'home'), {
     '.gitconfig': '[user]\nname = owner\nemail = owner@example.com\n',
@@ -65,9 +65,14 @@ export function computer() {
     },
 
     /** A workspace, with `sh` to run what a session would. */
-    open: async (project: Partial<ProjectFolders>, task = 'one', branch = `muster/${task}`) => {
+    open: async (
+      project: Partial<ProjectFolders>,
+      task = 'one',
+      branch = `muster/${task}`,
+      more: Partial<WorkspaceRequest> = {},
+    ) => {
       const folders = await self.folders(project);
-      const workspace = await self.workspaces.open({ task, branch, agent: 'build/laptop', folders });
+      const workspace = await self.workspaces.open({ task, branch, agent, folders, ...more });
       onTestFinished(() => workspace.release());
       async function sh(script: string): Promise<string> {
         const cell = await sandbox.open(workspace);

@@ -1,0 +1,59 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { receiveBundle } from '../../git/bundle.ts';
+import { type Git, GitError, stream } from '../../git/run.ts';
+import { commitOf, treeOf } from '../../git/store.ts';
+import { GIVEN_REF, SNAPSHOT_REF } from './checkpoint.ts';
+import { inClone, saveTo, storeOf } from './collect.ts';
+import type { Context } from './context.ts';
+import type { Branch } from './branch.ts';
+import { DELIVERY } from './scripts.ts';
+
+/** The commits of a checkpoint. They are well-formed, and nothing else is known of them. */
+export interface Incoming {
+  snapshot: string;
+  /** The last commit that the session made. */
+  tip: string | null;
+  /** The snapshot if it has uncommitted changes, else the tip. */
+  last: string | null;
+  given: string | null;
+}
+
+/** Throws `GitError` if the bundle is damaged, or stands on commits that the store lacks. */
+export async function readCheckpoint(context: Context, store: Git, bundle: Buffer): Promise<Incoming> {
+  const file = path.join(context.dir, 'incoming');
+  await writeFile(file, bundle);
+  const refs = await receiveBundle(store, file).finally(() => rm(file));
+  const [snapshot, given = null] = await Promise.all(
+    [SNAPSHOT_REF, GIVEN_REF].map(async (name) =>
+      refs.has(name) ? commitOf(store, `${refs.get(name)}`) : null,
+    ),
+  );
+  if (!snapshot) throw new GitError('it is not a checkpoint');
+  const tip = await commitOf(store, `${snapshot}^`);
+  const [before, after] = await Promise.all([treeOf(store, tip), treeOf(store, snapshot)]);
+  return { snapshot, tip, last: before === after ? tip : snapshot, given };
+}
+
+/** Runs a script in the clone, with a pack of what `commit` needs there. The node never writes into a used clone. */
+export async function deliver(
+  context: Context,
+  branch: Branch,
+  commit: string,
+  script: string,
+  env: Record<string, string>,
+): Promise<string> {
+  const dir = path.join(context.dir, 'delivery');
+  const mounts = [...branch.mounts, { source: dir, target: DELIVERY, writable: false }];
+  const input = `${[commit, '--not', ...branch.shown].join('\n')}\n`;
+  await mkdir(dir, { recursive: true });
+  try {
+    const pack = stream(storeOf(context, branch), ['pack-objects', '--quiet', '--revs', '--stdout'], {
+      input,
+    });
+    await saveTo(path.join(dir, 'pack'))(pack);
+    return await inClone(context, { ...branch, mounts }, (shell) => shell(script, env));
+  } finally {
+    await rm(dir, { recursive: true });
+  }
+}
