@@ -1,4 +1,4 @@
-import { CircleStop, FolderGit2, Reply, RotateCw, Users } from 'lucide-react';
+import { CircleStop, Folder, Reply, RotateCw, Users } from 'lucide-react';
 import { useState } from 'react';
 import type { ProjectView, Task } from '../../protocol/resources.ts';
 import { isTalkOnly } from '../channel/projects.ts';
@@ -59,7 +59,7 @@ function Rerun({ task, projects }: { task: string; projects: ProjectView[] }) {
   if (tags.length > 2 && !choosing) {
     return (
       <button type="button" className="button" onClick={() => setChoosing(true)}>
-        <FolderGit2 /> Run again in a project…
+        <Folder /> Run again in a project…
       </button>
     );
   }
@@ -74,7 +74,7 @@ function Rerun({ task, projects }: { task: string; projects: ProjectView[] }) {
           disabled={isPending}
           onClick={() => run(tag)}
         >
-          <FolderGit2 /> Run again in {tag}
+          <Folder /> Run again in {tag}
         </button>
       ))}
       <Problem text={error?.message} />

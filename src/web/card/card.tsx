@@ -8,7 +8,7 @@ import {
   CircleStop,
   CircleX,
   Cpu,
-  FolderGit2,
+  Folder,
   GitPullRequest,
   Info,
   LoaderCircle,
@@ -28,7 +28,8 @@ import { Changes } from './changes.tsx';
 import { Meters } from './meters.tsx';
 import { isRunning, leadCard, titleOf } from './states.ts';
 
-const SHOWN_MILESTONES = 6;
+/** A result takes the place of most of them. */
+const SHOWN_MILESTONES = { withResult: 3, without: 6 };
 
 const STATES = {
   waiting: { label: 'Waiting', tone: 'idle', Icon: CircleDashed },
@@ -65,7 +66,7 @@ export function CardView({ task, card, activity, projects, onReply, onExpand }: 
           {titleOf(task)}
         </span>
         <span className="chip" title="Project">
-          {task.project ? <FolderGit2 /> : <MessageCircle />} {task.project ?? 'Talk only'}
+          {task.project ? <Folder /> : <MessageCircle />} {task.project ?? 'Talk only'}
         </span>
         {card.profile && <Profile name={card.profile} />}
       </header>
@@ -75,7 +76,7 @@ export function CardView({ task, card, activity, projects, onReply, onExpand }: 
             <Prose text={card.reason} />
           </p>
         )}
-        {card.milestones.length > 0 && <Milestones milestones={card.milestones} />}
+        {card.milestones.length > 0 && <Milestones card={card} />}
         {running && activity && <LiveOutput lines={activity} />}
         {card.result && <Markdown text={card.result} />}
         {card.notes.map((note, index) => (
@@ -112,9 +113,11 @@ function Profile({ name }: { name: string }) {
   );
 }
 
-function Milestones({ milestones }: { milestones: string[] }) {
+function Milestones({ card: { milestones, result } }: { card: Card }) {
   const [all, setAll] = useState(false);
-  const hidden = all ? 0 : Math.max(0, milestones.length - SHOWN_MILESTONES);
+  const hidden = all
+    ? 0
+    : Math.max(0, milestones.length - SHOWN_MILESTONES[result ? 'withResult' : 'without']);
   return (
     <div>
       {hidden > 0 && (

@@ -1,9 +1,9 @@
 // The composer's field keeps the focus and handles the keys, which no native list allows.
 /* oxlint-disable jsx-a11y/prefer-tag-over-role, jsx-a11y/click-events-have-key-events */
-import { Bot, Cpu, FolderGit2, User } from 'lucide-react';
+import { Bot, Cpu, Folder, User } from 'lucide-react';
 import type { Choice } from './completion.ts';
 
-const ICONS = { agent: Bot, person: User, project: FolderGit2, profile: Cpu };
+const ICONS = { agent: Bot, person: User, project: Folder, profile: Cpu };
 
 export const CHOICES_ID = 'choices';
 

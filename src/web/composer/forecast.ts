@@ -58,7 +58,7 @@ export function forecast(text: string, channel: Channel, task: Task | null): For
   const profile = tag?.profile;
   const caveats = [
     caveat,
-    !agents.some(isReady) && 'It will wait: no such agent is ready',
+    !agents.some(isReady) && 'It will wait until the agent is ready',
     profile &&
       !agents.some(({ profiles }) => profiles.includes(profile)) &&
       `No profile ${profile}: uses the default`,
@@ -66,7 +66,7 @@ export function forecast(text: string, channel: Channel, task: Task | null): For
   return {
     type: 'task',
     summary: `Starts a task for ${who}${where}${profile ? ` with ${profile}` : ''}`,
-    caveat: caveats.filter(Boolean).join('. ') || null,
+    caveat: caveats.filter(Boolean).join(' · ') || null,
   };
 }
 

@@ -1,16 +1,18 @@
 import { Command } from '../ui/command.tsx';
-import { Problem } from '../ui/problem.tsx';
+import { Prose } from '../ui/prose.tsx';
 import { Splash } from '../ui/splash.tsx';
 
 export function SignedOut({ reason }: { reason: string | null }) {
   return (
     <Splash title="Sign in to Muster">
-      <Problem text={reason} />
-      <p>
-        You sign in with a link that works once. For a fresh one, run this on a computer that is signed in:
-      </p>
+      {reason && (
+        <p className="splash-reason" role="alert">
+          <Prose text={reason} />
+        </p>
+      )}
+      <p>This command gives you a fresh link for a browser:</p>
       <Command text="muster open" />
-      <p className="faint">New to this team? Ask a member for an invitation.</p>
+      <p className="faint">New to this team? Ask an admin to invite you.</p>
     </Splash>
   );
 }

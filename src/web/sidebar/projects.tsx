@@ -1,4 +1,4 @@
-import { FolderGit2, MessageCircle } from 'lucide-react';
+import { Folder, MessageCircle } from 'lucide-react';
 import type { Channel } from '../../protocol/resources.ts';
 import { isTalkOnly } from '../channel/projects.ts';
 import { Prose } from '../ui/prose.tsx';
@@ -16,7 +16,7 @@ export function Projects({ channel, onInsert }: { channel: Channel; onInsert: (t
             title={[project.repo, ...project.dirs].filter(Boolean).join('\n')}
             onClick={() => onInsert(`[${project.tag}] `)}
           >
-            {isTalkOnly(project) ? <MessageCircle /> : <FolderGit2 />}
+            {isTalkOnly(project) ? <MessageCircle /> : <Folder />}
             <span className="clip">{project.tag}</span>
             {isTalkOnly(project) && <small>talk only</small>}
           </button>

@@ -109,5 +109,6 @@ const continues = (previous: Message, message: Message) =>
   previous.kind === 'text' &&
   message.kind === 'text' &&
   previous.author === message.author &&
+  previous.replyTo === null &&
   message.replyTo === null &&
   Date.parse(message.at) - Date.parse(previous.at) < RUN_OF_MESSAGES;

@@ -1,6 +1,7 @@
 import { useCallback, useLayoutEffect, useRef, useState } from 'react';
 
-const NEAR = 32;
+/** Scroll positions are fractions of a pixel, and heights are rounded. */
+const NEAR = 4;
 
 /** Keeps a scroller at its bottom until the reader scrolls up, and in place when `first` gets older rows. */
 export function useScroll(first: string | undefined) {

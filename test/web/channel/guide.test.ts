@@ -37,8 +37,12 @@ it('takes a newcomer with no engine from the printed link to a commit', async ()
 
   const { branch } = (await team.api.call('tasks', {})).tasks[0];
   await expectText(card, `${branch.name} ${git(branch.location, 'rev-parse', branch.name).slice(0, 7)}`);
-  await press(card, 'Show diff');
+  const toggle = card.getByRole('button', { name: / diff$/ });
+  const place = (await toggle.boundingBox()).y;
+  await toggle.click();
   await expectText(card.getByRole('region', { name: 'Diff' }), /^\+/m);
+  await page.getByRole('button', { name: 'Jump to latest' }).waitFor();
+  expect((await toggle.boundingBox()).y).toBe(place);
   await expectText(page.getByRole('main'), 'For real work, install Claude Code');
 });
 

@@ -15,7 +15,7 @@ it.each([
     'Starts a task for @build in core with codex',
     'No profile codex: uses the default',
   ],
-  ['@ci [core] go', 'Starts a task for @ci in core', 'It will wait: no such agent is ready'],
+  ['@ci [core] go', 'Starts a task for @ci in core', 'It will wait until the agent is ready'],
   ['@build/desktop go', 'Starts no task', 'No agent on the roster answers to @build/desktop'],
 ])('says of "%s": %s', (text, summary, caveat) => {
   expect(forecast(text, channel(), null)).toMatchObject({ summary, caveat });
