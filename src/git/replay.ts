@@ -86,10 +86,13 @@ async function folderChanges(
     });
 }
 
-const keyOf = (trailer: string) => trailer.slice(0, trailer.indexOf(':') + 1);
-
-function withTrailer(message: string, trailer: string): string {
-  if (message.split('\n').some((line) => line.startsWith(keyOf(trailer)))) return message;
+/** Adds the trailer, unless a line begins with `key`. */
+function withTrailer(
+  message: string,
+  trailer: string,
+  key = trailer.slice(0, trailer.indexOf(':') + 1),
+): string {
+  if (message.split('\n').some((line) => line.startsWith(key))) return message;
   const body = message.replace(/\n*$/, '\n');
   return `${body}${/\n\n([\w-]+: .*\n)+$/.test(body) ? '' : '\n'}${raw(trailer)}\n`;
 }
@@ -148,7 +151,7 @@ export async function replay(store: Git, plan: Replay): Promise<string | null> {
 }
 
 export interface Transplant extends Pick<Replay, 'onto' | 'folders'> {
-  /** Oldest first. Each gets the trailer that is given for it, in place of one with that key. */
+  /** Oldest first. Each gets its trailer added. A subject replaces the message. */
   commits: readonly { id: string; trailer: string; subject?: string }[];
 }
 
@@ -164,15 +167,10 @@ export async function transplant(store: Git, { commits, onto, folders }: Transpl
   const commands = commits.map(({ id, trailer, subject }, index) => {
     const commit = byId.get(id);
     if (!commit) throw new Error(`${id} is not a commit`);
-    const lines = commit.message.split('\n').filter((line) => !line.startsWith(keyOf(trailer)));
-    const text = (subject ? [raw(subject), ...lines.slice(1)] : lines).join('\n');
+    const message = withTrailer(subject ? raw(subject) : commit.message, trailer, trailer);
     const parents = index > 0 ? [`:${index}`] : onto ? [onto] : [];
     const changes = folders ? changesAt(id) : [`M ${FOLDER} ${commit.tree} ""`];
-    return commitCommand(
-      `:${index + 1}`,
-      { ...commit, parents, message: withTrailer(text, trailer) },
-      changes,
-    );
+    return commitCommand(`:${index + 1}`, { ...commit, parents, message }, changes);
   });
   return write(store, commands.join(''), `:${commits.length}`);
 }

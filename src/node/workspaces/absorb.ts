@@ -1,9 +1,9 @@
 import { beyond } from '../../git/changes.ts';
 import { transplant } from '../../git/replay.ts';
 import { type Git, GitError, gitFailure, records, run } from '../../git/run.ts';
-import { commitOf, forkOf, treeOf } from '../../git/store.ts';
+import { commitOf, forkOf, isAncestor, treeOf } from '../../git/store.ts';
 import { freshBase } from './base.ts';
-import { storeOf } from './collect.ts';
+import { storeOf, unlock } from './collect.ts';
 import type { Context } from './context.ts';
 import { agentTrailer } from './identity.ts';
 import { deliver, readCheckpoint } from './incoming.ts';
@@ -32,6 +32,7 @@ async function broughtIn(store: Git, { base, tip }: Branch): Promise<Set<string>
 /** A commit for the clone with the files of a real one: one that it already has, if there is any. */
 async function counterpart(context: Context, branch: Branch, id: string, name: string): Promise<string> {
   const store = storeOf(context, branch);
+  if (!limitsOf(branch.repository) && branch.head && (await isAncestor(store, id, branch.head))) return id;
   const onto = originOf(branch);
   const commits = [
     { id, trailer: agentTrailer(context.agent), subject: `The files that ${name} began with` },
@@ -84,6 +85,10 @@ export async function bring(context: Context, branch: Branch, { name, from, last
     ASIDE: side,
     ANCHOR: signed(`Prepare to merge ${name}`),
     MESSAGE: signed(`Merge ${name}`),
+  }).catch(async (error: unknown) => {
+    // Now, since undoing it later would also undo what a session has done by then.
+    await unlock(context, branch);
+    throw error;
   });
   const [outcome, ...conflicts] = records(report, '\0');
   if (outcome === 'merged') return merged;

@@ -43,4 +43,6 @@ export interface Branch {
   /** The snapshots of the shares that were merged here. */
   absorbed?: string[];
   asides?: Aside[];
+  /** What was found when work was committed for a share to come in. The next collection says it. */
+  untold?: string[];
 }

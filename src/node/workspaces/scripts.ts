@@ -132,7 +132,7 @@ if git merge -q --no-ff --no-edit --allow-unrelated-histories -m "$MESSAGE" "$TI
   printf 'merged\\0'
   finish
 fi
-[ -f .git/MERGE_HEAD ] || { git reset -q --hard "$before"; rm .git/MUSTER_BEFORE; exit 1; }
+[ -f .git/MERGE_HEAD ] || exit 1
 printf 'conflicts\\0'
 git diff --name-only --diff-filter=U -z
 git reset -q --hard

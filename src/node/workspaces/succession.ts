@@ -68,9 +68,9 @@ async function inherit(
   if (found.base && !fork) throw new GitError('it has no commit in common with the base');
   const footing = await boundaryOf(store, [incoming.snapshot, ...known.map((id) => `^${id}`)]);
   const held = async (head: string | null) =>
-    head && (footing.some((id) => id === head) || (fork && (await isAncestor(store, head, fork))))
+    !head || (fork && (await isAncestor(store, head, fork)))
       ? head
-      : head && hold(context, store, repository, { head, known, footing, onto: fork });
+      : hold(context, store, repository, { head, known, footing, onto: fork });
   const tip = await held(incoming.tip);
   const last = await held(incoming.last);
   const { state } = await stampOf(store, incoming.snapshot);

@@ -119,7 +119,10 @@ export async function openTask(
         if (!before) return { ...noWork(), notes: swept };
         const { branch, notes } = await gather(before, message);
         const unmerged = await keepAsides(context, branch);
-        return { ...(await describe(context, branch)), notes: [...swept, ...notes, ...unmerged] };
+        const work = await describe(context, branch);
+        const { untold = [] } = branch;
+        if (untold.length > 0) await update(branch, { untold: [] });
+        return { ...work, notes: [...new Set([...swept, ...untold, ...notes, ...unmerged])] };
       }),
     checkpoint: (since) =>
       context.queue(context.dir, async () => {
@@ -133,7 +136,8 @@ export async function openTask(
           throw new WorkspaceError(
             `The work of ${name} has no repository to go into on this computer. Check its folders.`,
           );
-        const { branch } = await gather(before, '');
+        const { branch: gathered, notes } = await gather(before, '');
+        const branch = await update(gathered, { untold: [...(before.untold ?? []), ...notes] });
         const { change, ...outcome } = await absorb(context, branch, bundle, name);
         await update(branch, change);
         return outcome;

@@ -80,7 +80,7 @@ export function createWorkspaces({
   const emptied = emptyTrash(path.join(home, 'trash'));
   const evict = () => emptied.then(() => evictMirrors(home, shared.queue));
   let evicted = evict();
-  setInterval(() => (evicted = evict()), DAY_MS).unref();
+  setInterval(() => void (evicted = evict()), DAY_MS).unref();
 
   return {
     async open({ task, branch, agent, folders, checkpoint, uncommitted, signal }) {

@@ -78,6 +78,22 @@ describe.each(VIEWS.filter(({ remote, view }) => remote && view !== 'guarded'))(
       expect(git(laptop.app, 'show', `${BRANCH}-s1:lib/a`, `${BRANCH}-s1:outside`)).toBe('theirs\noutside');
     });
 
+    it('a share that returns to a computer which kept its commits still brings them all', async () => {
+      const { laptop, join } = team(setting);
+      const lead = await laptop.lead();
+      await lead.sh('echo plan >plan');
+      const desktop = join();
+      const first = await desktop.share(await bundleOf(lead));
+      await first.sh('c a');
+      await first.collect('');
+      await first.keep();
+      await first.sh('echo b >b');
+      const bundle = await bundleOf(first);
+      await first.remove();
+      expect(await lead.absorb(await bundleOf(await desktop.share(bundle)), 's1')).toEqual(MERGED);
+      expect(await lead.sh('cat plan a b')).toBe('plan\na\nb');
+    });
+
     it('a share that began on a newer base, changed hands and was cut short brings only its own work', async () => {
       const { laptop, join, origin } = team(setting);
       const lead = await laptop.lead();
@@ -117,4 +133,29 @@ it("takes only what lies in the lead's writable folders, and refuses what is no 
   await lead.collect('');
   await lead.land();
   expect(changed(origin)).toBe('lib/a');
+});
+
+it('says when a half-done merge had to be committed first', async () => {
+  const { laptop, join } = team();
+  const lead = await laptop.lead();
+  const share = await join().share();
+  await share.sh('c b');
+  await lead.sh('git switch -qc side; c a side; git switch -q -; c a ours; git merge side || :');
+  await lead.absorb(await bundleOf(share), 's1');
+  expect((await lead.collect('')).notes?.join()).toContain('conflict markers');
+});
+
+it('keeps a checkpoint that conflicts with the branch of an earlier holder', async () => {
+  const { laptop, join } = team();
+  const first = await laptop.lead();
+  const second = await join().lead();
+  await first.sh('c a kept');
+  await first.collect('');
+  await first.keep();
+  await first.remove();
+  await second.sh('echo loose >a');
+  const third = await laptop.lead(await bundleOf(second));
+  expect(third.notes.join()).toContain('conflicts with those commits in lib/a');
+  await third.remove();
+  expect(git(laptop.app, 'show', `${BRANCH}:lib/a`, `${BRANCH}-the-checkpoint:lib/a`)).toBe('kept\nloose');
 });
