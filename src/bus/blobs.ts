@@ -8,6 +8,11 @@ export interface Chunks {
   get(owner: string, hash: string): Promise<Buffer>;
 }
 
+export class MissingChunk extends Error {
+  override name = 'MissingChunk';
+  override message = 'The hub no longer has it.';
+}
+
 export async function stowBytes(chunks: Chunks, owner: string, bytes: Buffer): Promise<Blob> {
   const hashes: string[] = [];
   for (let start = 0; start < bytes.length; start += LIMITS.chunkBytes) {

@@ -1,18 +1,23 @@
 import { createHash } from 'node:crypto';
 import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
 import { LRUCache } from 'lru-cache';
-import type { Chunks } from './blobs.ts';
+import { type Chunks, MissingChunk } from './blobs.ts';
 import { BLOB_STREAM, blobSubject } from './subjects.ts';
 
 const CACHE_BYTES = 16 * 1024 * 1024;
 
-export function createChunkStore(client: JetStreamClient, manager: JetStreamManager): Chunks {
+export interface ChunkStore extends Chunks {
+  /** Deletes all at or below an owner. */
+  purge(owner: string): Promise<void>;
+}
+
+export function createChunkStore(client: JetStreamClient, manager: JetStreamManager): ChunkStore {
   const cache = new LRUCache<string, Buffer>({
     maxSize: CACHE_BYTES,
     sizeCalculation: (chunk) => chunk.length + 200,
     async fetchMethod(subject) {
       const stored = await manager.streams.getMessage(BLOB_STREAM, { last_by_subj: subject });
-      if (!stored) throw new Error(`${subject} is not stored.`);
+      if (!stored) throw new MissingChunk();
       return Buffer.from(stored.data);
     },
     ignoreFetchAbort: true,
@@ -25,5 +30,7 @@ export function createChunkStore(client: JetStreamClient, manager: JetStreamMana
       return hash;
     },
     get: (owner, hash) => cache.forceFetch(blobSubject(owner, hash)),
+    purge: async (owner) =>
+      void (await manager.streams.purge(BLOB_STREAM, { filter: blobSubject(owner, '>') })),
   };
 }

@@ -43,6 +43,10 @@ export const NODE_KEYS = {
     about: 'how long an engine may work on one task, such as 4h',
     read: (text) => ({ sessionHours: seconds(text) / 3600 }),
   },
+  checkpoints: {
+    about: "on or off. Copies running sessions' changes to the hub, for a successor",
+    read: (text) => ({ checkpoints: onOrOff(text) }),
+  },
   scripted: {
     about: 'on or off. Offers the scripted agent, which needs no key',
     read: (text) => ({ scripted: onOrOff(text) }),

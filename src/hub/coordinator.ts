@@ -4,9 +4,17 @@ import { createRuntime } from '../actors/runtime.ts';
 import { insist, type World } from '../actors/world.ts';
 import { CHARTS } from '../machines/charts.ts';
 import type { Chart } from '../protocol/chart.ts';
-import { agentAddress } from '../protocol/ids.ts';
+import { Purge } from '../protocol/events.ts';
+import { agentAddress, BLOBS_ADDRESS } from '../protocol/ids.ts';
 import { HEARTBEAT_INTERVAL, SECOND } from '../protocol/limits.ts';
-import { type ChatRecord, type Entry, type Letter, senderOf, type StepRecord } from '../protocol/records.ts';
+import {
+  type ChatRecord,
+  type Entry,
+  type Letter,
+  type Outcome,
+  senderOf,
+  type StepRecord,
+} from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { UplinkRequest } from '../protocol/uplink.ts';
 import type { Wanted } from '../protocol/wanted.ts';
@@ -21,6 +29,7 @@ export interface CoordinatorOptions {
   world: World;
   views: Views;
   charts?: readonly Chart[];
+  purge(owner: string): Promise<void>;
   push(agent: string, boot: string, wanted: Wanted): void;
 }
 
@@ -47,6 +56,16 @@ export function createCoordinator(options: CoordinatorOptions) {
     })),
   ]);
 
+  function handle(letter: Letter): Promise<Outcome> {
+    if (letter.to !== BLOBS_ADDRESS) return runtime.handle(letter);
+    const owner = Purge.safeParse(letter.event).data?.owner;
+    if (!owner) return Promise.resolve({ type: 'refused', position: 0, reason: 'Blobs can only be purged.' });
+    return options.purge(owner).then(
+      () => ({ type: 'repeat', position: 0 }),
+      (error: Error) => ({ type: 'unavailable', reason: error.message }),
+    );
+  }
+
   /** Waits for the views to show something that is on its way. */
   async function awaitViews(condition: () => boolean): Promise<void> {
     if (condition() || (await views.until(condition, { patience: PATIENCE }))) return;
@@ -64,7 +83,7 @@ export function createCoordinator(options: CoordinatorOptions) {
   }
 
   return {
-    handle: (letter: Letter) => runtime.handle(letter),
+    handle,
     sweep: () => relay.sweep(),
     tick: (elapsed: number) => expiry.tick(elapsed),
     forward,

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Viewer } from '../accounts/visibility.ts';
 import { currentCard } from '../machines/card.ts';
-import type { TaskContext } from '../machines/task-context.ts';
 import { cardOf } from '../protocol/ids.ts';
 import { SECOND } from '../protocol/limits.ts';
 import type { FeedEvent } from '../protocol/resources.ts';
@@ -74,7 +73,7 @@ export function createFeeds({ views, reader }: Pick<Services, 'views' | 'reader'
     /** Passes a session's thinking on to those who are looking, if it comes from the holder. */
     show(agent: string, { part, activity }: LiveActivity): void {
       if (watchers.size === 0) return;
-      const { id, lease, request } = views.snapshots.get<Partial<TaskContext>>(part)?.context ?? {};
+      const { id, lease, request } = views.snapshots.part(part)?.context ?? {};
       if (!id || !request || lease?.holder?.agent !== agent) return;
       const event = {
         type: 'activity',

@@ -77,7 +77,9 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
   api.use(
     bodyLimit({
       maxSize: MOST_BODY_BYTES,
-      onError() {
+      onError(context) {
+        // The rest of the body is never read, so the connection is of no further use.
+        context.header('connection', 'close');
         throw new Refusal(
           'too-large',
           'The request is over the limit of 1 MiB. A message has at most 64 KiB.',

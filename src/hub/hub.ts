@@ -13,7 +13,7 @@ import { openNodeDoor } from '../bus/node-door.ts';
 import type { Entry } from '../protocol/records.ts';
 import { LiveActivity, UPLINK } from '../protocol/uplink.ts';
 import { randomId } from '../system/ids.ts';
-import { openViews } from '../views/views.ts';
+import { openViews, ViewsDamaged } from '../views/views.ts';
 import { createCoordinator } from './coordinator.ts';
 import { createFeeds } from './feed.ts';
 import { createHttp } from './http.ts';
@@ -22,6 +22,9 @@ import type { Services } from './services.ts';
 
 const SWEEP_INTERVAL = 250;
 const TICK_INTERVAL = 500;
+/** With this many records to read at its start, a hub gathers them into large commits, which write less. */
+const FAR_BEHIND = 10_000;
+const REBUILD_GATHERING = 250;
 
 export interface HubOptions {
   servers: string[];
@@ -55,12 +58,20 @@ async function listen(server: Server, ports: number[]): Promise<string> {
 }
 
 /** Wires a hub to its bus, its views and its port. It is ready once its views have caught up. */
-export async function startHub(options: HubOptions): Promise<Hub> {
+export const startHub = (options: HubOptions): Promise<Hub> =>
+  assemble(options).catch((error: unknown) => {
+    if (error instanceof ViewsDamaged) return assemble(options);
+    throw error;
+  });
+
+async function assemble(options: HubOptions): Promise<Hub> {
   const { servers, keys, logger } = options;
   const bus = await connectHub(servers, keys);
   const { log, chunks } = bus;
   const end = await log.end();
-  const views = openViews(options.viewsFile, { identity: bus.logIdentity, end });
+  let fail!: (error: unknown) => void;
+  const failed = new Promise<never>((_, reject) => (fail = reject));
+  const views = openViews(options.viewsFile, { identity: bus.logIdentity, end }, fail);
   const door = openNodeDoor(bus.connection);
   const stopping = new AbortController();
   const { signal } = stopping;
@@ -71,11 +82,15 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     sleep,
     random: Math.random,
   };
-  const coordinator = createCoordinator({ hub: randomId(8), world, views, push: door.push });
+  const coordinator = createCoordinator({
+    hub: randomId(8),
+    world,
+    views,
+    push: door.push,
+    purge: chunks.purge,
+  });
   const server = createServer();
 
-  let fail: (error: unknown) => void;
-  const failed = new Promise<never>((_, reject) => (fail = reject));
   let arrived: Entry[] = [];
   function absorbArrived(): void {
     const entries = arrived;
@@ -92,12 +107,15 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     signal,
     cursor: () => arrived.at(-1)?.position ?? views.position(),
     onEntry(entry) {
-      if (arrived.push(entry) === 1) setImmediate(absorbArrived);
+      if (arrived.push(entry) > 1) return;
+      if (end - entry.position > FAR_BEHIND) setTimeout(absorbArrived, REBUILD_GATHERING);
+      else setImmediate(absorbArrived);
     },
   });
 
   async function stop(): Promise<void> {
-    if (!signal.aborted) coordinator.sweep();
+    // Saves the next start from sending letters again. Damaged views cannot be swept.
+    if (!signal.aborted) await Promise.resolve().then(coordinator.sweep).catch(fail);
     stopping.abort();
     server.close().closeAllConnections();
     await Promise.race([bus.connection.drain(), sleep(1000, null, { ref: false })]).catch(() => null);
@@ -146,8 +164,8 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       await work(elapsed);
     }
   };
-  repeat(SWEEP_INTERVAL, coordinator.sweep).catch(fail!);
-  repeat(TICK_INTERVAL, coordinator.tick).catch(fail!);
+  repeat(SWEEP_INTERVAL, coordinator.sweep).catch(fail);
+  repeat(TICK_INTERVAL, coordinator.tick).catch(fail);
 
   return { url, services, failed, stop };
 }

@@ -1,10 +1,10 @@
 import { visibleTo } from '../accounts/visibility.ts';
-import { type Chunks, fetchBytes } from '../bus/blobs.ts';
+import { type Chunks, fetchBytes, MissingChunk } from '../bus/blobs.ts';
 import type { UplinkHandlers } from '../bus/node-door.ts';
-import type { TaskContext } from '../machines/task-context.ts';
+import type { Part } from '../machines/part.ts';
 import type { Advert } from '../protocol/advert.ts';
 import type { NodeAct } from '../protocol/events.ts';
-import { agentAddress, channelAddress } from '../protocol/ids.ts';
+import { agentAddress, channelAddress, splitAddress, taskOfPart } from '../protocol/ids.ts';
 import { SECOND } from '../protocol/limits.ts';
 import type { Presence } from '../protocol/uplink.ts';
 import { isIn } from '../views/snapshots.ts';
@@ -42,22 +42,32 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
     return { ...advert, serves, folders: Object.fromEntries(folders) };
   }
 
-  async function heldPart(agent: string, part: string, position: number): Promise<TaskContext> {
+  async function heldPart(agent: string, part: string, position: number): Promise<Part> {
     await coordinator.reach(position);
-    const context = views.snapshots.get<Partial<TaskContext>>(part)?.context;
-    if (context?.lease?.holder?.agent !== agent) throw new Error(`This agent does not hold ${part}.`);
-    return context as TaskContext;
+    const held = views.snapshots.part(part)?.context;
+    if (held?.lease.holder?.agent !== agent) throw new Error(`This agent does not hold ${part}.`);
+    return held;
   }
 
-  /** A record that named a missing blob could never be shown. */
+  /** A record that named missing text could never be shown, and one that named another's bundle would delete it. */
   async function checkBlobs(part: string, act: NodeAct): Promise<void> {
-    const reports = act.type === 'report' ? act.reports : [];
-    for (const blob of reports.flatMap((report) =>
-      report.type === 'finished' ? [report.result, report.diff] : [],
-    )) {
-      if (blob === null || typeof blob === 'string') continue;
-      if (blob.owner !== part) throw new Error(`A report to ${part} names a blob of ${blob.owner}.`);
-      await fetchBytes(chunks, blob);
+    const shelves = `shelf.${taskOfPart(splitAddress(part).id)}-`;
+    for (const report of act.type === 'report' ? act.reports : []) {
+      const texts =
+        report.type === 'finished'
+          ? [report.result, report.diff]
+          : report.type === 'share'
+            ? [report.brief]
+            : [];
+      const blobs = texts.filter((text) => text !== null && typeof text !== 'string');
+      const bundle = 'bundle' in report ? report.bundle?.owner : undefined;
+      if (
+        blobs.some(({ owner }) => owner !== part) ||
+        (bundle && !(bundle.startsWith(shelves) && bundle.split('.').length === 3))
+      ) {
+        throw new Error(`A report to ${part} names a blob that is not its own.`);
+      }
+      for (const blob of blobs) await fetchBytes(chunks, blob);
     }
   }
 
@@ -103,16 +113,25 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
       return { refused, wanted: views.wanted(agent) };
     },
 
-    async put(agent, { position, part, chunk }) {
-      await heldPart(agent, part, position);
-      return { hash: await chunks.put(part, Buffer.from(chunk, 'base64')) };
+    async put(agent, { position, part, owner, chunk }) {
+      const { lease } = await heldPart(agent, part, position);
+      if (owner !== part && !owner.startsWith(`${lease.shelf}.`))
+        throw new Error(`${owner} is not of this work.`);
+      return { hash: await chunks.put(owner, Buffer.from(chunk, 'base64')) };
     },
 
     async get(agent, { position, part, owner, hash }) {
-      const { request } = await heldPart(agent, part, position);
-      if (owner !== part && owner !== channelAddress(request.channel))
+      const { id, request } = await heldPart(agent, part, position);
+      const ofTask =
+        taskOfPart(owner.split('.')[1] ?? '') === taskOfPart(id) && !owner.startsWith('channel.');
+      if (!ofTask && owner !== channelAddress(request.channel))
         throw new Error(`${owner} is not of this work.`);
-      return { chunk: (await chunks.get(owner, hash)).toString('base64') };
+      try {
+        return { chunk: (await chunks.get(owner, hash)).toString('base64') };
+      } catch (error) {
+        if (error instanceof MissingChunk) return { chunk: null };
+        throw error;
+      }
     },
   };
 }

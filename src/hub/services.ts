@@ -6,7 +6,7 @@ import type { ChannelEvent, TaskEvent } from '../protocol/events.ts';
 import type { Log } from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { RouteName } from '../protocol/routes.ts';
-import type { Reader } from '../views/task-view.ts';
+import type { Reader } from '../views/card-view.ts';
 import type { Views } from '../views/views.ts';
 import type { Coordinator } from './coordinator.ts';
 

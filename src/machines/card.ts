@@ -91,6 +91,9 @@ export function reported(card: Card, report: Report): Card {
     }
     case 'gave-up':
       return report.cause === 'crashed' || report.cause === 'withdrawn' ? noted(card, report.reason) : card;
+    case 'checkpoint':
+    case 'share':
+    case 'resting':
     case 'working':
     case 'steered':
       return card;

@@ -30,10 +30,8 @@ function whyAbsent(channel: ChannelContext, mention: Mention): string | null {
 }
 
 export function whyRefused(channel: ChannelContext, mention: Mentioned, on: boolean): string | null {
-  if (
-    mention.byMachine ||
-    channel.agents.some(({ account, serves }) => serves && account === mention.author)
-  ) {
+  if (mention.byMachine) return `${mention.author} is a machine account, and only people start tasks.`;
+  if (channel.agents.some(({ account, serves }) => serves && account === mention.author)) {
     return (
       `${mention.author} drives an agent, so its messages start no task here. ` +
       'Give the computer an account of its own: muster invite NAME --machine'
@@ -95,6 +93,7 @@ export function admit(
     requester: mention.author,
     title,
     project: project ? ProjectSetup.parse(project) : null,
+    profile,
     brief,
   };
   const standing = standingOf(channel, task, true);

@@ -2,7 +2,8 @@
 // `context.lease`, and has states with the ids `done`, `failed` and `needsInput`.
 import { assign, type EventObject } from 'xstate';
 import { SECOND } from '../protocol/limits.ts';
-import { ignored, refused } from './effects.ts';
+import type { Report } from '../protocol/report.ts';
+import { applying, type Change, ignored, purge, refused } from './effects.ts';
 import * as rules from './lease.ts';
 import type { Lease, On } from './lease.ts';
 
@@ -66,6 +67,11 @@ export const held = {
   },
 } as const;
 
+export const planningThenWorking = {
+  planning: { always: { guard: 'isWorking', target: 'working' } },
+  working: {},
+} as const;
+
 /** For the chart's root: what holds in every other state. */
 export const leaseEvents = {
   claim: notOffered,
@@ -79,8 +85,25 @@ export const leaseEvents = {
 
 export const leaseDelays = { preferredSilence: 2 * SECOND };
 
-/** The actions and guards that those states name. The states say which event each of them gets. */
-export function leaseLogic<Context extends { lease: Lease }, Event extends EventObject>() {
+/**
+ * The actions and guards that those states name. The states say which event each of them gets. `onReport` is
+ * what a report means to the chart, beyond its lease.
+ */
+export function leaseLogic<Context extends { lease: Lease }, Event extends EventObject>(
+  onReport: (context: Context, report: Report) => Change<Context> = (context) => ({ context, letters: [] }),
+) {
+  const record = (start: Context, batch: On<'report'>) =>
+    rules.unseen(start.lease, batch).reduce<Change<Context>>(
+      ({ context, letters }, report) => {
+        const lease = rules.take(context.lease, report);
+        const { checkpoint } = context.lease;
+        const superseded =
+          checkpoint && checkpoint.owner !== lease.checkpoint?.owner ? [purge(checkpoint.owner)] : [];
+        const changed = onReport({ ...context, lease }, report);
+        return { context: changed.context, letters: [...letters, ...superseded, ...changed.letters] };
+      },
+      { context: start, letters: [] },
+    );
   const change = <Given>(rule: (lease: Lease, event: Given) => Lease) =>
     assign<Context, Event, undefined, Event, never>(({ context, event }) => ({
       ...context,
@@ -99,7 +122,7 @@ export function leaseLogic<Context extends { lease: Lease }, Event extends Event
       revoke: change(rules.revoke),
       decline: change(rules.decline),
       undecline: change(rules.undecline),
-      record: change(rules.record),
+      record: applying<Context, Event>()(record),
       steer: change(rules.steer),
       noteKept: change(rules.noteKept),
       afresh: change(rules.afresh),

@@ -4,9 +4,10 @@ import { Candidate } from '../protocol/advert.ts';
 import type { Stamped } from '../protocol/chart.ts';
 import type { LeaseEvent } from '../protocol/events.ts';
 import { LEASE_TERM, LIMITS } from '../protocol/limits.ts';
+import { Blob } from '../protocol/prose.ts';
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
-import { Steering } from '../protocol/wanted.ts';
+import { type Reply, Steering } from '../protocol/wanted.ts';
 import { blankCard, Card, cardsFor, noted, reported, withCurrent } from './card.ts';
 
 export const Lease = z.object({
@@ -19,6 +20,8 @@ export const Lease = z.object({
   reported: z.int(),
   /** The holder's engine has used a tool. */
   working: z.boolean(),
+  /** Its engine has answered everything, and it waits for its shares. */
+  resting: z.boolean(),
   grants: z.int(),
   attempts: z.int(),
   candidates: z.array(Candidate),
@@ -28,6 +31,9 @@ export const Lease = z.object({
   steered: z.int(),
   delivered: z.int(),
   cards: z.array(Card),
+  /** What a successor starts from, and where such bundles are kept. */
+  checkpoint: Blob.nullable(),
+  shelf: z.string(),
   /** Why the work ended as it did. */
   reason: z.string().nullable(),
 });
@@ -42,6 +48,7 @@ export const blankLease: Lease = {
   holder: null,
   reported: 0,
   working: false,
+  resting: false,
   grants: 0,
   attempts: 0,
   candidates: [],
@@ -50,6 +57,8 @@ export const blankLease: Lease = {
   steered: 0,
   delivered: 0,
   cards: [blankCard(1)],
+  checkpoint: null,
+  shelf: '',
   reason: null,
 };
 
@@ -91,6 +100,7 @@ export function grant(lease: Lease, { agent, boot, at }: On<'claim'>): Lease {
     reported: 0,
     steered: 0,
     working: false,
+    resting: false,
     declines: {},
     cards: cardsFor(release(lease, { at }).cards, agent, candidate(lease, agent)?.name ?? agent, at),
   };
@@ -127,7 +137,7 @@ export function undecline(lease: Lease, { agent }: On<'claim'>): Lease {
   return { ...lease, declines };
 }
 
-const unseen = (lease: Lease, { first, reports }: On<'report'>): Report[] =>
+export const unseen = (lease: Lease, { first, reports }: On<'report'>): Report[] =>
   reports.slice(lease.reported + 1 - first);
 
 /** Also true once the lease has ended, since the answer to a last report can be lost. */
@@ -137,13 +147,17 @@ export const alreadyReported = (lease: Lease, batch: On<'report'>): boolean =>
 export const mayReport = (lease: Lease, batch: On<'report'>): boolean =>
   holds(lease, batch) && batch.first <= lease.reported + 1;
 
-function take(lease: Lease, report: Report): Lease {
+export function take(lease: Lease, report: Report): Lease {
   const next = {
     ...lease,
     reported: lease.reported + 1,
     cards: withCurrent(lease.cards, (card) => reported(card, report)),
   };
   if (report.type === 'working') return { ...next, working: true };
+  if (report.type === 'resting')
+    return { ...next, working: true, resting: lease.steered >= lease.steering.length };
+  if (report.type === 'checkpoint') return { ...next, checkpoint: report.bundle };
+  if (report.type === 'finished') return { ...next, checkpoint: report.bundle ?? lease.checkpoint };
   if (report.type === 'steered') {
     const steered = Math.min(Math.max(lease.steered, report.upTo), lease.steering.length);
     return { ...next, steered, delivered: Math.max(lease.delivered, steered) };
@@ -154,7 +168,7 @@ function take(lease: Lease, report: Report): Lease {
   return { ...next, declines: { [String(lease.holder?.agent)]: report.reason } };
 }
 
-export const record = (lease: Lease, batch: On<'report'>): Lease => unseen(lease, batch).reduce(take, lease);
+const record = (lease: Lease, batch: On<'report'>): Lease => unseen(lease, batch).reduce(take, lease);
 
 /** A result does not end the work while there is steering that the engine has not had. */
 export const finishes = (lease: Lease, batch: On<'report'>): boolean =>
@@ -180,13 +194,18 @@ export const afresh = (lease: Lease): Lease => ({
   reason: null,
 });
 
-export const newReplies = (lease: Lease, { replies }: On<'steer'>): Steering[] =>
-  replies.filter(({ message }) => !lease.steering.some((known) => known.message === message));
+export const repliesIn = (steering: readonly Steering[]): Reply[] =>
+  steering.filter((each) => 'message' in each);
 
-export const steer = (lease: Lease, event: On<'steer'>): Lease => ({
-  ...lease,
-  steering: [...lease.steering, ...newReplies(lease, event)].slice(0, LIMITS.replies),
-});
+export function newReplies(lease: Lease, { replies }: On<'steer'>): Reply[] {
+  const known = repliesIn(lease.steering);
+  return replies.filter(({ message }) => !known.some((each) => each.message === message));
+}
+
+export const steeredBy = (lease: Lease, more: readonly Steering[]): Lease =>
+  more.length === 0 ? lease : { ...lease, steering: [...lease.steering, ...more], resting: false };
+
+export const steer = (lease: Lease, event: On<'steer'>): Lease => steeredBy(lease, newReplies(lease, event));
 
 export function noteKept(lease: Lease, { agent, note }: On<'kept'>): Lease {
   const own = lease.cards.findLast((card) => card.agent === agent);

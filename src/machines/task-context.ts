@@ -1,42 +1,39 @@
 import { z } from 'zod';
-import { Ask, Request, Standing, type TaskEvent } from '../protocol/events.ts';
-import { ANYONE, channelAddress } from '../protocol/ids.ts';
+import { Ask, Standing, type TaskEvent } from '../protocol/events.ts';
+import { ANYONE, channelAddress, Mention } from '../protocol/ids.ts';
 import type { Case } from '../protocol/tagged.ts';
+import { Share } from '../protocol/wanted.ts';
 import { noted, withCurrent } from './card.ts';
 import type { Letter } from './effects.ts';
-import { blankLease, Lease, release } from './lease.ts';
+import { blankPart, endedFor, Part } from './part.ts';
 
 const NOTICES = 10;
 
-export const TaskContext = z.object({
-  id: z.string(),
-  createdAt: z.number(),
-  request: Request,
+export const TaskContext = Part.extend({
+  /** As they were written. Widening changes whom the task asks for, and not these. */
+  mentions: z.array(Mention),
+  /** `lead` is the agent that gave the share, which is no candidate for it. */
+  shares: z.array(Share.extend({ lead: z.string() })),
+  /** How often the task's shelf has been emptied. */
+  round: z.int(),
   ask: Ask,
   /** What the channel was last told. Of two, the higher revision wins. */
   status: z.object({ revision: z.int(), need: z.enum(['place', 'idle', 'ended']) }),
   /** What the channel last said, apart from what the lease keeps. */
   standing: Standing.omit({ candidates: true, leaseTerm: true }),
-  lease: Lease,
   /** What Muster has said in the channel about this task. */
   notices: z.array(z.object({ number: z.int(), text: z.string() })),
 });
 export type TaskContext = z.infer<typeof TaskContext>;
 
 export const blankTask = (id: string): TaskContext => ({
-  id,
-  createdAt: 0,
-  request: {
-    channel: '',
-    requester: null,
-    title: '',
-    project: null,
-    brief: { instruction: '', prefix: '', text: '', suffix: '' },
-  },
+  ...blankPart(id),
+  mentions: [],
+  shares: [],
+  round: 0,
   ask: { addressed: [], project: null, needs: [], profile: null },
   status: { revision: 0, need: 'place' },
   standing: { revision: -1, placed: null, widenable: false, notify: [] },
-  lease: blankLease,
   notices: [],
 });
 
@@ -48,11 +45,14 @@ export function withStanding(
   return { ...task, standing, lease: { ...task.lease, candidates, term: leaseTerm } };
 }
 
+export const shelfOf = ({ id, round }: TaskContext): string => `shelf.${id}-${round}`;
+
 export function opened(task: TaskContext, event: Case<TaskEvent, 'open'>, at: number): TaskContext {
   const cards = withCurrent(task.lease.cards, (card) => event.notes.reduce(noted, card));
   const { request, ask } = event;
+  const lease = { ...task.lease, cards, shelf: shelfOf(task) };
   return withStanding(
-    { ...task, createdAt: at, request, ask, lease: { ...task.lease, cards } },
+    { ...task, createdAt: at, request, ask, mentions: ask.addressed, lease },
     event.standing,
   );
 }
@@ -68,10 +68,10 @@ export function alerting(task: TaskContext, text: string): TaskContext {
   return withNotice(task, [...[...people].map((handle) => `@${handle}`), text].join(' '));
 }
 
-export const endedFor = (task: TaskContext, reason: string, at: number): TaskContext => ({
-  ...task,
-  lease: release({ ...task.lease, reason }, { at }),
-});
+export function stoppedForAge(task: TaskContext, at: number): TaskContext {
+  const reason = 'This task was stopped after waiting for 7 days.';
+  return alerting(endedFor(task, reason, at), reason);
+}
 
 export const needing = (task: TaskContext, need: TaskContext['status']['need']): TaskContext => ({
   ...task,

@@ -2,14 +2,17 @@ import { assertEvent, assign, setup } from 'xstate';
 import type { Chart, Stamped } from '../protocol/chart.ts';
 import { TaskEvent } from '../protocol/events.ts';
 import { DAY, HOUR } from '../protocol/limits.ts';
-import { effects, ignored, refused } from './effects.ts';
-import { held, leaseDelays, leaseEvents, leaseLogic, seeking } from './lease-states.ts';
+import { applying, effects, ignored, refused } from './effects.ts';
+import * as leadership from './leadership.ts';
+import { held, leaseDelays, leaseEvents, leaseLogic, planningThenWorking, seeking } from './lease-states.ts';
+import { endedFor } from './part.ts';
 import * as task from './task-context.ts';
 import { TaskContext } from './task-context.ts';
 
 type Event = Stamped<TaskEvent>;
 
-const lease = leaseLogic<TaskContext, Event>();
+const lease = leaseLogic<TaskContext, Event>(leadership.onReport);
+const apply = applying<TaskContext, Event>();
 
 const tellChannel = {
   type: 'send',
@@ -20,12 +23,23 @@ const needs = (need: TaskContext['status']['need']) => [{ type: 'need', params: 
 
 const retry = { actions: 'afresh', target: '#queued' } as const;
 
+/** Finished shares' commits are on the hub alone, so a task that may be retried keeps them for a week. */
+const retriable = {
+  entry: 'dropCheckpoint',
+  after: { aWeek: { guard: 'hasSharedCommits', actions: 'emptyShelf' } },
+} as const;
+
 const machine = setup({
   types: { context: {} as TaskContext, events: {} as Event },
   delays: { ...leaseDelays, anHour: HOUR, restOfTheWeek: 7 * DAY - HOUR, aWeek: 7 * DAY },
   guards: {
     ...lease.guards,
     hasPlace: ({ context }) => context.standing.placed === context.status.revision,
+    othersWereMentioned: ({ context }) => context.mentions.length > 1,
+    isResting: ({ context }) => context.lease.resting,
+    wasWoken: ({ context }) => !context.lease.resting,
+    sharesAreBack: ({ context }) => context.shares.every(({ outcome }) => outcome !== null),
+    hasSharedCommits: ({ context }) => leadership.hasSharedCommits(context),
   },
   actions: {
     ...effects,
@@ -40,13 +54,16 @@ const machine = setup({
       const status = { revision: 1, need: 'ended' } as const;
       return task.withNotice({ ...context, createdAt: event.at, request, status }, event.reason);
     }),
-    takeStanding: assign(({ context, event }) => {
-      assertEvent(event, 'standing');
-      return task.withStanding(context, event.standing);
-    }),
+    takeStanding: apply(leadership.takeStanding),
+    takeShareOutcome: apply(leadership.takeShareOutcome),
+    handSharesBack: assign(({ context }) => leadership.handedBack(context)),
+    stopShares: apply(leadership.stopShares),
+    sayWhoGotNoShare: assign(({ context }) => leadership.withUnsharedNotice(context)),
+    dropCheckpoint: apply(leadership.dropCheckpoint),
+    emptyShelf: apply(leadership.emptyShelf),
     stop: assign(({ context, event }) => {
       assertEvent(event, 'stop');
-      return task.endedFor(context, `Stopped by ${event.by}.`, event.at);
+      return endedFor(context, `Stopped by ${event.by}.`, event.at);
     }),
     need: assign(({ context }, need: TaskContext['status']['need']) => task.needing(context, need)),
     widen: assign(({ context }) => task.widened(context)),
@@ -59,10 +76,7 @@ const machine = setup({
     sayNeedsPerson: assign(({ context }) =>
       task.alerting(context, `This task needs a person. ${context.lease.reason ?? ''}`),
     ),
-    stopForAge: assign(({ context, event }) => {
-      const reason = 'This task was stopped after waiting for 7 days.';
-      return task.alerting(task.endedFor(context, reason, event.at), reason);
-    }),
+    stopForAge: assign(({ context, event }) => task.stoppedForAge(context, event.at)),
   },
 }).createMachine({
   id: 'task',
@@ -74,6 +88,7 @@ const machine = setup({
     // A repeated mention has made the channel count this task again.
     open: { actions: tellChannel },
     refuse: ignored,
+    'share-ended': { actions: 'takeShareOutcome' },
     stop: { actions: 'stop', target: '#stopped' },
     retry: ignored,
     widen: refused('Only a task that waits for an agent can be widened.'),
@@ -97,10 +112,28 @@ const machine = setup({
 
     held: {
       ...held,
-      initial: 'planning',
+      initial: 'alone',
       states: {
-        planning: { always: { guard: 'isWorking', target: 'working' } },
-        working: {},
+        alone: {
+          always: { guard: 'othersWereMentioned', target: 'leading' },
+          initial: 'planning',
+          states: planningThenWorking,
+        },
+        leading: {
+          description:
+            'Several were mentioned. The holder gives the others their shares, and delivers one answer',
+          initial: 'planning',
+          states: {
+            ...planningThenWorking,
+            working: { always: { guard: 'isResting', target: 'waitingForShares' } },
+            waitingForShares: {
+              always: [
+                { guard: 'wasWoken', target: 'working' },
+                { guard: 'sharesAreBack', actions: 'handSharesBack', target: 'working' },
+              ],
+            },
+          },
+        },
       },
     },
 
@@ -132,7 +165,7 @@ const machine = setup({
 
     ended: {
       initial: 'done',
-      entry: needs('ended'),
+      entry: [...needs('ended'), 'stopShares'],
       on: {
         // The channel still counts this task, from a status that came late.
         standing: { actions: tellChannel },
@@ -142,14 +175,15 @@ const machine = setup({
       states: {
         done: {
           id: 'done',
+          entry: ['sayWhoGotNoShare', 'emptyShelf'],
           on: {
             // A reply that was posted while the task still ran gets a turn of its own.
             steer: { guard: 'hasNewReplies', actions: ['steer', 'afresh'], target: '#queued' },
             retry: refused('This task is done. Mention an agent to start another.'),
           },
         },
-        failed: { id: 'failed', on: { retry } },
-        stopped: { id: 'stopped', on: { retry, stop: ignored } },
+        failed: { id: 'failed', ...retriable, on: { retry } },
+        stopped: { id: 'stopped', ...retriable, on: { retry, stop: ignored } },
       },
     },
 

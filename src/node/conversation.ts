@@ -1,51 +1,28 @@
-import { fetchProse } from '../bus/blobs.ts';
 import type { Input, SessionEvent, SessionSetup } from '../engines/engine.ts';
 import { HOUR, MINUTE } from '../protocol/limits.ts';
-import type { Activity, EngineFailure } from '../protocol/session.ts';
-import { briefOf } from '../rules/brief.ts';
-import type { Profile } from './engine-shelf.ts';
-import type { Hold } from './hold.ts';
-import type { JobState, Unsent } from './job-file.ts';
-import { briefForSuccessor, INTERRUPTED, steeringText } from './prompts.ts';
-import type { Settings } from './settings.ts';
+import type { EngineFailure } from '../protocol/session.ts';
+import type { Profile } from './profiles.ts';
+import { INTERRUPTED } from './prompts.ts';
+import type { Work } from './work.ts';
 
 export interface ConversationOptions {
-  hold: Hold;
-  state: JobState;
   profile: Profile;
   setup: Omit<SessionSetup, 'onEvent' | 'resume' | 'model' | 'effort'>;
-  limits: Pick<Settings, 'silenceMinutes' | 'sessionHours'>;
-  signal: AbortSignal;
-  report(report: Unsent): void;
-  milestone(text: string): void;
-  onActivity(activity: Activity): void;
+  /** The brief, and the steering at an index. */
+  opening(): Promise<Omit<Input, 'id'>>;
+  steering(index: number): Promise<Omit<Input, 'id'>>;
 }
 
 export type Ending = { result: string } | { failure: EngineFailure };
-
-async function openingOf({ hold, state }: ConversationOptions): Promise<Input> {
-  const { brief, milestones } = hold.grant();
-  const read = (piece: keyof typeof brief) => fetchProse(hold.chunks, brief[piece]);
-  const [instruction, prefix, text, suffix] = await Promise.all([
-    read('instruction'),
-    read('prefix'),
-    read('text'),
-    read('suffix'),
-  ]);
-  const reached = [...new Set([...milestones, ...state.milestones])];
-  return {
-    id: 'brief',
-    text: briefForSuccessor(briefOf({ instruction, prefix, text, suffix }), reached),
-    written: text,
-  };
-}
 
 /**
  * Runs one engine process, with the brief and all steering as it comes, until it has answered everything
  * or failed. The process is gone when this settles. It rejects if the signal aborts.
  */
-export async function converse(options: ConversationOptions): Promise<Ending> {
-  const { hold, state, profile, limits, signal } = options;
+export async function converse(work: Work, options: ConversationOptions): Promise<Ending> {
+  const { hold, state, signal, reporter } = work;
+  const { profile } = options;
+  const limits = work.shop.settings();
   signal.throwIfAborted();
   if (state.session?.profile !== profile.name) state.session = null;
   const resumed = state.session;
@@ -78,24 +55,23 @@ export async function converse(options: ConversationOptions): Promise<Ending> {
         opened = event.id;
         break;
       case 'activity':
-        options.onActivity(event.activity);
+        reporter.show(event.activity);
         break;
       case 'step-done':
-        options.milestone(event.text);
+        reporter.milestone(event.text);
         break;
       case 'commands':
         commands = event.running;
-        if (commands > 0 && !working) options.report({ type: 'working' });
+        if (commands > 0 && !working) reporter.add({ type: 'working' });
         working ||= commands > 0;
         break;
       case 'received':
         state.result = null;
-        if (event.id !== 'brief')
-          options.report({ type: 'steered', upTo: (state.steered = Number(event.id)) });
+        if (event.id !== 'brief') reporter.add({ type: 'steered', upTo: (state.steered = Number(event.id)) });
         briefed = true;
         break;
       case 'usage':
-        options.report({ type: 'spent', usage: event.usage });
+        reporter.add({ type: 'spent', usage: event.usage });
         break;
       case 'idle':
         if (state.steered >= hold.grant().steering.length) end({ result: event.result });
@@ -112,15 +88,13 @@ export async function converse(options: ConversationOptions): Promise<Ending> {
   signal.addEventListener('abort', abort);
 
   async function feed(): Promise<void> {
-    if (!resumed) session.send(await openingOf(options));
+    if (!resumed) session.send({ id: 'brief', ...(await options.opening()) });
     else if (interrupted) session.send({ id: 'brief', text: INTERRUPTED });
     while (!over.signal.aborted) {
-      const reply = hold.grant().steering[sent];
-      if (!reply) await hold.nextChange(over.signal);
+      if (sent === hold.grant().steering.length) await hold.nextChange(over.signal);
       else {
-        const written = await fetchProse(hold.chunks, reply.text);
-        if (!over.signal.aborted)
-          session.send({ id: String(++sent), text: steeringText(reply.author, written), written });
+        const input = await options.steering(sent);
+        if (!over.signal.aborted) session.send({ id: String(++sent), ...input });
       }
     }
   }

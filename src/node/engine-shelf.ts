@@ -8,14 +8,8 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { coalesce } from '../system/coalesce.ts';
 import { derivedId } from '../system/ids.ts';
 import { readJson, writeJson } from '../system/json-file.ts';
+import { CLAUDE_PROFILES, type Profile } from './profiles.ts';
 import type { Settings } from './settings.ts';
-
-export interface Profile {
-  name: string;
-  engine: Engine;
-  model?: string;
-  effort?: string;
-}
 
 /** Detection starts a process, unless the program is not there at all. */
 const DETECT_AGAIN: Record<EngineState, number> = {
@@ -24,12 +18,6 @@ const DETECT_AGAIN: Record<EngineState, number> = {
   'no-answer': MINUTE,
   ready: 10 * MINUTE,
 };
-
-const CLAUDE_PROFILES = [
-  { name: 'claude' },
-  { name: 'opus', model: 'opus' },
-  { name: 'opus-max', model: 'opus', effort: 'max' },
-];
 
 interface Withdrawal {
   kind: 'usage-limit' | 'signed-out';

@@ -1,4 +1,5 @@
 import type { NodeAct } from '../protocol/events.ts';
+import { splitAddress } from '../protocol/ids.ts';
 import { SECOND } from '../protocol/limits.ts';
 import type { Grant, Offer } from '../protocol/wanted.ts';
 import { shorten } from '../rules/shorten.ts';
@@ -8,10 +9,11 @@ import type { Home } from '../system/home.ts';
 import { type Admission, admit } from './admission.ts';
 import { createHold, type Hold } from './hold.ts';
 import { blankJob, type JobFile, jobFile, readJobFiles } from './job-file.ts';
-import { runJob, Withdrawn, type Workshop } from './job.ts';
+import { runJob } from './job.ts';
 import { mask } from './masking.ts';
 import { type Move, reconcile } from './reconcile.ts';
-import { branchOf, clearAway } from './wrap-up.ts';
+import { Withdrawn, type Workshop } from './work.ts';
+import { clearAway } from './wrap-up.ts';
 
 /** How long a clean stop waits for the hub to take the work back. */
 const PARTING = 2 * SECOND;
@@ -35,7 +37,7 @@ export interface ForemanOptions {
 /** Makes what runs on this computer agree with what the hub wants, within what the owner allows. */
 export function createForeman(options: ForemanOptions) {
   const { home, shop } = options;
-  const { link, workspaces, log } = shop;
+  const { link, workspaces, slots, log } = shop;
   const jobs = new Map<string, Job>(
     readJobFiles(home.node.sessions).map((file) => [file.state.part, { file }]),
   );
@@ -48,17 +50,15 @@ export function createForeman(options: ForemanOptions) {
 
   const running = () => [...jobs.values()].flatMap(({ run }) => run ?? []);
 
-  /** A lease that has been granted and not yet started has its slot too. */
-  function slotsTaken(except: string): number {
-    const claimed = [...asking].filter(([, type]) => type === 'claim').map(([part]) => part);
-    const leased = link.state.wanted?.leases.filter(({ lapsed }) => !lapsed).map(({ part }) => part) ?? [];
-    const parts = new Set([...running().map(({ hold }) => hold.part), ...claimed, ...leased]);
-    return parts.size - Number(parts.has(except));
-  }
-
-  function whyFull(taken: number): string | null {
+  /** A lease that has been claimed or granted, and not yet started, has its slot too. */
+  function whyFull(part: string): string | null {
+    const claimed = [...asking].filter(([, type]) => type === 'claim').map(([each]) => each);
+    const leased = link.state.wanted?.leases.filter(({ lapsed }) => !lapsed).map((each) => each.part) ?? [];
+    const starting = [...claimed, ...leased].filter((each) => !jobs.get(each)?.run);
+    const others = new Set([...slots.spokenFor(), ...starting]);
+    others.delete(part);
     const { maxTasks } = shop.settings();
-    return taken < maxTasks
+    return others.size < maxTasks
       ? null
       : `It is at its limit of ${maxTasks} ${maxTasks === 1 ? 'task' : 'tasks'} at once.`;
   }
@@ -75,7 +75,7 @@ export function createForeman(options: ForemanOptions) {
     if (
       !answer?.wanted.leases.some((each) => each.part === part && !each.lapsed && each.boot === link.boot)
     ) {
-      if (!jobs.get(part)?.run) workspaces.unreserve(task);
+      if (!jobs.get(part)?.run) workspaces.unreserve(splitAddress(part).id);
       fruitless.set(part, question);
       setTimeout(
         () => fruitless.get(part) === question && fruitless.delete(part) && void wake(),
@@ -90,14 +90,16 @@ export function createForeman(options: ForemanOptions) {
     if (obstacle !== null) return { refusal: obstacle };
     const admitted = await admit(home, shop.settings(), work.channel, work.project);
     const locked =
-      'folders' in admitted && admitted.folders && workspaces.reserve(work.task, admitted.folders);
+      'folders' in admitted &&
+      admitted.folders &&
+      workspaces.reserve(splitAddress(work.part).id, admitted.folders);
     return locked ? { refusal: locked } : admitted;
   }
 
   async function consider(offer: Offer): Promise<void> {
     const { part, epoch } = offer;
     if (fruitless.get(part) === JSON.stringify([offer, { type: 'claim', epoch }])) return;
-    const admitted = await admission(offer, options.unable() ?? whyFull(slotsTaken(part)));
+    const admitted = await admission(offer, options.unable() ?? whyFull(part));
     if ('folders' in admitted) return void ask(offer, { type: 'claim', epoch });
     const reason = shorten(admitted.refusal, 1000);
     if (reason !== offer.declined) void ask(offer, { type: 'decline', epoch, reason });
@@ -105,25 +107,27 @@ export function createForeman(options: ForemanOptions) {
 
   async function start(grant: Grant): Promise<void> {
     const { part, task, epoch, reported } = grant;
-    const admitted = await admission(grant, whyFull(running().length));
+    const admitted = await admission(grant, null);
     const job = jobs.get(part) ?? { file: jobFile(home.node.sessions, blankJob(part, task)) };
     const { state } = job.file;
     log(task, state.epoch === epoch ? 'Went on with it after a restart.' : `Took it, in #${grant.channel}.`);
     const unconfirmed =
       state.epoch === epoch ? state.outbox.reports.slice(Math.max(0, reported + 1 - state.outbox.first)) : [];
-    if (state.epoch !== epoch) state.ending = null;
+    if (state.epoch !== epoch) Object.assign(state, { ending: null, checkpoint: null });
     Object.assign(state, { task, epoch, outbox: { first: reported + 1, reports: unconfirmed } });
 
     const run = { hold: createHold(link, grant), stop: new AbortController() };
     if ('folders' in admitted) state.folders ??= admitted.folders;
     else run.stop.abort(new Withdrawn(admitted.refusal));
     jobs.set(part, Object.assign(job, { run }));
+    // Taken at once, so that no offer can have it while the workspace is set up.
+    if (state.ending === null) slots.take(part, run.stop.signal).catch(() => {});
     options.onChange(false);
     void runJob(shop, job.file, run.hold, run.stop.signal)
       .catch((error: Error) => log(task, `Its report could not be saved: ${error.message}`))
       .then(() => {
         delete job.run;
-        workspaces.unreserve(task);
+        workspaces.unreserve(splitAddress(part).id);
         ended.ring();
         options.onChange(false);
         void wake();
@@ -136,12 +140,7 @@ export function createForeman(options: ForemanOptions) {
     job.retiring = true;
     try {
       if (folders) {
-        const agent = shop.agent();
-        const note = await clearAway(
-          await workspaces.open({ task, branch: branchOf(task), agent, folders }),
-          file,
-          agent,
-        );
+        const note = await clearAway(shop, file.state, folders);
         if (note !== null) log(task, note);
         if (note !== null)
           await link.call('act', {
@@ -169,7 +168,7 @@ export function createForeman(options: ForemanOptions) {
   async function make(move: Move): Promise<void> {
     const part = 'part' in move ? move.part : 'grant' in move ? move.grant.part : move.offer.part;
     const job = jobs.get(part);
-    if (move.type === 'update') return job?.run?.hold.update(move.grant);
+    if (move.type === 'update') return job?.run?.hold.review();
     if (move.type === 'stop') return job && stop(job);
     if (closing || job?.retiring) return;
     if (move.type === 'retire') return void (job && retire(job));

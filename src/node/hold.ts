@@ -1,4 +1,4 @@
-import type { Chunks } from '../bus/blobs.ts';
+import { type Chunks, MissingChunk } from '../bus/blobs.ts';
 import type { NodeAct } from '../protocol/events.ts';
 import type { Grant } from '../protocol/wanted.ts';
 import { createBell } from '../system/bell.ts';
@@ -12,7 +12,12 @@ export function createHold(link: Link, initial: Grant) {
   const ending = new AbortController();
   const { signal } = ending;
   const changed = createBell();
-  let grant = initial;
+  let known = initial;
+  let rungFor = '';
+
+  /** The newest, or the last that there was. */
+  const grant = (): Grant =>
+    (known = link.state.wanted?.leases.find((each) => each.part === part && each.epoch === epoch) ?? known);
 
   /** Repeats `attempt` until it gives something. Rejects once the lease has ended. */
   async function persist<Value>(
@@ -22,7 +27,7 @@ export function createHold(link: Link, initial: Grant) {
     for (;;) {
       signal.throwIfAborted();
       other?.throwIfAborted();
-      const live = !grant.lapsed && grant.boot === link.boot;
+      const live = !grant().lapsed && grant().boot === link.boot;
       const value = live ? await attempt().catch(() => undefined) : undefined;
       if (value !== undefined) return value;
       await changed.next(RETRY, signal);
@@ -33,10 +38,13 @@ export function createHold(link: Link, initial: Grant) {
     persist(async () => (await link.call('act', { part, act: said })).refused === null || undefined, other);
 
   const chunks: Chunks = {
-    put: (_, chunk) =>
-      persist(async () => (await link.call('put', { part, chunk: chunk.toString('base64') })).hash),
-    get: (owner, hash) =>
-      persist(async () => Buffer.from((await link.call('get', { part, owner, hash })).chunk, 'base64')),
+    put: (owner, chunk) =>
+      persist(async () => (await link.call('put', { part, owner, chunk: chunk.toString('base64') })).hash),
+    async get(owner, hash) {
+      const { chunk } = await persist(() => link.call('get', { part, owner, hash }));
+      if (chunk === null) throw new MissingChunk();
+      return Buffer.from(chunk, 'base64');
+    },
   };
 
   return {
@@ -45,18 +53,15 @@ export function createHold(link: Link, initial: Grant) {
     signal,
     chunks,
     act,
-    grant: () => grant,
+    grant,
     /** Settles when the actor has just confirmed that this lease holds. */
     permit: (other: AbortSignal) => act({ type: 'permit', epoch }, other),
     /** Settles when the grant has changed, or that signal aborts. */
     nextChange: (other: AbortSignal) => changed.next(undefined, other),
-    update(newer: Grant): void {
-      const differs =
-        newer.lapsed !== grant.lapsed ||
-        newer.boot !== grant.boot ||
-        newer.steering.length !== grant.steering.length;
-      grant = newer;
-      if (differs) changed.ring();
+    /** Wakes those who wait, if the grant has changed in a way that they wait for. */
+    review(): void {
+      const { lapsed, boot, steering } = grant();
+      if (rungFor !== (rungFor = JSON.stringify([lapsed, boot, steering.length]))) changed.ring();
     },
     end: () => ending.abort(),
   };

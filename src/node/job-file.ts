@@ -31,7 +31,9 @@ export interface JobState {
   /** The commit that was last pushed, or put into the owner's repository. */
   landed: string | null;
   /** How this epoch's work was last reported to have ended. */
-  ending: 'finished' | 'gave-up' | null;
+  ending: 'resting' | 'finished' | 'gave-up' | null;
+  /** Identifies what the hub's checkpoint holds. */
+  checkpoint: string | null;
   /** `first` is the number of the first of them. */
   outbox: { first: number; reports: Unsent[] };
 }
@@ -75,6 +77,7 @@ export const blankJob = (part: string, task: string): JobState => ({
   commits: 0,
   landed: null,
   ending: null,
+  checkpoint: null,
   outbox: { first: 1, reports: [] },
 });
 

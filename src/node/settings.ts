@@ -21,6 +21,8 @@ export const Settings = z.strictObject({
   silenceMinutes: z.number().positive().max(10_000).default(10),
   /** So does one that runs for this long in all. */
   sessionHours: z.number().positive().max(500).default(4),
+  /** Sends running sessions' changes to the hub, for a successor to start from. */
+  checkpoints: z.boolean().default(true),
   defaultProfile: ProfileName.nullable().default(null),
   /** The scripted agent is offered as an engine. */
   scripted: z.boolean().default(false),

@@ -5,10 +5,11 @@ import { coalesce } from '../system/coalesce.ts';
 import type { Home } from '../system/home.ts';
 import { admit, placesOf } from './admission.ts';
 import type { Computer } from './computer.ts';
-import { createForeman } from './foreman.ts';
+import { createForeman, type Foreman } from './foreman.ts';
 import { enrol } from './identity.ts';
 import { openLink } from './link.ts';
 import type { Settings } from './settings.ts';
+import { createSlots } from './slots.ts';
 import type { NodeStatus } from './status.ts';
 import { toolchainMounts } from './workspaces/folders.ts';
 import { createWorkspaces } from './workspaces/workspaces.ts';
@@ -30,6 +31,10 @@ export function startShift(options: ShiftOptions) {
   const { home, computer, settings, secrets, log } = options;
   const { sandbox, shelf } = computer;
   const workspaces = sandbox && createWorkspaces({ dir: home.node.workspaces, sandbox, secrets });
+  const slots = createSlots(
+    () => settings().maxTasks,
+    () => void foreman?.wake(),
+  );
   let channels: NodeStatus['channels'] = [];
   let [surveyed, diskUsage] = ['', 0];
 
@@ -75,7 +80,7 @@ export function startShift(options: ShiftOptions) {
     await link.advertise();
   });
 
-  const foreman =
+  const foreman: Foreman | null =
     sandbox &&
     workspaces &&
     createForeman({
@@ -85,13 +90,13 @@ export function startShift(options: ShiftOptions) {
         link,
         sandbox,
         shelf,
+        slots,
         workspaces,
         settings,
         secrets,
         log,
         agent: () => link.state.identity?.name ?? '',
         toolchains: () => toolchainMounts(settings(), placesOf(home)),
-        advertise: link.advertise,
       },
       onChange(files) {
         if (files) void measure();
@@ -136,6 +141,7 @@ export function startShift(options: ShiftOptions) {
     refresh,
     /** After a change of settings. */
     async review(): Promise<void> {
+      slots.review();
       await foreman?.review();
       await link.advertise();
       await refresh();

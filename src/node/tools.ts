@@ -2,11 +2,19 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { z } from 'zod';
 
+/** A session is offered the tools that have a handler. What a handler throws, the engine is told. */
 export interface ToolHandlers {
   milestone(text: string): void | Promise<void>;
+  share_work?(to: string, brief: string): Promise<unknown>;
 }
 
 const MAX_BODY_BYTES = 1024 * 1024;
+
+interface Tool {
+  description: string;
+  input: z.ZodObject;
+  run(given: unknown, handlers: ToolHandlers): Promise<string>;
+}
 
 function tool<Input extends z.ZodObject>(
   description: string,
@@ -20,7 +28,7 @@ function tool<Input extends z.ZodObject>(
   };
 }
 
-const TOOLS = {
+const TOOLS: Record<keyof ToolHandlers, Tool> = {
   milestone: tool(
     'Puts one short line on the card that the team watches. Call it when you have found or finished something.',
     z.object({ text: z.string().trim().min(1, 'A milestone needs text: say what was found or done.') }),
@@ -29,9 +37,22 @@ const TOOLS = {
       return 'The milestone is on the card.';
     },
   ),
+  share_work: tool(
+    'Gives part of this task to another agent that was mentioned. Its result reaches you after you end your turn.',
+    z.object({
+      to: z.string().describe('A mention of the task other than your own, such as @build or @build/laptop'),
+      brief: z.string().trim().min(1, 'A share needs a brief: say all that the agent has to know.'),
+    }),
+    async ({ to, brief }, handlers) => {
+      await handlers.share_work?.(to, brief);
+      return 'The share is given. Do your own part, then end your turn to get its result.';
+    },
+  ),
 };
 
-export const TOOL_NAMES: readonly string[] = Object.keys(TOOLS);
+const offered = (handlers: ToolHandlers) => Object.entries(TOOLS).filter(([name]) => name in handlers);
+
+export const toolNames = (handlers: ToolHandlers): string[] => offered(handlers).map(([name]) => name);
 
 /** The MCP server `muster`, for the one session that holds `token`. */
 export function serveTools(token: string, handlers: ToolHandlers): RequestListener {
@@ -63,7 +84,7 @@ let sdk: ReturnType<typeof loadSdk> | undefined;
 async function answer(request: IncomingMessage, response: ServerResponse, handlers: ToolHandlers) {
   const { McpServer, StreamableHTTPServerTransport, jsonSchemaValidator } = await (sdk ??= loadSdk());
   const server = new McpServer({ name: 'muster', version: '1' }, { jsonSchemaValidator });
-  for (const [name, { description, input, run }] of Object.entries(TOOLS)) {
+  for (const [name, { description, input, run }] of offered(handlers)) {
     server.registerTool(name, { description, inputSchema: input }, async (given) => ({
       content: [{ type: 'text', text: await run(given, handlers) }],
     }));

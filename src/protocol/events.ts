@@ -15,10 +15,10 @@ import {
 } from './ids.ts';
 import { LIMITS } from './limits.ts';
 import { Project, ProjectSetup, Role } from './project.ts';
-import { Prose } from './prose.ts';
+import { Blob, Owner, Prose } from './prose.ts';
 import { Report } from './report.ts';
 import { tagged } from './tagged.ts';
-import { BriefPieces, Steering } from './wanted.ts';
+import { BriefPieces, Reply, ShareOutcome } from './wanted.ts';
 
 /** One run of a node's process. */
 export const Boot = z.string().regex(/^[a-z0-9]{8,32}$/);
@@ -48,7 +48,7 @@ export const LeaseEvent = z.discriminatedUnion('type', [
   /** A hub has not heard of this lease for its whole term. */
   tagged('silence', { epoch: z.int() }),
   /** The newest reply, after any earlier ones that may still be on their way. */
-  tagged('steer', { replies: z.array(Steering).max(LIMITS.replies) }),
+  tagged('steer', { replies: z.array(Reply).max(LIMITS.replies) }),
 ]);
 export type LeaseEvent = z.infer<typeof LeaseEvent>;
 
@@ -80,6 +80,7 @@ export const Request = z.object({
   requester: Handle.nullable(),
   title: z.string().max(200),
   project: ProjectSetup.nullable(),
+  profile: ProfileName.nullable(),
   brief: BriefPieces,
 });
 export type Request = z.infer<typeof Request>;
@@ -92,8 +93,25 @@ export const TaskEvent = z.discriminatedUnion('type', [
   tagged('stop', { by: Handle }),
   tagged('retry', { by: Handle }),
   tagged('widen', { by: Handle }),
+  tagged('share-ended', { number: z.int(), outcome: ShareOutcome }),
 ]);
 export type TaskEvent = z.infer<typeof TaskEvent>;
+
+/** Who may take a share. Of two, the higher revision wins. */
+export const ShareStanding = Standing.pick({ revision: true, candidates: true, leaseTerm: true });
+export type ShareStanding = z.infer<typeof ShareStanding>;
+
+export const ShareEvent = z.discriminatedUnion('type', [
+  ...LeaseEvent.options,
+  tagged('open', { request: Request, standing: ShareStanding, shelf: Owner, bundle: Blob.nullable() }),
+  tagged('standing', { standing: ShareStanding }),
+  tagged('stop', {}),
+]);
+export type ShareEvent = z.infer<typeof ShareEvent>;
+
+/** Deletes every blob at or below an owner. No owner is ever used again after it. */
+export const Purge = tagged('purge', { owner: Owner });
+export type Purge = z.infer<typeof Purge>;
 
 const ProjectChange = Project.omit({ roles: true }).partial().extend({ tag: ProjectTag });
 

@@ -42,6 +42,11 @@ export const channelAddress = (channel: string): string => `channel.${channel}`;
 export const agentAddress = (agent: string): string => `agent.${agent}`;
 export const taskAddress = (task: string): string => `task.${task}`;
 
+export const shareAddress = (share: string): string => `share.${share}`;
+
+/** Not an actor: letters to it delete blobs. */
+export const BLOBS_ADDRESS = 'blobs.all';
+
 export function splitAddress(address: string): { kind: string; id: string } {
   const dot = address.indexOf('.');
   return { kind: address.slice(0, dot), id: address.slice(dot + 1) };
@@ -50,8 +55,13 @@ export function splitAddress(address: string): { kind: string; id: string } {
 // What a message causes takes its id from that message, so a repeat makes nothing new.
 export const taskOf = (message: string): string => `t${message.slice(1)}`;
 export const messageOf = (task: string): string => `m${task.slice(1)}`;
+export const shareOf = (task: string, number: number): string => `${task}-s${number}`;
+export const taskOfPart = (part: string): string => part.replace(/-.*/, '');
 export const cardOf = (part: string, number: number): string => `c${part.slice(1)}-${number}`;
 export const noticeOf = (part: string, number: number): string => `n${part.slice(1)}-${number}`;
 
 export const Mention = z.object({ account: Handle, name: ShortName.nullable() });
 export type Mention = z.infer<typeof Mention>;
+
+export const mentionText = ({ account, name }: Mention): string =>
+  `@${account}${name === null ? '' : `/${name}`}`;

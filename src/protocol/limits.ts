@@ -5,6 +5,7 @@ export const LIMITS = {
   places: 10,
   messageBytes: 64 * KIB,
   replies: 200,
+  shares: 10,
   milestones: 200,
   milestoneCharacters: 300,
   changedFiles: 200,

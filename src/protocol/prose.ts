@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import { Address } from './ids.ts';
 import { LIMITS } from './limits.ts';
 
 export const ChunkHash = z.string().regex(/^[a-f0-9]{64}$/);
 
-/** Bytes kept beside the records. They belong to an actor, and are named by the hashes of their chunks. */
+/** An actor's address, or a place on a task's shelf such as `shelf.<task>-0.<random>`. */
+export const Owner = z.string().regex(/^[a-z]+(\.[a-z0-9_-]{1,64}){1,2}$/);
+
+/** Bytes kept beside the records, named by their owner and the hashes of their chunks. */
 export const Blob = z.object({
-  owner: Address,
+  owner: Owner,
   chunks: z.array(ChunkHash).max(LIMITS.blobBytes / LIMITS.chunkBytes),
 });
 export type Blob = z.infer<typeof Blob>;

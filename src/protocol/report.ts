@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Reason } from './advert.ts';
-import { ProfileName } from './ids.ts';
+import { Mention, ProfileName } from './ids.ts';
 import { LIMITS } from './limits.ts';
-import { Prose } from './prose.ts';
+import { Blob, Prose } from './prose.ts';
 import { Usage } from './session.ts';
 import { tagged } from './tagged.ts';
 
@@ -27,11 +27,19 @@ export const Report = z.discriminatedUnion('type', [
   tagged('steered', { upTo: z.int().nonnegative() }),
   /** Spent since the previous such report. */
   tagged('spent', { usage: Usage }),
+  /** A git bundle of all that the session has changed so far. */
+  tagged('checkpoint', { bundle: Blob }),
+  /** The lead gives part of the work to another mention, which starts from `bundle`. */
+  tagged('share', { to: Mention, title: z.string().max(200), brief: Prose, bundle: Blob.nullable() }),
+  /** The lead's turn is over, and it waits for its shares. */
+  tagged('resting', {}),
   tagged('finished', {
     result: Prose,
     changedFiles: z.array(ChangedFile).max(LIMITS.changedFiles),
     diff: Prose.nullable(),
     branch: Branch.nullable(),
+    /** A share's commits, which go to its lead. */
+    bundle: Blob.nullable(),
   }),
   tagged('gave-up', {
     /**

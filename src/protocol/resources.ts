@@ -65,6 +65,7 @@ export type TaskState = z.infer<typeof TaskState>;
 export const Card = z.object({
   message: z.string(),
   role: z.enum(['lead', 'share', 'watch', 'deploy']),
+  title: z.string().describe('The start of what this agent was asked'),
   agent: z.string().nullable().describe('Null until an agent takes the work'),
   agentName: z.string().nullable(),
   agentDisplayName: z.string().nullable(),

@@ -4,7 +4,7 @@ import { Advert } from './advert.ts';
 import { Boot, NodeAct } from './events.ts';
 import { Address } from './ids.ts';
 import { LIMITS } from './limits.ts';
-import { ChunkHash } from './prose.ts';
+import { ChunkHash, Owner } from './prose.ts';
 import { Activity } from './session.ts';
 import { Wanted } from './wanted.ts';
 
@@ -31,8 +31,8 @@ export const UPLINK = {
   heartbeat: call({ leases: z.array(z.object({ part: Address, epoch: z.int() })).max(1000) }, Presence),
   bye: call({}, z.object({})),
   act: call({ part: Address, act: NodeAct }, z.object({ refused: z.string().nullable(), wanted: Wanted })),
-  put: call({ part: Address, chunk: Chunk }, z.object({ hash: ChunkHash })),
-  get: call({ part: Address, owner: Address, hash: ChunkHash }, z.object({ chunk: Chunk })),
+  put: call({ part: Address, owner: Owner, chunk: Chunk }, z.object({ hash: ChunkHash })),
+  get: call({ part: Address, owner: Owner, hash: ChunkHash }, z.object({ chunk: Chunk.nullable() })),
 };
 
 export type Verb = keyof typeof UPLINK;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Reason } from './advert.ts';
-import { Address, ChannelName, Handle, MessageId, ProfileName, ProjectTag, TaskId } from './ids.ts';
+import { Address, ChannelName, Handle, Mention, MessageId, ProfileName, ProjectTag, TaskId } from './ids.ts';
 import { Folders, ProjectSetup } from './project.ts';
-import { Prose } from './prose.ts';
+import { Blob, Owner, Prose } from './prose.ts';
 
 /** Raised whenever a node and a hub of different versions would misunderstand each other. */
 export const NODE_PROTOCOL = 1;
@@ -11,8 +11,32 @@ export const NODE_PROTOCOL = 1;
 export const BriefPieces = z.object({ instruction: Prose, prefix: Prose, text: Prose, suffix: Prose });
 export type BriefPieces = z.infer<typeof BriefPieces>;
 
-export const Steering = z.object({ message: MessageId, author: Handle, text: Prose });
+export const Reply = z.object({ message: MessageId, author: Handle, text: Prose });
+export type Reply = z.infer<typeof Reply>;
+
+/** What an engine is told after its brief: a person's reply, or that the shares with these numbers are back. */
+export const Steering = z.union([Reply, z.object({ shares: z.array(z.int()) })]);
 export type Steering = z.infer<typeof Steering>;
+
+export const ShareOutcome = z.object({
+  ending: z.enum(['done', 'returned', 'failed', 'stopped']),
+  agentName: z.string().nullable(),
+  /** The result, or why there is none. */
+  text: Prose,
+  bundle: Blob.nullable(),
+});
+export type ShareOutcome = z.infer<typeof ShareOutcome>;
+
+/** A share as its lead knows it. */
+export const Share = z.object({
+  number: z.int(),
+  to: Mention,
+  title: z.string(),
+  outcome: ShareOutcome.nullable(),
+  /** The outcome is in the lead's steering. */
+  handedBack: z.boolean(),
+});
+export type Share = z.infer<typeof Share>;
 
 const Work = z.object({
   /** The actor that gives the lease. */
@@ -42,6 +66,13 @@ export const Grant = Work.extend({
   steering: z.array(Steering),
   /** Those of earlier leases on this part. */
   milestones: z.array(z.string()),
+  checkpoint: Blob.nullable(),
+  /** Bundles go below this owner, and are deleted with it when the task ends. */
+  shelf: Owner,
+  role: z.enum(['lead', 'share']),
+  /** The mentions that a lead may give shares to. */
+  sharable: z.array(Mention),
+  shares: z.array(Share),
 });
 export type Grant = z.infer<typeof Grant>;
 

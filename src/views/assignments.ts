@@ -1,9 +1,10 @@
 // What the hub wants of each agent follows from the states of parts and channels. Nothing else stores it.
 import type { ChannelContext } from '../machines/channel-context.ts';
+import { sharable } from '../machines/leadership.ts';
 import { eligible, firstInLine } from '../machines/lease.ts';
-import type { TaskContext } from '../machines/task-context.ts';
+import type { Part } from '../machines/part.ts';
 import type { Snapshot } from '../protocol/chart.ts';
-import { splitAddress } from '../protocol/ids.ts';
+import { splitAddress, taskOfPart } from '../protocol/ids.ts';
 import type { Wanted } from '../protocol/wanted.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 import { isIn, type Snapshots } from './snapshots.ts';
@@ -17,7 +18,7 @@ export interface Assignment {
   running?: { epoch: number; term: number };
 }
 
-export function partAssignments(part: Snapshot<TaskContext>): Assignment[] {
+export function partAssignments(part: Snapshot<Part>): Assignment[] {
   const { lease } = part.context;
   const { holder, epoch, term, declines } = lease;
   const offered = isIn(part, 'seeking.offered.toPreferred')
@@ -55,7 +56,7 @@ export function readWanted(database: Sqlite, snapshots: Snapshots, agent: string
     'SELECT actor, kind FROM assignments WHERE agent = ?',
     agent,
   );
-  const age = (actor: string) => snapshots.get<Partial<TaskContext>>(actor)?.context.createdAt ?? 0;
+  const age = (actor: string) => snapshots.part(actor)?.context.createdAt ?? 0;
   rows.sort((a, b) => age(a.actor) - age(b.actor));
   for (const { actor, kind } of rows) {
     const channel = kind === 'channel' ? snapshots.channel(splitAddress(actor).id)?.context : undefined;
@@ -67,19 +68,20 @@ export function readWanted(database: Sqlite, snapshots: Snapshots, agent: string
       });
       continue;
     }
-    const part = snapshots.get<TaskContext>(actor);
+    const part = snapshots.part(actor);
     if (!part) continue;
-    const { id, request, ask, lease } = part.context;
+    const { id, request, lease } = part.context;
     const work = {
       part: actor,
-      task: id,
+      task: taskOfPart(id),
       channel: request.channel,
       project: request.project,
-      profile: ask.profile,
+      profile: request.profile,
       epoch: lease.epoch,
     };
     if (kind === 'offer') wanted.offers.push({ ...work, declined: lease.declines[agent] ?? null });
     else {
+      const led = snapshots.task(id)?.context;
       wanted.leases.push({
         ...work,
         lapsed: !isIn(part, 'held'),
@@ -88,6 +90,11 @@ export function readWanted(database: Sqlite, snapshots: Snapshots, agent: string
         brief: request.brief,
         steering: lease.steering,
         milestones: lease.cards.flatMap(({ milestones }) => milestones),
+        checkpoint: lease.checkpoint,
+        shelf: lease.shelf,
+        role: led ? 'lead' : 'share',
+        sharable: led ? sharable(led) : [],
+        shares: led?.shares ?? [],
       });
     }
   }

@@ -6,7 +6,7 @@ import type { Prose } from '../protocol/prose.ts';
 import type { Agent, Channel, MemberRole } from '../protocol/resources.ts';
 import { nameOf } from '../rules/eligibility.ts';
 import { isIn } from './snapshots.ts';
-import type { Reader } from './task-view.ts';
+import type { Reader } from './card-view.ts';
 import type { Views } from './views.ts';
 
 const healthOf = ({ serves, presence }: AgentStatus): Agent['health'] =>

@@ -1,7 +1,8 @@
-import type { TaskContext } from '../machines/task-context.ts';
+import { splitAddress, taskOfPart } from '../protocol/ids.ts';
 import type { Message } from '../protocol/resources.ts';
 import type { MessageRow } from './queries.ts';
-import { isoTime, type Reader, showTask } from './task-view.ts';
+import { isoTime, type Reader } from './card-view.ts';
+import { showTask } from './task-view.ts';
 
 export async function showMessage(row: MessageRow, reader: Reader): Promise<Message> {
   const { id, channel, revision, kind, author, text, replyTo, steering } = row;
@@ -17,7 +18,10 @@ export async function showMessage(row: MessageRow, reader: Reader): Promise<Mess
     replyTo,
     steering,
   };
-  const part = kind === 'card' && row.part !== null ? reader.snapshots.get<TaskContext>(row.part) : undefined;
+  const part =
+    kind === 'card' && row.part !== null
+      ? reader.snapshots.task(taskOfPart(splitAddress(row.part).id))
+      : undefined;
   if (!part) return { ...message, task: null };
 
   const task = await showTask(part, reader);

@@ -2,9 +2,19 @@ import { createHash } from 'node:crypto';
 import type { AgentContext } from '../machines/agent.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import { CHARTS } from '../machines/charts.ts';
+import type { Part } from '../machines/part.ts';
 import type { TaskContext } from '../machines/task-context.ts';
 import { migrate, type Snapshot } from '../protocol/chart.ts';
-import { cardOf, messageOf, MUSTER, noticeOf, splitAddress, taskAddress, taskOf } from '../protocol/ids.ts';
+import {
+  cardOf,
+  messageOf,
+  MUSTER,
+  noticeOf,
+  splitAddress,
+  taskAddress,
+  taskOf,
+  taskOfPart,
+} from '../protocol/ids.ts';
 import { type ChatRecord, type Entry, senderOf, type StepRecord } from '../protocol/records.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 import { type Assignment, channelAssignments, partAssignments } from './assignments.ts';
@@ -12,6 +22,8 @@ import { isIn, type Snapshots } from './snapshots.ts';
 
 /** One record can add several messages, which sort together at its position. */
 const PLACES_PER_RECORD = 16;
+
+type Shown = Part & Partial<Pick<TaskContext, 'notices'>>;
 
 const hash = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('base64');
 
@@ -51,52 +63,56 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     return { agents: all.map(({ agent }) => agent), leases: all.some(({ kind }) => kind === 'lease') };
   }
 
-  function projectTask(
+  function projectPart(
     { position, record }: Entry<StepRecord>,
-    task: Snapshot<TaskContext>,
-    before?: Snapshot<TaskContext>,
+    part: Snapshot<Shown>,
+    before?: Snapshot<Shown>,
   ) {
-    const { id, request, lease, notices } = task.context;
+    const { id, request, lease, notices = [] } = part.context;
+    const isTask = id === taskOfPart(id);
     let place = position * PLACES_PER_RECORD;
     const show = (message: string, kind: 'card' | 'notice', text: string) =>
       database.run(
-        `INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)
+        `INSERT INTO messages VALUES (?1, ?2, ?3, ?4, ?5, ?6, '${MUSTER}', ?7, ?8, ?9, NULL)
          ON CONFLICT (id) DO UPDATE SET revision = excluded.revision`,
-
         place++,
         message,
         request.channel,
         position,
         record.at,
         kind,
-        MUSTER,
         text,
-        messageOf(id),
+        messageOf(taskOfPart(id)),
         record.actor,
       );
 
-    if (!isIn(task, 'refused')) {
-      if (!before) database.run('INSERT INTO tasks VALUES (?, ?, ?)', position, id, request.channel);
+    // A share can be stopped before it is opened.
+    if (request.channel === '') return [];
+    if (!isIn(part, 'refused')) {
+      if (isTask && !before)
+        database.run('INSERT INTO tasks VALUES (?, ?, ?)', position, id, request.channel);
       // Each card shows the task's state, so all of them change with it.
       for (const { number } of lease.cards) show(cardOf(id, number), 'card', '');
     }
-    const lastShown = before?.context.notices.at(-1)?.number ?? 0;
+    const lastShown = before?.context.notices?.at(-1)?.number ?? 0;
     for (const { number, text } of notices)
       if (number > lastShown) show(noticeOf(id, number), 'notice', text);
 
-    const rest = isIn(task, 'ended') ? 'missed' : 'pending';
-    for (const [index, { message }] of lease.steering.entries()) {
-      if (index < (before?.context.lease.delivered ?? 0)) continue;
-      const receipt = index < lease.delivered ? 'delivered' : rest;
+    for (const [index, reply] of lease.steering.entries()) {
+      const delivered = index < lease.delivered;
+      // What a share has not delivered, it passes on to its lead.
+      if (!('message' in reply) || index < (before?.context.lease.delivered ?? 0) || !(delivered || isTask))
+        continue;
+      const receipt = delivered ? 'delivered' : isIn(part, 'ended') ? 'missed' : 'pending';
       database.run(
         'UPDATE messages SET steering = ?1, revision = ?2 WHERE id = ?3 AND steering != ?1',
         receipt,
         position,
-        message,
+        reply.message,
       );
     }
 
-    const { agents, leases } = assign(record.actor, partAssignments(task), position);
+    const { agents, leases } = assign(record.actor, partAssignments(part), position);
     if (leases) touchChannel(request.channel, position);
     return agents;
   }
@@ -125,14 +141,14 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     if (!snapshot) throw new Error(`${record.actor} was written by a newer Muster. Upgrade this hub.`);
     if (isIn(snapshot, 'new')) return [];
 
-    const before = snapshots.get<TaskContext>(record.actor);
+    const before = snapshots.part(record.actor);
     snapshots.put(record.actor, position, snapshot);
     database.run('DELETE FROM timers WHERE actor = ?', record.actor);
     for (const { type, due } of record.timers)
       database.run('INSERT INTO timers VALUES (?, ?, ?)', record.actor, type, due);
 
     if (kind === 'channel') return projectChannel(entry, snapshot as Snapshot<ChannelContext>);
-    if (kind === 'task') return projectTask(entry, snapshot as Snapshot<TaskContext>, before);
+    if (kind !== 'agent') return projectPart(entry, snapshot as Snapshot<Shown>, before);
     const { id, account, name, boot } = snapshot.context as AgentContext;
     database.run('REPLACE INTO agents VALUES (?, ?, ?, ?, ?)', id, account, name, boot, position);
     return [];

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { matchesState } from 'xstate';
 import type { AgentContext } from '../machines/agent.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
+import type { Part } from '../machines/part.ts';
 import type { TaskContext } from '../machines/task-context.ts';
 import type { Snapshot } from '../protocol/chart.ts';
 import { agentAddress, channelAddress, taskAddress } from '../protocol/ids.ts';
@@ -28,6 +29,8 @@ export function createSnapshots(database: Sqlite) {
   return {
     get,
     task: (id: string) => get<TaskContext>(taskAddress(id)),
+    /** A task or a share. */
+    part: (address: string) => (/^(task|share)\./.test(address) ? get<Part>(address) : undefined),
     channel: (name: string) => get<ChannelContext>(channelAddress(name)),
     agent: (id: string) => get<AgentContext>(agentAddress(id)),
     put(address: string, position: number, snapshot: Snapshot): void {

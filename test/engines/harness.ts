@@ -7,7 +7,7 @@ import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import type { Engine, SessionEvent, SessionSetup } from '../../src/engines/engine.ts';
-import { serveTools, TOOL_NAMES } from '../../src/node/tools.ts';
+import { serveTools } from '../../src/node/tools.ts';
 import { findBubblewrap } from '../../src/programs/bubblewrap.ts';
 import { proveSandbox } from '../../src/sandbox/prove.ts';
 import type { Sandbox } from '../../src/sandbox/sandbox.ts';
@@ -96,7 +96,7 @@ export function useSandbox() {
       hasFiles: Boolean(project),
       stateDir,
       guide: 'The guide.',
-      tools: { url: `${cell.origin}/mcp`, token: 'session-token', names: TOOL_NAMES },
+      tools: { url: `${cell.origin}/mcp`, token: 'session-token', names: ['milestone'] },
       onEvent: (event) => events.push(event),
       ...setup,
     });

@@ -2,8 +2,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';
-import { createRemote, createRepository, git, writeFiles } from '../support/repository.ts';
+import { createRepository, git, writeFiles } from '../support/repository.ts';
 import { addPuppet, processesWith, startTeam, until } from '../support/team.ts';
+import { addRepository } from './project.ts';
 
 /** A folder without git is worked on in place, so the test and the session can both see it. */
 async function withSharedFolder(team, computers) {
@@ -117,16 +118,9 @@ describe.concurrent('a frozen holder', () => {
   }) => {
     const team = await startTeam({ node: false });
     onTestFinished(team.close);
-    const origin = createRepository(path.join(team.scratch.dir, 'origin'));
-    const remote = createRemote(origin, path.join(team.scratch.dir, 'core.git'));
-    await team.api.call('addProject', { channel: 'general', tag: 'core', dirs: ['~/core'] });
-    const computers = [];
-    for (const name of ['laptop', 'desktop']) {
-      const computer = await team.addComputer('build', name);
-      git(computer.userHome, 'clone', '--quiet', remote, 'core');
-      await computer.json('node', 'grant', path.join(computer.userHome, 'core'));
-      computers.push(computer);
-    }
+    const { remote, checkOut } = await addRepository(team);
+    const computers = [await team.addComputer('build', 'laptop'), await team.addComputer('build', 'desktop')];
+    for (const computer of computers) await checkOut(computer);
     const id = await team.ask(
       '@build [core]\n!sh pwd > by && git add by && git commit -qm Work && sleep 3.0417',
     );

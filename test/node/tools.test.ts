@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { serveTools, TOOL_NAMES } from '../../src/node/tools.ts';
+import { serveTools } from '../../src/node/tools.ts';
 import { listen } from '../engines/harness.ts';
 
 async function tools() {
@@ -38,7 +38,7 @@ const callOf = (text: string) =>
 
 it('lists its tools and hands over a trimmed milestone', async () => {
   const { client, call, milestone } = await tools();
-  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(TOOL_NAMES);
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['milestone']);
   expect(await call('  Found it\r\n')).not.toHaveProperty('isError');
   expect(milestone.mock.calls).toEqual([['Found it']]);
 });

@@ -1,9 +1,11 @@
 // An ACP agent that does what the lines of its prompt say, in order. A command starts a line or follows a space.
 //   !sh COMMAND      runs it as a tool call, and puts its output into the final message
 //   !milestone TEXT  calls the node's tool
+//   !share TO BRIEF  gives a share. In the brief, ¡ stands for ! and \n for a line end
+//   !first !COMMAND  skips the command when the prompt says that an earlier session did part of the work
 //   !think TEXT      streams a thought
 //   !echo            puts the whole prompt into the final message
-//   !crash, !hang    exits with code 1; never answers
+//   !crash, !hang    exits with code 1, after `!crash always` also when resumed; never answers
 //   !history         puts the session's earlier prompts into the final message
 //   !update JSON     sends this session update
 //   !ask JSON        asks for permission with these options, and puts the outcome into the final message
@@ -13,7 +15,7 @@ import { spawn } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
-const COMMAND = /(?<!\S)!(sh|milestone|think|echo|crash|hang|history|update|ask|reply)(?!\S)[ \t]*/;
+const COMMAND = /(?<!\S)!(sh|milestone|share|think|echo|crash|hang|history|update|ask|reply)(?!\S)[ \t]*/;
 const CAPABILITIES = { mcpCapabilities: { http: true }, sessionCapabilities: { resume: {} } };
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
@@ -43,7 +45,7 @@ const shell = (command) =>
     child.on('close', () => resolve(output.trimEnd()));
   });
 
-async function milestone(text) {
+async function callNode(name, input) {
   const { request } = await import('node:http');
   const [{ url, headers: given }] = session.mcpServers;
   const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
@@ -52,24 +54,31 @@ async function milestone(text) {
     jsonrpc: '2.0',
     id: 1,
     method: 'tools/call',
-    params: { name: 'milestone', arguments: { text } },
+    params: { name, arguments: input },
   };
-  await new Promise((resolve, reject) => {
-    request(url, { method: 'POST', headers }, (response) => response.resume().on('end', resolve))
-      .on('error', reject)
-      .end(JSON.stringify(call));
+  const response = await new Promise((resolve, reject) => {
+    request(url, { method: 'POST', headers }, resolve).on('error', reject).end(JSON.stringify(call));
   });
+  const { result } = JSON.parse(Buffer.concat(await response.toArray()));
+  return result?.isError ? result.content[0].text : undefined;
 }
 
 const commands = {
   sh: (command) => tool(command, () => shell(command)),
-  milestone: (text) => tool('milestone', () => milestone(text)),
+  milestone: (text) => tool('milestone', () => callNode('milestone', { text })),
+  share(text) {
+    const [, to, brief] = /^(\S+) (.*)/.exec(text);
+    return tool('share_work', () =>
+      callNode('share_work', { to, brief: brief.replaceAll('¡', '!').replaceAll('\\n', '\n') }),
+    );
+  },
   think: (text) => void chunk('agent_thought_chunk', text),
   echo: (_, prompt) => prompt,
   history: () => readFileSync(transcript(), 'utf8'),
   update: (json) => void update(JSON.parse(json)),
   hang: () => new Promise(() => {}),
-  crash() {
+  crash(when) {
+    if (when === 'always') appendFileSync(transcript(), 'Crash again.\n');
     console.error('The puppet was told to crash.');
     process.exit(1);
   },
@@ -110,9 +119,11 @@ const methods = {
   async 'session/prompt'(params) {
     const prompt = params.prompt.map((block) => block.text).join('');
     const said = [];
+    if (readFileSync(transcript(), 'utf8').includes('Crash again.')) commands.crash();
     for (const line of prompt.split(/\r?\n/)) {
       const match = COMMAND.exec(line);
-      if (!match) continue;
+      if (!match || (line.includes('!first ') && /^(An earlier session|These shares have)/m.test(prompt)))
+        continue;
       const rest = line.slice(match.index + match[0].length);
       if (match[1] === 'reply') return JSON.parse(rest);
       said.push(await commands[match[1]](rest, prompt));

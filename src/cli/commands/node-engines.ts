@@ -1,11 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { CLAUDE_PROFILES } from '../../node/profiles.ts';
 import { ProfileName } from '../../protocol/ids.ts';
 import type { Answer, Context } from '../command.ts';
 import { absolutePath, changeComputer } from '../computer.ts';
 import { valid, wrongUsage } from '../values.ts';
 
-const BUILT_IN = ['claude', 'opus', 'opus-max', 'scripted'];
+const BUILT_IN = [...CLAUDE_PROFILES.map(({ name }) => name), 'scripted'];
 
 const namesFile = (word: string) => /[./]/.test(word) && existsSync(word) && statSync(word).isFile();
 

@@ -20,6 +20,7 @@ const shown = (settings: Settings): Record<NodeKey, string> => ({
   'disk-quota': showSize(settings.diskQuotaGib),
   'max-silence': showTime(settings.silenceMinutes * 60),
   'max-session': showTime(settings.sessionHours * 3600),
+  checkpoints: showSwitch(settings.checkpoints),
   scripted: showSwitch(settings.scripted),
 });
 

@@ -11,6 +11,7 @@ import type { Home } from '../../system/home.ts';
 import { readJson, writeJson } from '../../system/json-file.ts';
 import { takeLock } from '../../system/lock.ts';
 import { type Device, readSignIn, updateSignIn } from '../../system/sign-in.ts';
+import { openBrowser } from '../browser.ts';
 import { styled, tell } from '../terminal.ts';
 import { type Lifetime, sayReady } from './lifetime.ts';
 
@@ -89,9 +90,5 @@ export async function announce(hub: OwnHub, options: { json: boolean; open: bool
   sayReady([styled('bold', 'Muster is ready: '), link], options.json && { link, url: hub.url });
   if (!options.open || !process.stdout.isTTY) return;
   // The browser gets a link of its own, so that the printed one still works.
-  const { default: open } = await import('open');
-  await open(await newLink()).then(
-    (child) => child.on('error', () => {}),
-    () => {},
-  );
+  await openBrowser(await newLink());
 }

@@ -1,7 +1,7 @@
 import type { Viewer } from '../../accounts/visibility.ts';
-import type { ParsedInput } from '../../protocol/api.ts';
+import type { Output, ParsedInput } from '../../protocol/api.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { isoTime } from '../../views/task-view.ts';
+import { isoTime } from '../../views/card-view.ts';
 import type { Handlers, Services } from '../services.ts';
 
 export const FIRST_CHANNEL = 'general';
@@ -11,7 +11,7 @@ export const linkTo = (url: string, secret: string): string => `${url}/join#${se
 export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'parked' | 'useScriptedAgent'> {
   const { accounts, views } = services;
 
-  async function invite(input: ParsedInput<'invite'>, viewer: Viewer) {
+  async function invite(input: ParsedInput<'invite'>, viewer: Viewer): Promise<Output<'invite'>> {
     const { handle, machine = false, admin = false } = input;
     const inviter = viewer.account;
     await services.catchUp();
@@ -39,7 +39,8 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
       owner: forMachine ? inviter.handle : null,
       ownsHub: false,
     });
-    if (!known && !created) throw new Refusal('conflict', `Someone has just taken the handle ${handle}.`);
+    // Another request has just created it, which changes what this one may do.
+    if (!known && !created) return invite(input, viewer);
     const getsLink = created || viewer.mayHaveLinkFor(account);
     if (!getsLink && channels.length === 0) {
       throw new Refusal(

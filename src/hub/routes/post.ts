@@ -1,10 +1,10 @@
 import type { Viewer } from '../../accounts/visibility.ts';
 import { stowProse } from '../../bus/blobs.ts';
 import type { ChannelContext } from '../../machines/channel-context.ts';
-import type { TaskContext } from '../../machines/task-context.ts';
+import { repliesIn } from '../../machines/lease.ts';
 import type { ParsedInput, Posted } from '../../protocol/api.ts';
 import type { ChannelEvent, TaskEvent } from '../../protocol/events.ts';
-import { ANYONE, channelAddress, type Mention, splitAddress } from '../../protocol/ids.ts';
+import { ANYONE, channelAddress, type Mention, splitAddress, taskOfPart } from '../../protocol/ids.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ChatRecord } from '../../protocol/records.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -34,7 +34,7 @@ export function createPoster(services: Services) {
     const address = row.steering === null ? row.part : null;
     if (address === null) return null;
     await coordinator.awaitViews(() => views.snapshots.get(address) !== undefined);
-    const part = views.snapshots.get<TaskContext>(address);
+    const part = views.snapshots.part(address);
     return part && !isIn(part, 'ended', 'refused') ? { address, lease: part.context.lease } : null;
   }
 
@@ -50,7 +50,9 @@ export function createPoster(services: Services) {
       );
     }
     // Earlier replies that may still be on their way go along, so that they cannot be overtaken.
-    const onTheirWay = earlier.filter(({ id }) => !part.lease.steering.some(({ message }) => message === id));
+    const onTheirWay = earlier.filter(
+      ({ id }) => !repliesIn(part.lease.steering).some(({ message }) => message === id),
+    );
     const replies = await Promise.all(
       [...onTheirWay, draft].map(async ({ id, author, text }) => ({
         message: id,
@@ -117,8 +119,8 @@ export function createPoster(services: Services) {
     const posted = { message, task: null, refused: null, steers: null };
     if (part === null) return posted;
     await coordinator.awaitViews(() => views.snapshots.get(part) !== undefined);
-    const actor = views.snapshots.get<TaskContext>(part);
-    const task = splitAddress(part).id;
+    const task = taskOfPart(splitAddress(part).id);
+    const actor = views.snapshots.task(task);
     if (steering !== null) return { ...posted, steers: task };
     return actor?.state === 'refused'
       ? { ...posted, refused: actor.context.notices[0]?.text ?? '' }

@@ -66,14 +66,14 @@ export function workRoutes(services: Services): Handlers<Routes> {
     },
 
     async rerun({ task, project, key }, viewer) {
-      const { request, ask } = viewer.task(task).context;
-      const { channel } = request;
+      const { request } = viewer.task(task).context;
+      const { channel, profile } = request;
       if (!projectOf(viewer.channel(channel).snapshot.context, project)) {
         throw new Refusal('missing', `#${channel} has no project [${project}].`);
       }
       // The first tag counts, so one in front overrules any that the text has.
       const written = await reader.text(request.brief.text);
-      const tag = `[${project}${ask.profile === null ? '' : `@${ask.profile}`}]`;
+      const tag = `[${project}${profile === null ? '' : `@${profile}`}]`;
       return post(
         { channel, key, text: Typed.parse(`${tag}${/^[@\p{L}]/u.test(written) ? ' ' : '\n\n'}${written}`) },
         viewer,

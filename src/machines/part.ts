@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { Request } from '../protocol/events.ts';
+import { blankLease, Lease, release } from './lease.ts';
+
+/** What a task and a share have in common: work that one agent at a time holds. */
+export const Part = z.object({
+  id: z.string(),
+  createdAt: z.number(),
+  /** Its channel is empty until the part has been opened. */
+  request: Request.extend({ channel: z.string() }),
+  lease: Lease,
+});
+export type Part = z.infer<typeof Part>;
+
+export const blankPart = (id: string): Part => ({
+  id,
+  createdAt: 0,
+  request: {
+    channel: '',
+    requester: null,
+    title: '',
+    project: null,
+    profile: null,
+    brief: { instruction: '', prefix: '', text: '', suffix: '' },
+  },
+  lease: blankLease,
+});
+
+export const endedFor = <Context extends Part>(part: Context, reason: string, at: number): Context => ({
+  ...part,
+  lease: release({ ...part.lease, reason }, { at }),
+});
