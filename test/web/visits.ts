@@ -1,6 +1,6 @@
 import type { BrowserContextOptions } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { type Browser, composerOf, startBrowser } from '../support/browser.ts';
+import { type Browser, startBrowser } from '../support/browser.ts';
 import { startTeam, type Team } from '../support/team.ts';
 
 /** One hub and one Chromium for a file's tests, each of which fails if a page complained. */
@@ -18,7 +18,8 @@ export function useVisits(options: Parameters<typeof startTeam>[0]) {
     async open({ as, channel, ...device }: { as?: string; channel?: string } & BrowserContextOptions = {}) {
       const link = await visits.link(as, { channels: [channel ?? 'general'] });
       const page = await visits.browser.visit(link, device);
-      await composerOf(page).waitFor();
+      // The feed starts as the messages appear, and live activity from before it is never sent.
+      await page.getByRole('log').waitFor({ state: 'attached' });
       return page;
     },
   };

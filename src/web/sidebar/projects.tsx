@@ -23,9 +23,10 @@ export function Projects({ channel, onInsert }: { channel: Channel; onInsert: (t
           {project.agents.map(
             ({ agent, name, folderProblem }) =>
               folderProblem && (
-                <p key={agent} className="entry-problem">
-                  <b>@{name}:</b> <Prose text={folderProblem} />
-                </p>
+                <details key={agent} className="entry-problem">
+                  <summary>Not available to @{name}</summary>
+                  <Prose text={folderProblem} />
+                </details>
               ),
           )}
         </div>

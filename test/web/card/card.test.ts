@@ -1,3 +1,4 @@
+/* oxlint-disable vitest/expect-expect -- `expectText` and `eventually` assert. */
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import path from 'node:path';
@@ -62,6 +63,16 @@ it('stops a task, marks the reply that it missed, and retries it', async () => {
   await expectText(card, 'Done');
 });
 
+it('shows a session as planning until it uses a tool', async () => {
+  const page = await visits.open();
+  await send(page, '@agent ponder\n!think On the one hand\n!hang');
+  const card = cardOf(page, 'ponder');
+  await expectText(card.getByLabel('Live activity'), 'On the one hand');
+  await expectText(card, 'Planning');
+  await press(card, 'Stop');
+  await expectText(card, 'Stopped');
+});
+
 it('runs a talk-only task again in a project', async () => {
   const page = await visits.open();
   await send(page, '@agent where are you\n!sh pwd');
@@ -69,6 +80,24 @@ it('runs a talk-only task again in a project', async () => {
   await expectText(card, /Done[^]*Talk only/);
   await press(card, 'Run again in notes');
   await expectText(card, `puppet: ${folder}`);
+});
+
+it('widens a task whose computer left, and dims the card that was handed over', async () => {
+  const computer = await visits.team.addComputer('build', 'laptop');
+  const page = await visits.open();
+  await send(page, '@build carry on\n!think Starting\n!hang');
+  const card = cardOf(page, 'carry on');
+  await expectText(card, 'Starting');
+  await computer.node.end();
+  await press(card, 'Offer to anyone');
+
+  const earlier = rowsOf(page, '@build/laptop').getByRole('region', { name: 'Task: carry on' });
+  await expectText(earlier, 'Handed over');
+  await press(card, 'Stop');
+  await expectText(card, 'Stopped');
+  await composerOf(page).click();
+  expect(await earlier.evaluate((box) => Number(getComputedStyle(box).opacity))).toBeLessThan(1);
+  expect(await earlier.getByRole('button').count()).toBe(0);
 });
 
 it('completes agents, projects and profiles from the keyboard', async () => {

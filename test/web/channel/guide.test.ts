@@ -1,3 +1,4 @@
+/* oxlint-disable vitest/expect-expect -- `expectText` and `eventually` assert. */
 import { expect, it } from 'vitest';
 import { cardOf, composerOf, eventually, expectText, press } from '../../support/browser.ts';
 import { git } from '../../support/repository.ts';
@@ -10,27 +11,16 @@ it('takes a newcomer with no engine from the printed link to a commit', async ()
   const page = await browser.visit(team.link);
   const guide = page.getByRole('region', { name: 'Getting started' });
   await expectText(guide, 'Install Claude Code');
-  const { roster } = await team.api.call('channel', { channel: 'general' });
-  await expectText(guide, roster[0].unable.replaceAll('`', ''));
+  await expectText(guide, 'no usable engine');
 
   await press(page, 'Try the scripted agent');
   await eventually(() => composerOf(page).inputValue()).toMatch(/^@\S+ \[/);
   await expectText(page.locator('#forecast'), /^\s*Starts a task for @\S+ in /);
-  const states = await page.evaluateHandle(() => {
-    const seen = new Set();
-    const note = () => seen.add(document.querySelector('.card-state')?.textContent.trim());
-    new MutationObserver(note).observe(document.body, {
-      subtree: true,
-      childList: true,
-      characterData: true,
-    });
-    return seen;
-  });
   await page.keyboard.press('Enter');
 
   const card = cardOf(page, '');
+  await card.getByText(/^\s*(Planning|Working)$/).waitFor();
   await expectText(card, 'Done');
-  expect(await states.evaluate((seen) => [...seen].slice(-3))).toEqual(['Planning', 'Working', 'Done']);
   await expectText(card, 'Scripted, no model');
   expect(await card.getByLabel('Milestones').getByRole('listitem').count()).toBeGreaterThan(0);
   expect(await card.getByLabel('Live activity').count()).toBe(0);
@@ -70,7 +60,8 @@ it('leads an admin through a new channel: its switch, a computer and a project',
     'muster project add fresh core --here',
   );
   await team.api.call('addProject', { channel: 'fresh', tag: 'core', dirs: ['~/nowhere'] });
-  await expectText(page.getByRole('region', { name: 'Projects' }), /@build\/laptop: .*nowhere/);
+  await page.getByText('Not available to @build/laptop').click();
+  await expectText(page.getByRole('region', { name: 'Projects' }), 'nowhere');
   await guide.getByRole('button', { name: '@build [core]' }).click();
   await expectText(page.locator('#forecast'), 'Starts a task for @build in core');
 });

@@ -1,3 +1,4 @@
+/* oxlint-disable vitest/expect-expect -- `expectText` and `eventually` assert. */
 import { expect, it } from 'vitest';
 import { composerOf, expectText } from '../../support/browser.ts';
 import { useVisits } from '../visits.ts';

@@ -1,3 +1,4 @@
+/* oxlint-disable vitest/expect-expect -- `expectText` and `eventually` assert. */
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { composerOf, eventually, expectText, press, rowsOf, send } from '../../support/browser.ts';
