@@ -30,7 +30,8 @@ export function createChunkStore(client: JetStreamClient, manager: JetStreamMana
       return hash;
     },
     get: (owner, hash) => cache.forceFetch(blobSubject(owner, hash)),
-    purge: async (owner) =>
-      void (await manager.streams.purge(BLOB_STREAM, { filter: blobSubject(owner, '>') })),
+    async purge(owner) {
+      await manager.streams.purge(BLOB_STREAM, { filter: blobSubject(owner, '>') });
+    },
   };
 }

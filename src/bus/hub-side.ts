@@ -21,13 +21,15 @@ export interface HubBus {
   chunks: ChunkStore;
   /** Tells this log from one that was deleted and made again. */
   logIdentity: string;
+  /** The log's end when the connection was made. */
+  endAtStart: number;
   deliver(letter: Letter): Promise<Outcome>;
   /** Joins the hubs that answer at the actors' subjects. */
   serveActors(handle: (letter: Letter) => Promise<Outcome>): void;
 }
 
-/** Gives the log's time of creation. A cluster that is electing its leaders is given time. */
-async function ensureStreams(manager: JetStreamManager, replicas: number): Promise<string> {
+/** A cluster that is electing its leaders is given time. */
+async function ensureStreams(manager: JetStreamManager, log: BusLog, replicas: number) {
   const ensure = async (config: Parameters<typeof manager.streams.add>[0]) =>
     manager.streams.info(config.name).catch((error: unknown) => {
       if (!(error instanceof JetStreamApiError) || error.code !== STREAM_NOT_FOUND) throw error;
@@ -37,9 +39,9 @@ async function ensureStreams(manager: JetStreamManager, replicas: number): Promi
   for (const end = performance.now() + 60_000; ; await sleep(200)) {
     try {
       // The log has no limit of age or size: one would drop a quiet actor's only record.
-      const log = await ensure({ name: LOG_STREAM, subjects: [logSubject('>')] });
+      const { created } = await ensure({ name: LOG_STREAM, subjects: [logSubject('>')] });
       await ensure({ name: BLOB_STREAM, subjects: [blobSubject('*', '>')], max_msgs_per_subject: 1 });
-      return log.created;
+      return { logIdentity: created, endAtStart: await log.end() };
     } catch (cause) {
       if (performance.now() > end) throw new Error(`JetStream is not ready: ${String(cause)}`, { cause });
     }
@@ -72,10 +74,11 @@ export async function connectHub(servers: string[], keys: BusKeys): Promise<HubB
     }
     const client = jetstream(connection, { timeout: WRITE_TIMEOUT });
     const manager = await jetstreamManager(connection, { timeout: WRITE_TIMEOUT, checkAPI: false });
+    const log = createLog(client, manager);
     return {
       connection,
-      logIdentity: await ensureStreams(manager, cluster ? REPLICAS : 1),
-      log: createLog(client, manager),
+      log,
+      ...(await ensureStreams(manager, log, cluster ? REPLICAS : 1)),
       chunks: createChunkStore(client, manager),
 
       deliver: ({ to, ...letter }) =>

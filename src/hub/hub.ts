@@ -67,8 +67,7 @@ export const startHub = (options: HubOptions): Promise<Hub> =>
 async function assemble(options: HubOptions): Promise<Hub> {
   const { servers, keys, logger } = options;
   const bus = await connectHub(servers, keys);
-  const { log, chunks } = bus;
-  const end = await log.end();
+  const { log, chunks, endAtStart: end } = bus;
   let fail!: (error: unknown) => void;
   const failed = new Promise<never>((_, reject) => (fail = reject));
   const views = openViews(options.viewsFile, { identity: bus.logIdentity, end }, fail);

@@ -34,16 +34,26 @@ it('keeps three copies, lets one writer win, and feeds a hub through the loss of
     return seen;
   });
 
-  for (const choose of [async () => (await cluster.feeders())[0], cluster.leader]) {
+  async function feedsGoOn(patience: number) {
+    const position = Number(await until('a write', () => first.log.append('after', record('x'))));
+    await until('every feed', () => feeds.every((seen) => seen.includes(position)), patience);
+  }
+  const feeder = async () => (await cluster.feeders())[0];
+
+  for (const choose of [feeder, () => cluster.leader()]) {
     const victim = await choose();
     await victim.kill();
-    const position = Number(await until('a write', () => first.log.append('after', record('x'))));
     // Left to itself, the client library waits 30 seconds for the consumer to come back.
-    await until('every feed', () => feeds.every((seen) => seen.includes(position)), 20_000);
+    await feedsGoOn(20_000);
     expect((await cluster.leader()).name).not.toBe(victim.name);
     expect((await cluster.connect()).logIdentity).toBe(first.logIdentity);
     await victim.restart();
     await cluster.healed();
   }
+
+  // A frozen server closes no connection.
+  process.kill((await feeder()).pid(), 'SIGSTOP');
+  await feedsGoOn(60_000);
+
   for (const seen of feeds) expect(seen).toEqual(seen.map((_, index) => index + 1));
 }, 180_000);
