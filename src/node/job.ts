@@ -89,7 +89,7 @@ export async function runJob(shop: Workshop, file: JobFile, hold: Hold, signal: 
         state.ending = 'gave-up';
       }
     }
-    if (!hold.signal.aborted) await reporter.flush();
+    await (hold.signal.aborted ? reporter.settled() : reporter.flush());
   } finally {
     reporter.close();
     work.workspace?.release();

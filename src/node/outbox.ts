@@ -52,6 +52,8 @@ export function createOutbox(file: JobFile, hold: Hold) {
 
   return {
     flush,
+    /** Once the lease has ended: settles when the answer to what was last sent is in, or will not come. */
+    settled: () => send().catch(() => {}),
     add(report: Unsent): void {
       outbox.reports.push(report);
       // A failure to write here comes again at the flush that ends the work.

@@ -33,9 +33,15 @@ const list = (heading: string, items: readonly string[]) =>
   items.length === 0 ? [] : [[heading, ...items.map((item) => `- ${item}`)].join('\n')];
 
 /** For a fresh session, which may come to work that another has begun. */
-export const openingText = (brief: string, milestones: readonly string[], shares: readonly Share[]): string =>
+export const openingText = (
+  brief: string,
+  milestones: readonly string[],
+  shares: readonly Share[],
+  notes: readonly string[],
+): string =>
   [
     brief,
+    ...list('About your files:', notes),
     ...list(
       'An earlier session reached these milestones. Check what of it is in your files, and go on from there.',
       milestones,

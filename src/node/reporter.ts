@@ -25,6 +25,7 @@ export function createReporter(link: Link, file: JobFile, hold: Hold, nodeSecret
     safe,
     add: outbox.add,
     flush: outbox.flush,
+    settled: outbox.settled,
     show: live.add,
     onMilestone: () => {},
     note: (text: string) => outbox.add({ type: 'note', text: safe(text) }),

@@ -70,7 +70,7 @@ function openCell(
 }
 
 function inputsOf(
-  { hold, state }: Work,
+  { hold, state, workspace }: Work,
   shareTexts: Map<number, string>,
 ): Pick<ConversationOptions, 'opening' | 'steering'> {
   return {
@@ -85,7 +85,12 @@ function inputsOf(
       ]);
       const reached = [...new Set([...milestones, ...state.milestones])];
       return {
-        text: openingText(briefOf({ instruction, prefix, text, suffix }), reached, shares),
+        text: openingText(
+          briefOf({ instruction, prefix, text, suffix }),
+          reached,
+          shares,
+          workspace?.notes ?? [],
+        ),
         written: text,
       };
     },

@@ -26,9 +26,7 @@ export async function giveShare(work: Work, typed: string, brief: string): Promi
 async function absorb({ workspace, hold, reporter }: Work, { number, outcome }: Share): Promise<string> {
   if (!workspace || !outcome?.bundle) return '';
   try {
-    return commitsText(
-      await workspace.absorb(await fetchBytes(hold.chunks, outcome.bundle), `share-${number}`),
-    );
+    return commitsText(await workspace.absorb(await fetchBytes(hold.chunks, outcome.bundle), `s${number}`));
   } catch (error) {
     if (!(error instanceof MissingChunk)) throw error;
     reporter.note(`The commits of share ${number} are no longer on the hub.`);

@@ -17,8 +17,16 @@ export function openWorkspace(
   folders: Folders,
   more: Pick<WorkspaceRequest, 'signal' | 'checkpoint'> = {},
 ): Promise<Workspace> {
-  const { id } = splitAddress(part);
-  return shop.workspaces.open({ task: id, branch: `muster/${id}`, agent: shop.agent(), folders, ...more });
+  const { kind, id } = splitAddress(part);
+  const uncommitted = kind === 'share' ? 'commit' : 'restore';
+  return shop.workspaces.open({
+    task: id,
+    branch: `muster/${id}`,
+    agent: shop.agent(),
+    folders,
+    uncommitted,
+    ...more,
+  });
 }
 
 async function land({ hold, state, reporter, signal }: Work, workspace: Workspace) {
@@ -80,7 +88,7 @@ export async function clearAway(shop: Workshop, state: JobState, folders: Folder
     const isShare = splitAddress(state.part).id !== state.task;
     const reported = state.ending === 'finished' && state.outbox.reports.length === 0;
     if (isShare && reported) await workspace.markSent();
-    else if (isShare || state.ending !== 'finished') {
+    else if (!reported) {
       // Commits that hold a secret make this throw, and are kept all the same.
       await workspace.collect('Keep unfinished work').catch(() => null);
       kept = await workspace.keep();
