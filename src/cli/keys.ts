@@ -1,7 +1,17 @@
 // The keys of `node set` and `channel set`.
 import type { Settings } from '../node/settings.ts';
 import type { Input } from '../protocol/api.ts';
-import { gibibytes, handle, list, onOrOff, plainName, seconds, wholeNumber, wrongUsage } from './values.ts';
+import {
+  gibibytes,
+  handle,
+  list,
+  oneOf,
+  onOrOff,
+  plainName,
+  seconds,
+  wholeNumber,
+  wrongUsage,
+} from './values.ts';
 
 export interface Key<Change> {
   about: string;
@@ -46,6 +56,10 @@ export const NODE_KEYS = {
   checkpoints: {
     about: "on or off. Copies running sessions' changes to the hub, for a successor",
     read: (text) => ({ checkpoints: onOrOff(text) }),
+  },
+  'pull-requests': {
+    about: 'merge, review or watch: how far this agent takes a pull request that it watches',
+    read: (text) => ({ pullRequests: oneOf(['merge', 'review', 'watch'])(text) }),
   },
   scripted: {
     about: 'on or off. Offers the scripted agent, which needs no key',

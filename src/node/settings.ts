@@ -1,10 +1,30 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
-import { ChannelName, ProfileName } from '../protocol/ids.ts';
+import { ChannelName, ProfileName, ProjectTag, TargetName } from '../protocol/ids.ts';
 import { DisplayName } from '../protocol/prose.ts';
 import type { Home } from '../system/home.ts';
 import { readJson, writeJson } from '../system/json-file.ts';
 import { takeLock } from '../system/lock.ts';
+
+export const SecretName = z
+  .string()
+  .trim()
+  .regex(/^[A-Za-z_]\w{0,99}$/, "A secret has a variable's name, such as DEPLOY_TOKEN.");
+
+/** An environment that this computer may deploy one project to. */
+export const Target = z.strictObject({
+  channel: ChannelName,
+  tag: ProjectTag,
+  name: TargetName,
+  command: z.array(z.string()).min(1),
+  secrets: z.array(SecretName),
+  /** As it was bound: the remote's URL without credentials or, with no remote, the checkout's path. */
+  repository: z.string().min(1),
+  branch: z.string().min(1),
+  /** The owner's checkout of it, whose configuration says how to reach the remote. */
+  checkout: z.string().optional(),
+});
+export type Target = z.infer<typeof Target>;
 
 /** All that the owner decides about this computer. */
 export const Settings = z.strictObject({
@@ -36,6 +56,9 @@ export const Settings = z.strictObject({
   engines: z
     .array(z.strictObject({ name: ProfileName, command: z.string().min(1), args: z.array(z.string()) }))
     .default([]),
+  targets: z.array(Target).default([]),
+  /** What this agent does with a pull request that it watches, once that is green. */
+  pullRequests: z.enum(['merge', 'review', 'watch']).default('review'),
 });
 export type Settings = z.infer<typeof Settings>;
 

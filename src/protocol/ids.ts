@@ -17,6 +17,7 @@ export const ChannelName = name('A channel name', '#');
 export const ProjectTag = name('A project tag');
 export const ProfileName = name('A profile name');
 export const ShortName = name('A short name');
+export const TargetName = name('A deploy target');
 export const ToolName = name('A tool name');
 
 /** Handles that mean something else in a mention or as an author. */
@@ -29,6 +30,8 @@ export const TaskId = z
   .trim()
   .toLowerCase()
   .regex(/^t[a-z0-9]{14}$/, 'This is not a task id. `muster task list` shows them.');
+/** A task's id, or that of one of its parts, which has a letter and a number after it. */
+export const PartId = z.string().regex(/^t[a-z0-9]{14}(-[swcd]\d{1,4})?$/);
 export const MessageId = z
   .string()
   .trim()
@@ -36,13 +39,25 @@ export const MessageId = z
   .regex(/^[mcn][a-z0-9]{14}(-[a-z0-9]{1,8}){0,2}$/, 'This is not a message id. `muster log` shows them.');
 
 /** An actor's kind and id, such as `task.t0123456789abcd`: the end of its subject. */
-export const Address = z.string().regex(/^[a-z]+\.[a-z0-9_-]{1,64}$/);
+export const Address = z.string().regex(/^[a-z]+\.[a-z0-9_~-]{1,100}$/);
 
 export const channelAddress = (channel: string): string => `channel.${channel}`;
 export const agentAddress = (agent: string): string => `agent.${agent}`;
 export const taskAddress = (task: string): string => `task.${task}`;
 
-export const shareAddress = (share: string): string => `share.${share}`;
+export const targetAddress = (channel: string, project: string, target: string): string =>
+  `target.${channel}~${project}~${target}`;
+
+const PART_KINDS = ['share', 'watch', 'confirmation', 'deploy'] as const;
+export type PartKind = (typeof PART_KINDS)[number];
+
+export const partOf = (task: string, kind: PartKind, number = 1): string => `${task}-${kind[0]}${number}`;
+export const kindOfPart = (part: string): PartKind | 'task' =>
+  PART_KINDS.find((kind) => kind[0] === part.split('-')[1]?.[0]) ?? 'task';
+export const numberOfPart = (part: string): number => Number(part.split('-')[1]?.slice(1));
+export const partAddress = (part: string): string => `${kindOfPart(part)}.${part}`;
+export const isPartAddress = (address: string): boolean =>
+  ['task', ...PART_KINDS].includes(splitAddress(address).kind);
 
 /** Not an actor: letters to it delete blobs. */
 export const BLOBS_ADDRESS = 'blobs.all';
@@ -55,7 +70,6 @@ export function splitAddress(address: string): { kind: string; id: string } {
 // What a message causes takes its id from that message, so a repeat makes nothing new.
 export const taskOf = (message: string): string => `t${message.slice(1)}`;
 export const messageOf = (task: string): string => `m${task.slice(1)}`;
-export const shareOf = (task: string, number: number): string => `${task}-s${number}`;
 export const taskOfPart = (part: string): string => part.replace(/-.*/, '');
 export const cardOf = (part: string, number: number): string => `c${part.slice(1)}-${number}`;
 export const noticeOf = (part: string, number: number): string => `n${part.slice(1)}-${number}`;

@@ -21,6 +21,7 @@ const shown = (settings: Settings): Record<NodeKey, string> => ({
   'max-silence': showTime(settings.silenceMinutes * 60),
   'max-session': showTime(settings.sessionHours * 3600),
   checkpoints: showSwitch(settings.checkpoints),
+  'pull-requests': settings.pullRequests,
   scripted: showSwitch(settings.scripted),
 });
 

@@ -69,6 +69,12 @@ export async function resolveFolders(
   }
 }
 
+/** For a pull request's watcher, reviewer or checks: what is worked on in place is only read. */
+export const forPullRequest = (folders: Folders): Folders => ({
+  ...folders,
+  plain: tidy(folders.plain.map((folder) => ({ ...folder, writable: false }))),
+});
+
 async function findAll(project: ProjectFolders, allowed: Allowed): Promise<Found[]> {
   const url = project.repo?.trim();
   const typed = [

@@ -16,6 +16,7 @@ import { hold, toClone } from './view.ts';
 export interface Inheritance {
   checkpoint?: () => Promise<Buffer>;
   share: boolean;
+  at?: string;
 }
 
 /** What this computer found by itself. `resumed` is what landed or was kept beyond the base. */

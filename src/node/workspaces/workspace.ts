@@ -21,8 +21,10 @@ export interface FolderGrants {
 
 /** What a session has changed, as far as it is now safe in the node's own repository. */
 export interface Work {
-  /** Subjects of the task's commits, oldest first. */
+  /** Subjects of the task's commits, oldest first. In a workspace opened `at` a commit, of the new ones. */
   commits: string[];
+  /** The commit that `land` would push. */
+  tip: string | null;
   changedFiles: { path: string; added: number; removed: number }[];
   /** The change against the base, as a patch. Null when it is empty or too large to send. */
   diff: string | null;
@@ -34,6 +36,10 @@ export interface Work {
 export interface Landing {
   branch: string;
   commit: string;
+  /** The base branch's name. */
+  base: string;
+  /** It should have gone to a remote, and did not. */
+  refused: boolean;
   /** `remote`: pushed. `local`: in the owner's repository. */
   place: 'remote' | 'local';
   /** The remote's URL without credentials, or the repository's path. */
@@ -71,11 +77,23 @@ export interface Workspace {
   notes: string[];
   /**
    * Commits what the session left uncommitted, under `message`, and takes its commits out of the sandbox.
-   * Call it only while no engine is writing. Throws `WorkspaceError` if a commit holds a secret.
+   * Call it only while no engine is writing. Throws `WorkspaceError` if a commit holds a secret, or a
+   * conflict of `mergeBase` is not resolved.
    */
   collect(message: string): Promise<Work>;
-  /** Pushes the collected commits, or puts them into the owner's repository. Safe to repeat. Null if none. */
-  land(): Promise<Landing | null>;
+  /**
+   * Pushes the collected commits, or puts them into the owner's repository. Safe to repeat. Null if none.
+   * `replaces` are commits that an earlier holder was permitted to push: one that landed late gives way.
+   */
+  land(options?: { replaces?: readonly string[] }): Promise<Landing | null>;
+  /** The whole branch against its merge base, within the folders that the project shows. */
+  change(): Promise<Pick<Work, 'diff' | 'changedFiles'>>;
+  /**
+   * Merges the base as it is now into the clone, and leaves `conflicts` for the session to resolve and commit.
+   * `outside` are conflicts that it could not mend: with any of those nothing is merged. Safe to repeat.
+   * Call it only while no engine is writing.
+   */
+  mergeBase(): Promise<{ conflicts: string[]; outside: string[] }>;
   /** Keeps the collected commits on a branch of this computer, without pushing. Null if none. */
   keep(): Promise<Landing | null>;
   /** May be called while an engine is writing, and changes nothing that it sees. `since` is an earlier mark. */
@@ -91,9 +109,16 @@ export interface Workspace {
   release(): void;
   /** Releases, and deletes the files. Refuses with `WorkspaceError` while commits are nowhere else. */
   remove(): Promise<void>;
+  /** Releases, and deletes the files whatever they hold. */
+  discard(): Promise<void>;
 }
 
 /** A failure that the card can explain: its message names the cause and the next step. */
 export class WorkspaceError extends Error {
   override name = 'WorkspaceError';
+}
+
+/** The remote's branch is gone, or no longer at the commit that a workspace was to start at. */
+export class HeadMoved extends WorkspaceError {
+  override name = 'HeadMoved';
 }

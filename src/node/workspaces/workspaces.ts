@@ -4,7 +4,7 @@ import { quietEnv } from '../../git/run.ts';
 import { checkGit } from '../../git/version.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { makePrivateFolder } from '../../system/json-file.ts';
-import { childrenOf, emptyTrash, sizeOf } from './disk.ts';
+import { childrenOf, discard, emptyTrash, sizeOf } from './disk.ts';
 import type { Folders } from './folders.ts';
 import { leave } from './in-place.ts';
 import { createLocks } from './locks.ts';
@@ -30,6 +30,11 @@ export interface WorkspaceRequest {
   /** As commits name it, such as `build/laptop`. */
   agent: string;
   folders: Folders;
+  /**
+   * Starts at exactly this commit of the remote's `branch`, without any checkpoint, and only ever adds to it.
+   * `open` throws `HeadMoved` if the branch is not there. `task` is then an id for this one use.
+   */
+  at?: string;
   /** Gives the checkpoint to start from. Called only if the workspace is new. If it fails, so does `open`. */
   checkpoint?: () => Promise<Buffer>;
   /**
@@ -47,6 +52,8 @@ export interface Workspaces {
   reserve(task: string, folders: Folders): string | null;
   /** Undoes `reserve` for a task that is not open. */
   unreserve(task: string): void;
+  /** Deletes the workspace of a task that is not open, whatever it holds. There need not be one. */
+  discard(task: string): Promise<void>;
   /** In bytes: workspaces, mirrors and kept branches. */
   diskUsage(): Promise<number>;
 }
@@ -83,7 +90,7 @@ export function createWorkspaces({
   setInterval(() => void (evicted = evict()), DAY_MS).unref();
 
   return {
-    async open({ task, branch, agent, folders, checkpoint, uncommitted, signal }) {
+    async open({ task, branch, agent, folders, at, checkpoint, uncommitted, signal }) {
       const refusal = locks.take(task, folders);
       if (refusal) throw new WorkspaceError(refusal);
       const taskDir = dirOf(task);
@@ -94,7 +101,9 @@ export function createWorkspaces({
       };
       inUse.add(taskDir);
       try {
-        const opening = { signal, checkpoint, share: uncommitted === 'commit' };
+        const opening = at
+          ? { signal, at, share: false }
+          : { signal, checkpoint, share: uncommitted === 'commit' };
         return await openTask({ ...shared, dir: taskDir, branch, agent }, folders, opening, release);
       } catch (error) {
         release();
@@ -105,6 +114,15 @@ export function createWorkspaces({
     reserve: (task, folders) => locks.take(task, folders),
     unreserve(task) {
       if (!inUse.has(dirOf(task))) locks.free(task);
+    },
+    discard(task) {
+      const taskDir = dirOf(task);
+      if (inUse.has(taskDir)) return Promise.reject(new Error(`The workspace of ${task} is open.`));
+      return shared.queue(taskDir, async () => {
+        leave(taskDir);
+        sizes.delete(taskDir);
+        await discard(taskDir, path.join(home, 'trash'));
+      });
     },
     async diskUsage() {
       await evicted;
