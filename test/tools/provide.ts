@@ -9,6 +9,7 @@ import { findBubblewrap } from '../../src/programs/bubblewrap.ts';
 import { cacheFolder, inWorkFolder } from '../../src/programs/cache.ts';
 import { installAdvice, thisDistribution } from '../../src/programs/distribution.ts';
 import { findNatsServer } from '../../src/programs/nats-server.ts';
+import { fetchGitea, giteaPath } from './gitea.ts';
 
 const CHROMIUMS = [
   'chromium',
@@ -27,6 +28,8 @@ export async function setup() {
   await provide('bubblewrap', ['bwrap'], () => findBubblewrap());
   await provide('git-lfs', ['git-lfs'], unpackGitLfs);
   process.env.MUSTER_TEST_CHROMIUM ||= (await provide('chromium', CHROMIUMS, unpackChromium)) ?? '';
+  await fetchGitea(onProgress).catch((error) => onProgress(`Could not fetch Gitea: ${error.message}`));
+  process.env.MUSTER_TEST_GITEA = giteaPath();
   process.env.MUSTER_NATS_SERVER = await findNatsServer({ onProgress });
 }
 
