@@ -10,15 +10,27 @@ export interface Changes {
 /** The revisions that name what `tip` has and `base` has not. */
 export const beyond = (base: string | null, tip: string): string[] => (base ? [tip, `^${base}`] : [tip]);
 
-/** What a branch adds to its base. The diff is null when it is empty or longer than `maxDiffBytes`. */
+/**
+ * What a branch adds to its base. The diff is null when it is empty or longer than `maxDiffBytes`.
+ * With `since` only later commits are named, and with `paths` only files in those.
+ */
 export async function changesOf(
   store: Git,
   base: string | null,
   tip: string,
   maxDiffBytes: number,
+  { since, paths = [] }: { since?: string; paths?: readonly string[] } = {},
 ): Promise<Changes> {
-  const span = base ? [`${base}...${tip}`] : [await treeOf(store, null), tip];
-  const diff = ['-c', 'core.quotePath=false', 'diff', '--no-ext-diff', '--no-textconv'];
+  const span = [...(base ? [`${base}...${tip}`] : [await treeOf(store, null), tip]), '--', ...paths];
+  const listed = [...beyond(base, tip), ...(since ? [`^${since}`] : [])];
+  const diff = [
+    '--literal-pathspecs',
+    '-c',
+    'core.quotePath=false',
+    'diff',
+    '--no-ext-diff',
+    '--no-textconv',
+  ];
 
   async function patch(): Promise<string | null> {
     const chunks: Buffer[] = [];
@@ -31,7 +43,7 @@ export async function changesOf(
   }
 
   const [subjects, counts, text] = await Promise.all([
-    run(store, ['log', '--topo-order', '--reverse', '--format=%s', ...beyond(base, tip), '--']),
+    run(store, ['log', '--topo-order', '--reverse', '--format=%s', ...listed, '--']),
     run(store, [...diff, '--numstat', '-z', ...span]),
     patch(),
   ]);

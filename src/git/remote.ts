@@ -62,6 +62,8 @@ export interface Push {
   replaces: readonly string[];
   /** Whether the remote is someone's own repository, where nothing but the branch may change. */
   personal: boolean;
+  /** Refuses a branch that is anywhere else, also one that was deleted or set back. */
+  exact?: boolean;
 }
 
 const QUIET_RECEIVER = [
@@ -93,6 +95,8 @@ export async function pushBranch(store: Git, remote: Remote, push: Push): Promis
     if (!moved(error)) throw error;
     const { refs } = await listRefs(store, { ...remote, url: remote.pushUrl ?? remote.url }, [ref]);
     const own = push.replaces.find((commit) => commit === refs.get(ref));
+    if (push.exact && !own)
+      throw new GitError(refs.has(ref) ? 'the branch was changed elsewhere' : 'the branch was deleted');
     // Without a condition git only adds to what is there.
     await attempt(...(own ? [expecting(own)] : [])).catch((cause: unknown) => {
       throw moved(cause) ? new GitError('the branch has commits from elsewhere', { cause }) : cause;

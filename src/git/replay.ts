@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { type Entry, FOLDER } from './objects.ts';
 import { bytes, type Git, records, run } from './run.ts';
+import { treeOf } from './store.ts';
 
 // Commits are read and written as latin1, which keeps every byte. The same input gives the same ids.
 
@@ -40,9 +41,9 @@ async function write(store: Git, commands: string, mark: string): Promise<string
 }
 
 /** A commit with these entries alone and no history. */
-export function writeExcerpt(store: Git, entries: readonly Entry[]): Promise<string> {
+export function writeExcerpt(store: Git, entries: readonly Entry[], subject: string): Promise<string> {
   const author = `Muster <muster@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
-  const commit = { author, committer: author, message: "The project's folders\n", parents: [] };
+  const commit = { author, committer: author, message: raw(`${subject}\n`), parents: [] };
   const changes = entries.map((entry) => `M ${entry.mode} ${entry.id} ${quoted(entry.path)}`);
   return write(store, commitCommand(':1', commit, changes), ':1');
 }
@@ -109,22 +110,30 @@ export interface Replay {
   folders: readonly { path: string; writable: boolean }[] | null;
   /** A line such as `Key: value`, added to each message that has none with that key. */
   trailer: string;
+  /**
+   * The known commit `standIn` stands for the real `parent`. Outside the writable folders, commits that
+   * descend from it have the files of the commit `files`.
+   */
+  merge?: { standIn: string; parent: string; files: string };
 }
 
 /** Puts commits from anyone on their proper footing, and gives the last. Those that are right keep their ids. */
 export async function replay(store: Git, plan: Replay): Promise<string | null> {
-  const { head, footing, onto, folders, trailer } = plan;
+  const { head, footing, onto, folders, trailer, merge } = plan;
   const commits = await readCommits(store, [
     '--topo-order',
     '--reverse',
     head,
     ...plan.known.map((commit) => `^${commit}`),
   ]);
-  const marks = new Map<string, string | null>();
+  const marks = new Map<string, string | null>(merge ? [[merge.standIn, merge.parent]] : []);
   const placed = (id: string) => (marks.has(id) ? marks.get(id) : footing.has(id) ? id : onto) ?? null;
   if (commits.length === 0) return placed(head);
 
   const changesAt = await folderChanges(store, commits, onto, folders ?? []);
+  const changesMerged = merge && (await folderChanges(store, commits, merge.files, folders ?? []));
+  const mergedTree = merge && `M ${FOLDER} ${await treeOf(store, merge.files)} ""`;
+  const afterMerge = new Set(merge ? [merge.standIn] : []);
 
   const written = new Map([[onto, changesAt(onto).join()]]);
   let commands = '';
@@ -133,7 +142,11 @@ export async function replay(store: Git, plan: Replay): Promise<string | null> {
       ...new Set((commit.parents.length > 0 ? commit.parents : ['']).flatMap((id) => placed(id) ?? [])),
     ];
     const message = withTrailer(commit.message, trailer);
-    const changes = folders ? changesAt(commit.id) : [`M ${FOLDER} ${commit.tree} ""`];
+    let changes = folders ? changesAt(commit.id) : [`M ${FOLDER} ${commit.tree} ""`];
+    if (folders && changesMerged && mergedTree && commit.parents.some((id) => afterMerge.has(id))) {
+      afterMerge.add(commit.id);
+      changes = [mergedTree, ...changesMerged(commit.id)];
+    }
     const [first = null] = parents;
     if (folders && parents.length < 2 && written.get(first) === changes.join()) {
       marks.set(commit.id, first);

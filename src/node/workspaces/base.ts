@@ -23,6 +23,8 @@ export interface Base {
   unpublished: boolean;
   /** What the remote has at the task's branch. */
   landed: string | null;
+  /** Why the remote did not say. */
+  failure: GitError | null;
   note: string | null;
 }
 
@@ -43,6 +45,7 @@ export async function freshBase(
   const names = ['HEAD', `refs/heads/${guess}`, `refs/heads/${branch}`];
   const answer = remote && (await listRefs({ ...mirror, dir: context.dir }, remote, names).catch(gitFailure));
   const listing = answer instanceof GitError ? null : answer;
+  const unanswered = answer instanceof GitError ? answer : null;
   const name = repository.base ?? (listing?.refs.has('HEAD') ? listing.head : null) ?? guess;
   const fresh = listing?.refs.get(name === listing.head ? 'HEAD' : `refs/heads/${name}`);
   const tracked = owner?.checkout.refs.get(`refs/remotes/${owner.checkout.remote?.name}/${name}`);
@@ -90,7 +93,7 @@ export async function freshBase(
   async function choose(): Promise<Chosen> {
     const held = existsSync(mirror.dir) ? await mirrored(mirror) : null;
     await useMirror(mirror.dir, format);
-    if (!remote || !fresh) return fromOwner(held, answer instanceof GitError ? answer : null);
+    if (!remote || !fresh) return fromOwner(held, unanswered);
     // The owner's copy only saves a download, so it does not matter if it cannot serve.
     if (!held && tracked) await updateMirror(mirror, source.local, tracked).catch(gitFailure);
     const failure = held !== fresh && (await updateMirror(mirror, remote, fresh).catch(gitFailure));
@@ -100,5 +103,5 @@ export async function freshBase(
   }
 
   const landed = listing?.refs.get(`refs/heads/${branch}`) ?? null;
-  return { ...(await context.queue(mirror.dir, choose)), mirror, format, name, landed };
+  return { ...(await context.queue(mirror.dir, choose)), mirror, format, name, landed, failure: unanswered };
 }

@@ -10,6 +10,17 @@ export interface Aside {
   commit: string;
 }
 
+/** A merge of the base that was begun in the clone. Plain JSON. */
+export interface BaseMerge {
+  /** The base's commit, and what stands for it in the clone. */
+  parent: string;
+  standIn: string;
+  /** A real commit of the files as git merged them, and the same as the clone shows it. */
+  files: string;
+  filesShown: string;
+  conflicts: string[];
+}
+
 /** A task's branch in the repository that it writes to. Plain JSON. */
 export interface Branch {
   repository: RepositoryFolders;
@@ -21,6 +32,10 @@ export interface Branch {
   lfs: boolean;
   unpublished: boolean;
   base: string | null;
+  baseName: string;
+  /** The pushed commit that the workspace was opened at. What is pushed is then only added to. */
+  at?: string;
+  merge?: BaseMerge;
   /** The base, or what earlier work on this branch came to. */
   start: string | null;
   /** The commits that the clone began with. */

@@ -68,7 +68,7 @@ async function ownExcludes({ env }: Context, { config, local }: Source): Promise
   return (await Promise.all(files.map((file) => readFile(file, 'utf8').catch(() => '')))).join('\n');
 }
 
-async function usesLfs(store: Git, entries: readonly Entry[]): Promise<boolean> {
+export async function usesLfs(store: Git, entries: readonly Entry[]): Promise<boolean> {
   const attributes = entries.filter((entry) => /(^|\/)\.gitattributes$/.test(entry.path));
   const input = attributes.map(({ id }) => `${id}\n`).join('');
   return input !== '' && (await run(store, ['cat-file', '--batch'], { input })).includes('filter=lfs');

@@ -6,15 +6,16 @@ import { pipeline } from 'node:stream/promises';
 import { receiveBundle } from '../../git/bundle.ts';
 import { beyond, changesOf } from '../../git/changes.ts';
 import { largeFile, largeFilesOf } from '../../git/lfs.ts';
-import type { Git } from '../../git/run.ts';
+import { type Git, records } from '../../git/run.ts';
 import { isAncestor, storeAt } from '../../git/store.ts';
 import { confined, type Shell } from './confined.ts';
 import type { Context } from './context.ts';
 import { agentTrailer } from './identity.ts';
 import type { Branch } from './branch.ts';
-import { BUNDLE, COMMIT, READ, UNCOLLECTED, UNLOCK } from './scripts.ts';
+import { onTopOfPushed, refuseMarkers, unresolved } from './pushed.ts';
+import { BUNDLE, COMMIT, READ, UNCOLLECTED, UNLOCK, UNTOUCHED } from './scripts.ts';
 import { holdsSecret, knownSecrets } from './secrets.ts';
-import { toReal } from './view.ts';
+import { excerptedPaths, toReal } from './view.ts';
 import { type Work, WorkspaceError } from './workspace.ts';
 
 const MAX_DIFF_BYTES = 5 * 2 ** 20;
@@ -29,7 +30,7 @@ const ODDITIES = {
   diverged: "The session ended on another branch than the task's, and that one was taken.",
 };
 
-export const noWork = (): Work => ({ commits: [], changedFiles: [], diff: null });
+export const noWork = (): Work => ({ commits: [], tip: null, changedFiles: [], diff: null });
 
 export const storeOf = ({ env, signal }: Context, branch: Branch): Git => storeAt(branch.store, env, signal);
 
@@ -71,8 +72,9 @@ async function takeCommits(context: Context, branch: Branch, shell: Shell, head:
   try {
     const bundled = await shell(BUNDLE, {}, saveTo(file));
     if (bundled) await receiveBundle(store, file);
-    const tip = await toReal(context, store, branch, head);
-    if (!tip || tip === branch.base) return null;
+    const real = await toReal(context, store, branch, head);
+    const tip = real && branch.at ? await onTopOfPushed(context, store, branch, real) : real;
+    if (!tip || tip === branch.base || tip === branch.at) return null;
     if (!bundled && branch.base && (await isAncestor(store, tip, branch.base))) return null;
 
     // A pointer whose content is not in the clone was copied from elsewhere, and stays a pointer.
@@ -93,6 +95,9 @@ async function takeCommits(context: Context, branch: Branch, shell: Shell, head:
 export function collect(context: Context, branch: Branch, message: string) {
   const subject = message.replaceAll('\0', '').trim().slice(0, 10_000) || 'Commit the remaining changes';
   return inClone(context, branch, async (shell) => {
+    // A binary or deleted file has no markers to show that nobody chose a side.
+    const untouched = branch.merge && (await shell(UNTOUCHED, { FILES: branch.merge.filesShown }));
+    if (untouched) throw unresolved(branch, records(untouched, '\0'));
     const report = await shell(COMMIT, { MESSAGE: `${subject}\n\n${agentTrailer(context.agent)}` });
     const head = /^head ([\da-f]{40}|[\da-f]{64})$/m.exec(report)?.[1] ?? null;
     const notes = Object.entries(ODDITIES).flatMap(([word, note]) => (report.includes(word) ? [note] : []));
@@ -101,14 +106,30 @@ export function collect(context: Context, branch: Branch, message: string) {
   });
 }
 
-/** What the collected commits change. Throws `WorkspaceError` if one holds a secret. */
+/** What the branch changes up to `tip`, as far as the session's folders show it. */
+export async function changesUpTo(context: Context, branch: Branch, tip: string) {
+  const limits = { since: branch.at, paths: excerptedPaths(branch.repository) ?? [] };
+  const work = await changesOf(
+    storeOf(context, branch),
+    branch.given ?? branch.base,
+    tip,
+    MAX_DIFF_BYTES,
+    limits,
+  );
+  // A diff also shows lines of the base, where a secret may have been before.
+  return knownSecrets(context.secrets()).some((text) => work.diff?.includes(text))
+    ? { ...work, diff: null }
+    : work;
+}
+
+/** What the collected commits change. Throws `WorkspaceError` if one holds a secret or conflict markers. */
 export async function describe(context: Context, branch: Branch): Promise<Work> {
   if (!branch.tip) return noWork();
   const store = storeOf(context, branch);
-  const secrets = knownSecrets(context.secrets());
+  await refuseMarkers(store, branch, branch.tip);
   const [work, secret] = await Promise.all([
-    changesOf(store, branch.given ?? branch.base, branch.tip, MAX_DIFF_BYTES),
-    outgoing(store, branch, branch.tip).then((commits) => holdsSecret(store, commits, secrets)),
+    changesUpTo(context, branch, branch.tip),
+    outgoing(store, branch, branch.tip).then((commits) => holdsSecret(store, commits, context.secrets())),
   ]);
   if (secret) {
     throw new WorkspaceError(
@@ -116,8 +137,7 @@ export async function describe(context: Context, branch: Branch): Promise<Work> 
         'Have it taken out of every commit, then retry.',
     );
   }
-  // A diff also shows lines of the base, where a secret may have been before.
-  return secrets.some((text) => work.diff?.includes(text)) ? { ...work, diff: null } : work;
+  return { ...work, tip: branch.tip };
 }
 
 export const unlock = (context: Context, branch: Branch): Promise<string> =>

@@ -12,7 +12,7 @@ export const childrenOf = (dir: string): string[] =>
   existsSync(dir) ? readdirSync(dir).map((name) => path.join(dir, name)) : [];
 
 /** Some tools, such as Go's, leave folders that nobody may write to. */
-async function erase(dir: string): Promise<void> {
+export async function erase(dir: string): Promise<void> {
   await execute('rm', ['-rf', '--', dir]).catch(async () => {
     await execute('chmod', ['-R', 'u+rwX', '--', dir]);
     await execute('rm', ['-rf', '--', dir]);

@@ -1,6 +1,7 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { receiveBundle } from '../../git/bundle.ts';
+import { writeFiles } from '../../git/files.ts';
 import { type Git, GitError, stream } from '../../git/run.ts';
 import { commitOf, treeOf } from '../../git/store.ts';
 import { GIVEN_REF, SNAPSHOT_REF } from './checkpoint.ts';
@@ -42,16 +43,18 @@ export async function deliver(
   commit: string,
   script: string,
   env: Record<string, string>,
+  more: { objects?: readonly string[]; files?: Record<string, string> } = {},
 ): Promise<string> {
   const dir = path.join(context.dir, 'delivery');
   const mounts = [...branch.mounts, { source: dir, target: DELIVERY, writable: false }];
-  const input = `${[commit, '--not', ...branch.shown].join('\n')}\n`;
+  const input = `${[commit, ...(more.objects ?? []), '--not', ...branch.shown].join('\n')}\n`;
   await mkdir(dir, { recursive: true });
   try {
     const pack = stream(storeOf(context, branch), ['pack-objects', '--quiet', '--revs', '--stdout'], {
       input,
     });
     await saveTo(path.join(dir, 'pack'))(pack);
+    await writeFiles(dir, more.files ?? {});
     return await inClone(context, { ...branch, mounts }, (shell) => shell(script, env));
   } finally {
     await rm(dir, { recursive: true });

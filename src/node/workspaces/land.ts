@@ -1,12 +1,13 @@
 import { copyLargeFiles, pushLargeFiles } from '../../git/lfs.ts';
 import { pushBranch } from '../../git/remote.ts';
 import { gitFailure } from '../../git/run.ts';
-import { createStore } from '../../git/store.ts';
+import { createStore, isAncestor } from '../../git/store.ts';
 import { withoutCredentials } from '../../git/url.ts';
 import { outgoing, storeOf } from './collect.ts';
 import type { Context } from './context.ts';
 import { shellWord } from './paths.ts';
 import type { Branch } from './branch.ts';
+import { refuseMarkers } from './pushed.ts';
 import { holdsSecret } from './secrets.ts';
 import { readSource } from './source.ts';
 import { type Landing, WorkspaceError } from './workspace.ts';
@@ -24,6 +25,8 @@ export async function land(
     outgoing(store, branch, commit),
   ]);
   const push = { commit, branch: context.branch, replaces: branch.sent };
+  const base = branch.baseName;
+  const refused = wanted === 'remote' && remote !== null;
   const location = owner ? branch.repository.root : local.url;
 
   async function keep(why: (name: string) => string | null): Promise<Landing> {
@@ -32,7 +35,7 @@ export async function land(
     await copyLargeFiles(work.largeFiles, [store.dir], local.url);
     const put = (name: string, expected: string | null) =>
       pushBranch(store, local, { ...push, branch: name, expected, personal: true }).catch(gitFailure);
-    const kept = { commit, place: 'local', location } as const;
+    const kept = { commit, base, refused, place: 'local', location } as const;
     if (!(await put(context.branch, branch.local)))
       return { ...kept, branch: context.branch, note: why(context.branch) };
 
@@ -49,6 +52,7 @@ export async function land(
   }
 
   if (wanted === 'local' || !remote) return keep(() => null);
+  await refuseMarkers(store, branch, commit);
   const url = withoutCredentials(remote.pushUrl ?? remote.url);
   const byHand = (name: string) =>
     `\`git -C ${shellWord(location)} push ${shellWord(url)} ${shellWord(name)}\``;
@@ -63,12 +67,18 @@ export async function land(
         `Not pushed: it builds on commits that ${url} may not have. To publish it all, run ${byHand(name)}.`,
     );
   }
+  const exact = Boolean(branch.at);
+  const replaces: string[] = [];
+  for (const earlier of branch.sent)
+    if (!exact || (await isAncestor(store, earlier, commit))) replaces.push(earlier);
   const failure = await pushLargeFiles(store, remote, work.largeFiles)
-    .then(() => pushBranch(store, remote, { ...push, expected: branch.remote, personal: false }))
+    .then(() =>
+      pushBranch(store, remote, { ...push, replaces, exact, expected: branch.remote, personal: false }),
+    )
     .catch(gitFailure);
   if (failure)
     return keep(
       (name) => `Not pushed to ${url}: ${failure.message}. Once that is mended, run ${byHand(name)}.`,
     );
-  return { branch: context.branch, commit, place: 'remote', location: url, note: null };
+  return { branch: context.branch, commit, base, refused: false, place: 'remote', location: url, note: null };
 }

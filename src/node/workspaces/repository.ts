@@ -1,9 +1,7 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { FOLDER, listTree } from '../../git/objects.ts';
 import { fetchCommit } from '../../git/remote.ts';
-import { writeExcerpt } from '../../git/replay.ts';
 import { type Git, records, run } from '../../git/run.ts';
 import { commitOf, createStore, isAncestor, storeAt } from '../../git/store.ts';
 import type { Mount } from '../../system/confined.ts';
@@ -11,16 +9,15 @@ import { type Base, freshBase } from './base.ts';
 import type { Branch } from './branch.ts';
 import { createClone } from './clone.ts';
 import type { Context } from './context.ts';
-import type { Folder, RepositoryFolders } from './folders.ts';
+import type { RepositoryFolders } from './folders.ts';
 import { identityEnv } from './identity.ts';
 import { makeFolder, nest } from './mounts.ts';
-import { ancestors, within } from './paths.ts';
+import { within } from './paths.ts';
 import { digest, readSource, type Source } from './source.ts';
 import { addSubmodules } from './submodules.ts';
 import { begin, type Inheritance, restore } from './succession.ts';
-
-/** Rules that the folders above lay down for a folder. Without them, ignored files would be committed. */
-const INHERITED = ['.gitignore', '.gitattributes'];
+import { excerpt, excerptedPaths } from './view.ts';
+import { HeadMoved, WorkspaceError } from './workspace.ts';
 
 /** Fetches what earlier holders left of this branch, and gives the furthest of it. */
 async function earlierWork({ branch, env }: Context, store: Git, source: Source, { landed }: Base) {
@@ -35,15 +32,15 @@ async function earlierWork({ branch, env }: Context, store: Git, source: Source,
   return { kept, furthest };
 }
 
-async function excerpt(store: Git, commit: string, folders: readonly Folder[]): Promise<string> {
-  const above = folders.flatMap((folder) => ancestors(folder.path));
-  const rules = above.flatMap((folder) => INHERITED.map((name) => path.join(folder, name)));
-  const paths = folders.map((folder) => folder.path);
-  const entries = await listTree(store, commit, [...paths, ...rules]);
-  return writeExcerpt(
-    store,
-    entries.filter((entry) => (entry.mode === FOLDER ? paths : rules).includes(entry.path)),
-  );
+/** Fetches the commit that the remote's branch has to be at. */
+async function pushedWork({ branch }: Context, store: Git, { remote }: Source, base: Base, at: string) {
+  if (!remote)
+    throw new WorkspaceError(`This computer's checkout has no remote to fetch ${branch} from. Add it.`);
+  if (base.failure) throw base.failure;
+  if (!base.landed) throw new HeadMoved(`The branch ${branch} was deleted.`);
+  if (base.landed !== at) throw new HeadMoved(`The branch ${branch} is no longer at ${at.slice(0, 8)}.`);
+  await fetchCommit(store, remote, at);
+  return { kept: null, furthest: at };
 }
 
 function mountsOf(clone: string, { root, folders }: RepositoryFolders): Mount[] {
@@ -66,18 +63,19 @@ export async function openRepository(
 ) {
   const { root, folders } = repository;
   const writes = folders.some((folder) => folder.writable);
-  const whole = folders[0]?.path === '';
+  const whole = !excerptedPaths(repository);
   const source = await readSource(context, repository);
   const base = await freshBase(context, repository, source);
 
   const store = storeAt(path.join(context.dir, digest(root)), context.env, context.signal);
   await createStore(store.dir, base.format, base.mirror.dir);
   if (base.commit) await writeFile(path.join(store.dir, 'HEAD'), `${base.commit}\n`);
+  const at = writes ? inheritance.at : undefined;
   const { kept, furthest } = writes
-    ? await earlierWork(context, store, source, base)
+    ? await (at ? pushedWork(context, store, source, base, at) : earlierWork(context, store, source, base))
     : { kept: null, furthest: null };
   const ahead =
-    furthest && !(base.commit && (await isAncestor(store, furthest, base.commit))) ? furthest : null;
+    at ?? (furthest && !(base.commit && (await isAncestor(store, furthest, base.commit))) ? furthest : null);
   const found = { base: base.commit, resumed: ahead };
   const beginning = await begin(context, store, repository, found, writes ? inheritance : { share: false });
   const { start, resumed, given } = beginning;
@@ -109,7 +107,7 @@ export async function openRepository(
   const mounts = nest([...own, ...clone.mounts, ...submodules.mounts]);
   const notes = [
     ...(base.note ? [base.note] : []),
-    ...(resumed ? [`Work goes on from the commits that ${context.branch} already had.`] : []),
+    ...(resumed && !at ? [`Work goes on from the commits that ${context.branch} already had.`] : []),
     ...beginning.notes,
     ...absent.map((folder) => `${path.join(root, folder.path)} has no committed files, so it began empty.`),
     ...clone.notes,
@@ -128,13 +126,15 @@ export async function openRepository(
     lfs: clone.lfs,
     unpublished: base.unpublished,
     base: base.commit,
+    baseName: base.name,
+    at,
     start,
     shown,
     footing: given
       ? shown.slice(0, 1)
       : [...shown, ...beginning.footing, ...earlier.map((line) => line.replace('-', ''))],
     head: commit,
-    tip: resumed,
+    tip: at ? null : resumed,
     remote: base.landed,
     // A kept branch that this work does not build on is somebody's, and stays.
     local: kept === furthest && resumed === ahead ? kept : null,

@@ -139,3 +139,35 @@ git reset -q --hard
 git update-ref "refs/heads/$ASIDE" "$TIP"
 finish
 `;
+
+/**
+ * Leaves a clean clone as `git merge THEIRS` would, with the files of FILES and the conflicts that were
+ * delivered as `unmerged`. Without any it commits.
+ */
+export const MERGE = `${RECEIVE}
+git rev-parse HEAD >.git/MUSTER_BEFORE
+git update-ref "refs/heads/$BASE" "$THEIRS"
+git read-tree -u --reset "$FILES"
+echo "$THEIRS" >.git/MERGE_HEAD
+printf no-ff >.git/MERGE_MODE
+printf '%s\\n' "$MESSAGE" >.git/MERGE_MSG
+if [ -f ${DELIVERY}/unmerged ]; then git update-index -z --index-info <${DELIVERY}/unmerged
+else git commit -q --cleanup=whitespace -m "$MESSAGE" >&2
+fi
+rm .git/MUSTER_BEFORE
+`;
+
+/** Prints a word if THEIRS is merged, or being merged. */
+export const MERGING = `${PRELUDE}
+if [ "$(git rev-parse -q --verify MERGE_HEAD)" = "$THEIRS" ] || git merge-base --is-ancestor "$THEIRS" HEAD 2>/dev/null
+then echo yes
+fi
+`;
+
+/** Prints the paths that are still in conflict, and as FILES has them. */
+export const UNTOUCHED = `${PRELUDE}
+git diff --name-only --diff-filter=U -z | xargs -0 sh -c '
+  for file; do
+    if git --literal-pathspecs diff --no-ext-diff --quiet "$FILES" -- "$file"; then printf "%s\\\\0" "$file"; fi
+  done' sh
+`;

@@ -24,7 +24,10 @@ export interface Source {
 export const digest = (...parts: unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 
-export async function readSource(context: Context, repository: RepositoryFolders): Promise<Source> {
+export async function readSource(
+  context: Pick<Context, 'home' | 'env' | 'signal'>,
+  repository: Pick<RepositoryFolders, 'root' | 'url' | 'cloned'>,
+): Promise<Source> {
   const { env, signal } = context;
   const { root, url } = repository;
   if (repository.cloned && url) {

@@ -29,8 +29,9 @@ function besideRemote(declared: string, remote: Remote | null): string | null {
   return other.host === own.host && beside ? url : null;
 }
 
-function sourceOf(parent: ClonePlan, name: string, root: string, declared: Config): Source {
-  const { config, local, remote } = parent.source;
+/** `root` is where the owner's checkout would have the submodule. */
+export function submoduleSource(parent: Source, name: string, root: string, declared: Config): Source {
+  const { config, local, remote } = parent;
   const key = `submodule.${name}.url`;
   const url = valueOf(config, key) ?? besideRemote(valueOf(declared, key) ?? '', remote);
   const stored = path.join(local.url, 'modules', name.split('/').includes('..') ? '' : name);
@@ -56,7 +57,7 @@ export async function addSubmodules(context: Context, parent: ClonePlan, clone: 
     const name = subsections(declared, 'submodule', 'path').find(([, value]) => value === folder)?.[0];
     if (name === undefined) continue;
     const root = path.join(parent.root, folder);
-    const source = sourceOf(parent, name, root, declared);
+    const source = submoduleSource(parent.source, name, root, declared);
     const store = storeAt(
       path.join(context.home, 'mirrors', digest(parent.mirror, name)),
       context.env,

@@ -6,12 +6,13 @@ import { readJson, writeJson } from '../../system/json-file.ts';
 import { absorb, keepAsides } from './absorb.ts';
 import type { Branch } from './branch.ts';
 import { createCheckpoints } from './checkpoint.ts';
-import { collect, describe, hasUncollected, noWork, unlock } from './collect.ts';
+import { changesUpTo, collect, describe, hasUncollected, noWork, unlock } from './collect.ts';
 import type { Context } from './context.ts';
 import { discard } from './disk.ts';
 import type { Folders } from './folders.ts';
 import { enter, leave, sweep } from './in-place.ts';
 import { land } from './land.ts';
+import { isMerging, mergeBase } from './merge-base.ts';
 import { nest } from './mounts.ts';
 import { openRepository } from './repository.ts';
 import type { Inheritance } from './succession.ts';
@@ -66,6 +67,8 @@ export async function openTask(
   const opened = await step(context, 'set up the workspace', async () => {
     signal?.throwIfAborted();
     const existing = load(context);
+    if (inheritance.at && existing?.branch && existing.branch.at !== inheritance.at)
+      throw new Error(`The workspace in ${context.dir} was opened at another commit.`);
     if (existing?.branch) await unlock({ ...context, signal }, existing.branch);
     const state = existing ?? (await create({ ...context, signal }, folders, inheritance));
     return { ...state, mounts: nest([...state.mounts, ...(await enter(context.dir, folders.plain))]) };
@@ -84,13 +87,24 @@ export async function openTask(
     return { branch: head === before.head ? before : await update(before, { head, tip, sent }), notes };
   }
 
+  /** Commits the session's work so that other work can come in. The next collection tells what was found. */
+  async function makeRoom(before: Branch): Promise<Branch> {
+    const { branch, notes } = await gather(before, '');
+    return update(branch, { untold: [...(before.untold ?? []), ...notes] });
+  }
+
   const checkpoint = createCheckpoints(context);
 
-  const put = (wanted: Landing['place']) =>
+  const put = (wanted: Landing['place'], replaces: readonly string[] = []) =>
     step(context, 'deliver the branch', async () => {
       const branch = current();
       if (!branch?.tip) return null;
-      const landing = await land(context, branch, branch.tip, wanted);
+      const landing = await land(
+        context,
+        { ...branch, sent: [...branch.sent, ...replaces] },
+        branch.tip,
+        wanted,
+      );
       const moved = landing.branch === context.branch ? { [landing.place]: landing.commit } : {};
       await update(branch, { ...moved, safe: landing.commit });
       return landing;
@@ -136,20 +150,39 @@ export async function openTask(
           throw new WorkspaceError(
             `The work of ${name} has no repository to go into on this computer. Check its folders.`,
           );
-        const { branch: gathered, notes } = await gather(before, '');
-        const branch = await update(gathered, { untold: [...(before.untold ?? []), ...notes] });
+        const branch = await makeRoom(before);
         const { change, ...outcome } = await absorb(context, branch, bundle, name);
         await update(branch, change);
         return outcome;
+      }),
+    change: () =>
+      step(context, 'read the change', async () => {
+        const branch = current();
+        const tip = branch?.tip ?? branch?.at;
+        const { diff, changedFiles } = branch && tip ? await changesUpTo(context, branch, tip) : noWork();
+        return { diff, changedFiles };
+      }),
+    mergeBase: () =>
+      step(context, 'merge the base', async () => {
+        const before = current();
+        if (!before || (await isMerging(context, before)))
+          return { conflicts: before?.merge?.conflicts ?? [], outside: [] };
+        const branch = await makeRoom(before);
+        return mergeBase(context, branch, (change) => update(branch, change));
       }),
     markSent: () =>
       context.queue(context.dir, async () => {
         const branch = current();
         if (branch) await update(branch, { safe: branch.tip });
       }),
-    land: () => put('remote'),
+    land: (options) => put('remote', options?.replaces),
     keep: () => put('local'),
     release,
+    discard: () =>
+      context.queue(context.dir, async () => {
+        release();
+        await erase(context);
+      }),
     remove: () =>
       step(context, 'remove the workspace', async () => {
         release();
