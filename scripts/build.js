@@ -1,4 +1,4 @@
-// Builds `dist`: the command, the scripted agent and the web app, each with its libraries bundled.
+// Builds `dist`: the command, the scripted agent, the deploy runner and the web app, with their libraries.
 // With --clean, nothing of an earlier build stays.
 import { chmod, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -45,6 +45,15 @@ const buildScriptedAgent = (out) =>
   });
 
 /** @param {string} out */
+const buildDeployRunner = (out) =>
+  build({
+    ...forNode,
+    input: 'src/node/deploys/runner.ts',
+    external: ['libsql'],
+    output: { file: path.join(out, 'deploy-runner.js'), codeSplitting: false },
+  });
+
+/** @param {string} out */
 const buildApp = (out) =>
   buildWeb({
     root: path.join(root, 'src/web'),
@@ -58,7 +67,12 @@ const builtFrom = fingerprint();
 await mkdir(path.join(root, '.cache'), { recursive: true });
 const out = await mkdtemp(path.join(root, '.cache', 'build-'));
 try {
-  const results = await Promise.allSettled([buildCommand(out), buildScriptedAgent(out), buildApp(out)]);
+  const results = await Promise.allSettled([
+    buildCommand(out),
+    buildScriptedAgent(out),
+    buildDeployRunner(out),
+    buildApp(out),
+  ]);
   const failures = results.filter((result) => result.status === 'rejected');
   for (const { reason } of failures) console.error(reason instanceof Error ? reason.message : reason);
   if (failures.length > 0) {

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createInterface } from 'node:readline';
 import { LIMITS } from '../protocol/limits.ts';
 import { render, tell } from './terminal.ts';
@@ -14,6 +15,32 @@ export async function textOrInput(text: string): Promise<string> {
       throw new Error(`The text is over the limit of ${LIMITS.messageBytes / 1024} KiB.`);
   }
   return input.trimEnd();
+}
+
+/** A line that a terminal does not show, or all of a pipe without its last line end. */
+export async function secretInput(prompt: string, maxBytes: number): Promise<string> {
+  if (process.stdin.isTTY) {
+    const hidden = createInterface({ input: process.stdin, terminal: true });
+    process.stderr.write(prompt);
+    const lines: string[] = [];
+    // The further lines of a paste come at once.
+    hidden.on('line', (line) => lines.push(line) === 1 && setTimeout(() => hidden.close(), 100));
+    await new Promise((resolve) => hidden.once('close', resolve));
+    process.stderr.write('\n');
+    if (lines.length > 1 || (lines.length > 0 && hidden.line))
+      throw new Error('Give a key of several lines from a file, with `< FILE`.');
+    return lines[0] ?? '';
+  }
+  const pieces: Buffer[] = [];
+  let size = 0;
+  for await (const piece of process.stdin as AsyncIterable<Buffer>) {
+    pieces.push(piece);
+    if ((size += piece.length) > 2 * maxBytes)
+      throw new Error(`The key is over the limit of ${maxBytes / 1024} KiB.`);
+  }
+  const bytes = Buffer.concat(pieces);
+  if (!isUtf8(bytes)) throw new Error('The key is not UTF-8 text. Encode it first, as with base64.');
+  return new TextDecoder().decode(bytes).replace(/\r?\n$/, '');
 }
 
 /** Null without a terminal, where nothing is asked. */

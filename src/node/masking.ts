@@ -2,7 +2,8 @@
 const SHORTEST_SECRET = 8;
 const MASK = '[secret]';
 
-const realSecrets = (secrets: readonly string[]) => secrets.filter(({ length }) => length >= SHORTEST_SECRET);
+export const realSecrets = (secrets: readonly string[]) =>
+  secrets.filter(({ length }) => length >= SHORTEST_SECRET);
 
 export const mask = (text: string, secrets: readonly string[]): string =>
   realSecrets(secrets).reduce((masked, secret) => masked.replaceAll(secret, MASK), text);

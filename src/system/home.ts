@@ -19,11 +19,14 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
     node: {
       lock: inside('node', 'lock'),
       settings: inside('node', 'settings.json'),
+      keys: inside('node', 'keys.json'),
+      deploys: inside('node', 'deploys'),
       status: inside('node', 'status.json'),
       activity: inside('node', 'activity.log'),
       withdrawals: inside('node', 'withdrawals.json'),
       sessions: inside('node', 'sessions'),
       workspaces: inside('node', 'workspaces'),
+      forges: inside('node', 'forges'),
       scratch: inside('node', 'scratch'),
     },
   };

@@ -15,7 +15,8 @@ function synopsis(command): string {
     return argument.required ? argument.name() : `[${argument.name()}]`;
   });
   const options = command.options.map(({ flags }) => `[${flags.replace(/^-\w, |[<>]/g, '')}]`);
-  return [pathOf(command), ...operands, ...options].join(' ');
+  const last = operands.at(-1)?.startsWith('-- ') ? operands.splice(-1) : [];
+  return [pathOf(command), ...operands, ...options, ...last].join(' ');
 }
 
 function examplesOf(command): string[] {

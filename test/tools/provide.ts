@@ -25,8 +25,12 @@ const find = (commands: string[]) =>
 export async function setup() {
   // Tests give their processes homes of their own, from which this user's cache is out of sight.
   process.env.PATH = [process.env.PATH, cacheFolder()].join(path.delimiter);
+  const unpacked = ['gnome-keyring', 'dbus'].map((name) => path.join(filesOf(name), 'usr/bin'));
+  process.env.PATH = [process.env.PATH, ...unpacked].join(path.delimiter);
   await provide('bubblewrap', ['bwrap'], () => findBubblewrap());
   await provide('git-lfs', ['git-lfs'], unpackGitLfs);
+  await provide('gnome-keyring', ['gnome-keyring-daemon'], () => unpackProgram('gnome-keyring'));
+  await provide('dbus', ['dbus-run-session'], () => unpackProgram('dbus'));
   process.env.MUSTER_TEST_CHROMIUM ||= (await provide('chromium', CHROMIUMS, unpackChromium)) ?? '';
   await fetchGitea(onProgress).catch((error) => onProgress(`Could not fetch Gitea: ${error.message}`));
   process.env.MUSTER_TEST_GITEA = giteaPath();
@@ -55,6 +59,14 @@ async function install(name: string) {
   await (updated ??= apt('apt-get', ['-qq', 'update'], { reject: false }));
   await apt('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=300', 'install', '--no-install-recommends', name]);
 }
+
+const filesOf = (name: string) => path.join(cacheFolder(), `${name}-files`);
+
+/** A package with whatever it needs and this system lacks. */
+const unpackProgram = (name: string) =>
+  inWorkFolder(async (work) =>
+    rename(await unpackPackage(work, name, { withDependencies: true }), filesOf(name)),
+  );
 
 const unpackGitLfs = () =>
   inWorkFolder(async (work) => {

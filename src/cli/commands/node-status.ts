@@ -4,6 +4,7 @@ import type { Settings } from '../../node/settings.ts';
 import { readSignIn } from '../../system/sign-in.ts';
 import type { Answer, Context } from '../command.ts';
 import { chosenSettings, type Computer, readComputer } from '../computer.ts';
+import { targetRows } from '../show/targets.ts';
 import { facts, type Line, localTime, section, type Span, styled, table } from '../terminal.ts';
 import { showChannels, showSize } from '../values.ts';
 
@@ -74,6 +75,7 @@ export async function status({ home }: Context): Promise<Answer> {
       ['hub', value.hub],
       ['node', stateOf(computer)],
       ['tasks', [`${tasks.length} of ${settings.maxTasks}`, ...tasks].join('\n')],
+      ['pull requests', settings.pullRequests],
       ['disk quota', showSize(settings.diskQuotaGib)],
       [
         'sandbox',
@@ -87,6 +89,7 @@ export async function status({ home }: Context): Promise<Answer> {
     ...section('Engines', table(engineRows, '  ')),
     ...section('Channels', channelLines(computer)),
     ...section('Folders', table(folderRows(settings), '  ')),
+    ...section('Deploy targets', table(targetRows(settings.targets), '  ')),
     ...section(
       'Warnings',
       warnings.map((warning) => ['  ', styled('red', warning)]),

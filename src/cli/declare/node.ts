@@ -1,6 +1,7 @@
 import type { MusterCommand } from '../command.ts';
 import { NODE_KEYS } from '../keys.ts';
 import { channelName, list, oneOf, plainName, wholeNumber } from '../values.ts';
+import { declareKeys, declareTargets } from './node-deploys.ts';
 import { running } from './start.ts';
 
 const reports = () => import('../commands/node-status.ts');
@@ -54,6 +55,8 @@ export function declareNode(program: MusterCommand): void {
 
   declareFolders(node);
   declareEngines(node);
+  declareKeys(node);
+  declareTargets(node);
 }
 
 function declareFolders(node: MusterCommand): void {
