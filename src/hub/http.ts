@@ -16,6 +16,7 @@ import { describeApi } from './openapi.ts';
 import { accountRoutes } from './routes/accounts.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { channelRoutes } from './routes/channels.ts';
+import { deliveryRoutes } from './routes/delivery.ts';
 import { workRoutes } from './routes/work.ts';
 import type { Handlers, Services } from './services.ts';
 
@@ -56,6 +57,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     ...agentRoutes(services),
     ...channelRoutes(services),
     ...workRoutes(services),
+    ...deliveryRoutes(services),
   };
 
   async function viewerOf({ req: request }: Context): Promise<Viewer> {

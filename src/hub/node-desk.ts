@@ -3,9 +3,10 @@ import { type Chunks, fetchBytes, MissingChunk } from '../bus/blobs.ts';
 import type { UplinkHandlers } from '../bus/node-door.ts';
 import type { Part } from '../machines/part.ts';
 import type { Advert } from '../protocol/advert.ts';
-import type { NodeAct } from '../protocol/events.ts';
+import type { LookoutAct, NodeAct } from '../protocol/events.ts';
 import { agentAddress, channelAddress, splitAddress, taskOfPart } from '../protocol/ids.ts';
 import { SECOND } from '../protocol/limits.ts';
+import { proseIn } from '../protocol/report.ts';
 import type { Presence } from '../protocol/uplink.ts';
 import { isIn } from '../views/snapshots.ts';
 import type { Views } from '../views/views.ts';
@@ -39,7 +40,8 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
     const account = views.account(handle);
     const serves = advert.serves.filter((channel) => account && visibleTo(account, views).mayServe(channel));
     const folders = Object.entries(advert.folders).filter(([channel]) => serves.includes(channel));
-    return { ...advert, serves, folders: Object.fromEntries(folders) };
+    const targets = advert.targets.filter(({ channel }) => serves.includes(channel));
+    return { ...advert, serves, targets, folders: Object.fromEntries(folders) };
   }
 
   async function heldPart(agent: string, part: string, position: number): Promise<Part> {
@@ -50,16 +52,10 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
   }
 
   /** A record that named missing text could never be shown, and one that named another's bundle would delete it. */
-  async function checkBlobs(part: string, act: NodeAct): Promise<void> {
+  async function checkBlobs(part: string, act: NodeAct | LookoutAct): Promise<void> {
     const shelves = `shelf.${taskOfPart(splitAddress(part).id)}-`;
     for (const report of act.type === 'report' ? act.reports : []) {
-      const texts =
-        report.type === 'finished'
-          ? [report.result, report.diff]
-          : report.type === 'share'
-            ? [report.brief]
-            : [];
-      const blobs = texts.filter((text) => text !== null && typeof text !== 'string');
+      const blobs = proseIn(report).filter((text) => text !== null && typeof text !== 'string');
       const bundle = 'bundle' in report ? report.bundle?.owner : undefined;
       if (
         blobs.some(({ owner }) => owner !== part) ||

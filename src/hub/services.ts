@@ -2,7 +2,7 @@ import type { Accounts } from '../accounts/accounts.ts';
 import type { Viewer } from '../accounts/visibility.ts';
 import type { Chunks } from '../bus/blobs.ts';
 import type { Output, ParsedInput } from '../protocol/api.ts';
-import type { ChannelEvent, TaskEvent } from '../protocol/events.ts';
+import type { ActorEvent } from '../protocol/events.ts';
 import type { Log } from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { RouteName } from '../protocol/routes.ts';
@@ -32,15 +32,20 @@ export type Handlers<Names extends RouteName> = {
   [Name in Names]: (input: ParsedInput<Name>, viewer: Viewer) => Promise<Output<Name>> | Output<Name>;
 };
 
-/** Tells an actor what a person wants, and passes its refusal on to them. */
+/** Tells an actor what a person wants, and passes its refusal on to them. `through` also waits for what it sends. */
 export async function demand(
   { coordinator }: Services,
   viewer: Viewer,
   to: string,
-  event: ChannelEvent | TaskEvent,
+  event: ActorEvent,
+  { through = false } = {},
 ) {
   if (viewer.account.kind === 'machine')
     throw new Refusal('forbidden', 'Only a person can do that. This is a machine account.');
-  const refusal = await coordinator.tell({ to, from: `account.${viewer.account.handle}`, event });
+  const refusal = await (through ? coordinator.tellThrough : coordinator.tell)({
+    to,
+    from: `account.${viewer.account.handle}`,
+    event,
+  });
   if (refusal !== null) throw new Refusal('conflict', refusal);
 }

@@ -30,15 +30,36 @@ const blankAgent = (id: string): AgentContext => ({
   name: '',
   presence: 'offline',
   boot: null,
-  advert: { displayName: '', serves: [], folders: {}, profiles: [], tools: [], slots: 0, unable: null },
+  advert: {
+    displayName: '',
+    serves: [],
+    folders: {},
+    profiles: [],
+    tools: [],
+    slots: 0,
+    merges: false,
+    targets: [],
+    unable: null,
+  },
   advertRevision: 0,
   revision: 0,
 });
 
 function statusIn(channel: string, { id, account, name, presence, advert }: AgentContext) {
-  const { serves, folders, ...abilities } = advert;
+  const { serves, folders, targets, ...abilities } = advert;
   const own = Object.hasOwn(folders, channel) ? folders[channel] : undefined;
-  return { ...abilities, id, account, name, presence, serves: serves.includes(channel), folders: own ?? {} };
+  return {
+    ...abilities,
+    id,
+    account,
+    name,
+    presence,
+    serves: serves.includes(channel),
+    folders: own ?? {},
+    targets: targets
+      .filter((each) => each.channel === channel)
+      .map(({ tag, name: target }) => ({ tag, name: target })),
+  };
 }
 
 /** Applies a change, and tells each channel that would see a difference. */

@@ -91,7 +91,16 @@ export function reported(card: Card, report: Report): Card {
     }
     case 'gave-up':
       return report.cause === 'crashed' || report.cause === 'withdrawn' ? noted(card, report.reason) : card;
+    case 'changed':
+      return { ...card, changedFiles: report.changedFiles, diff: report.diff };
+    case 'did':
+      return 'text' in report.outcome && report.outcome.type !== 'checked'
+        ? { ...card, result: report.outcome.text }
+        : card;
     case 'checkpoint':
+    case 'deploy':
+    case 'observed':
+    case 'starting':
     case 'share':
     case 'resting':
     case 'working':

@@ -16,7 +16,8 @@ export type OpenTask = z.infer<typeof OpenTask>;
 
 export const ChannelContext = z.object({
   name: z.string(),
-  creator: z.string(),
+  /** The first created it. They stand in while the notify list is empty. */
+  admins: z.array(z.string()),
   /** Rises with each change, and orders the standings that tasks are sent. */
   revision: z.int(),
   instruction: Prose,
@@ -26,14 +27,14 @@ export const ChannelContext = z.object({
   agents: z.array(AgentStatus),
   roster: z.array(z.string()),
   projects: z.array(Project),
-  /** Unfinished tasks, in the order in which they get a place. */
+  /** Unfinished tasks, watches and deploys, in the order in which they get a place. */
   tasks: z.array(OpenTask),
 });
 export type ChannelContext = z.infer<typeof ChannelContext>;
 
 export const blankChannel = (name: string): ChannelContext => ({
   name,
-  creator: '',
+  admins: [],
   revision: 0,
   instruction: '',
   notify: [],

@@ -15,6 +15,7 @@ const BLANK_PROJECT: Omit<Project, 'tag'> = {
   setup: null,
   check: null,
   needs: [],
+  bots: [],
   prefix: '',
   suffix: '',
   roles: {},
@@ -48,6 +49,9 @@ function changeProject(channel: ChannelContext, tag: string, change: (project: P
 }
 
 export const configure: Change<'configure'> = (channel, { settings }) => ({ ...channel, ...settings });
+
+export const addAdmin: Change<'add-admin'> = (channel, { handle }) =>
+  channel.admins.includes(handle) ? channel : { ...channel, admins: [...channel.admins, handle] };
 
 export const addToRoster: Change<'add-to-roster'> = (channel, { agent }) => {
   if (channel.roster.includes(agent)) return channel;

@@ -1,8 +1,8 @@
 // How a channel lets work in: mentions, the ten places, and who may take each task.
 import type { ChannelEvent, Standing } from '../protocol/events.ts';
-import { ANYONE, type Mention, taskAddress, taskOf } from '../protocol/ids.ts';
+import { ANYONE, type Mention, partAddress, taskOf } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { ProjectSetup } from '../protocol/project.ts';
+import { ProjectSetup, USUAL_ROLE } from '../protocol/project.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { candidateOf, isAddressed, nameOf } from '../rules/eligibility.ts';
 import { shorten } from '../rules/shorten.ts';
@@ -39,6 +39,7 @@ export function whyRefused(channel: ChannelContext, mention: Mentioned, on: bool
   }
   if (!on)
     return `This channel's agents are switched off. An admin can run: muster channel set ${channel.name} enabled on`;
+  if (mention.deploy !== undefined) return null;
   const absences = mention.addressed.map((each) => whyAbsent(channel, each));
   if (!absences.includes(null)) return shorten(absences.join(' '), 2000);
   if (placesTaken(channel) < LIMITS.places) return null;
@@ -46,18 +47,24 @@ export function whyRefused(channel: ChannelContext, mention: Mentioned, on: bool
 }
 
 export function standingOf(channel: ChannelContext, task: OpenTask, on: boolean): Standing {
-  const roles = projectOf(channel, task.ask.project)?.roles ?? {};
-  const all = rosterOf(channel).map((agent) => ({
-    addressed: isAddressed(agent, task.ask),
-    candidate: candidateOf(agent, task.ask, roles[agent.id]?.role ?? 'allowed', on),
-  }));
+  const { ask } = task;
+  const roles = projectOf(channel, ask.project)?.roles ?? {};
+  const roster = rosterOf(channel);
+  const all = roster.flatMap((agent) => {
+    const candidate = candidateOf(agent, ask, roles[agent.id] ?? USUAL_ROLE, on);
+    return candidate ? { addressed: isAddressed(agent, ask), candidate } : [];
+  });
+  const targets = roster.flatMap((agent) =>
+    agent.targets.filter(({ tag }) => tag === ask.project).map(({ name }) => name),
+  );
   return {
     revision: channel.revision,
     placed: task.place === 'held' ? task.revision : null,
     candidates: all.filter(({ addressed }) => addressed).map(({ candidate }) => candidate),
     widenable: all.some(({ addressed, candidate }) => !addressed && candidate.obstacle === null),
     leaseTerm: channel.leaseTerm,
-    notify: channel.notify,
+    notify: channel.notify.length > 0 ? channel.notify : channel.admins,
+    targets: [...new Set(targets)],
   };
 }
 
@@ -78,9 +85,21 @@ export function admit(
   mention: Mentioned,
 ): { channel: ChannelContext; letter: Letter } {
   const project = projectOf(before, mention.project);
-  const { addressed, profile, title, text } = mention;
-  const ask = { addressed, profile, project: project?.tag ?? null, needs: project?.needs ?? [] };
-  const task: OpenTask = { id: taskOf(mention.message), revision: 0, place: 'held', ask };
+  const { addressed, profile, title, text, deploy = null } = mention;
+  const ask = {
+    addressed,
+    profile,
+    project: project?.tag ?? null,
+    needs: project?.needs ?? [],
+    excluded: [],
+    deploy: null,
+  };
+  const task: OpenTask = {
+    id: taskOf(mention.message),
+    revision: 0,
+    place: deploy === null ? 'held' : 'none',
+    ask,
+  };
   const channel = { ...before, revision: before.revision + 1, tasks: [...before.tasks, task] };
   const brief = {
     instruction: channel.instruction,
@@ -97,8 +116,8 @@ export function admit(
     brief,
   };
   const standing = standingOf(channel, task, true);
-  const event = { type: 'open', request, ask, standing, notes: notesOn(channel, mention) } as const;
-  return { channel, letter: { to: taskAddress(task.id), event } };
+  const event = { type: 'open', request, ask, standing, notes: notesOn(channel, mention), deploy } as const;
+  return { channel, letter: { to: partAddress(task.id), event } };
 }
 
 export function withTaskStatus(
@@ -134,7 +153,7 @@ export function settle(
     const standing = standingOf(channel, task, on);
     const told = was && { ...standingOf(before.channel, was, before.on), revision: standing.revision };
     const same = was?.revision === task.revision && JSON.stringify(told) === JSON.stringify(standing);
-    return same ? [] : [{ to: taskAddress(task.id), event: { type: 'standing', standing } }];
+    return same ? [] : [{ to: partAddress(task.id), event: { type: 'standing', standing } }];
   });
   return { channel, letters };
 }

@@ -32,6 +32,7 @@ const whileSwitched = (on: boolean) => {
     'task-status': does('takeTaskStatus'),
     'agent-status': does('takeAgentStatus'),
     configure: does('configure'),
+    'add-admin': does('addAdmin'),
     'add-to-roster': does('addToRoster'),
     'remove-from-roster': does('removeFromRoster'),
     'add-project': does('addProject'),
@@ -44,14 +45,14 @@ const whileSwitched = (on: boolean) => {
 const machine = setup({
   types: { context: {} as ChannelContext, events: {} as Event },
   guards: {
-    isByCreator: ({ context, event }) => event.type === 'create' && event.by === context.creator,
+    isByCreator: ({ context, event }) => event.type === 'create' && event.by === context.admins[0],
     isSwitchedOn: ({ event }) => event.type === 'switch' && event.enabled,
   },
   actions: {
     ...effects,
     create: assign(({ event }) => {
       assertEvent(event, 'create');
-      return { creator: event.by };
+      return { admins: [event.by] };
     }),
     answerMention: action(({ context, event, enqueue }, { on }) => {
       assertEvent(event, 'mention');
@@ -71,6 +72,7 @@ const machine = setup({
     takeTaskStatus: change(withTaskStatus),
     takeAgentStatus: change(settings.withAgentStatus),
     configure: change(settings.configure),
+    addAdmin: change(settings.addAdmin),
     addToRoster: change(settings.addToRoster),
     removeFromRoster: change(settings.removeFromRoster),
     addProject: change(settings.addProject),

@@ -1,10 +1,10 @@
 import { type EventObject, enqueueActions, type MachineContext } from 'xstate';
 import { BLOBS_ADDRESS } from '../protocol/ids.ts';
-import type { AgentEvent, ChannelEvent, Purge, ShareEvent, TaskEvent } from '../protocol/events.ts';
+import type { ActorEvent, Purge } from '../protocol/events.ts';
 
 export interface Letter {
   to: string;
-  event: TaskEvent | ShareEvent | ChannelEvent | AgentEvent | Purge;
+  event: ActorEvent | Purge;
 }
 
 /** A new context, and what has to be sent because of it. */

@@ -1,6 +1,6 @@
 // A task's shares: giving them, keeping them told, and handing their outcomes back to the lead.
 import type { ShareEvent, ShareStanding, TaskEvent } from '../protocol/events.ts';
-import { ANYONE, type Mention, mentionText, shareAddress, shareOf } from '../protocol/ids.ts';
+import { ANYONE, type Mention, mentionText, partAddress, partOf } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
@@ -8,12 +8,13 @@ import { addresses } from '../rules/intent.ts';
 import { currentCard } from './card.ts';
 import { type Change, type Letter, purge } from './effects.ts';
 import { steeredBy } from './lease.ts';
-import { shelfOf, type TaskContext, withNotice, withStanding } from './task-context.ts';
+import { withNotice, withStanding } from './listing.ts';
+import { shelfOf, type TaskContext } from './task-context.ts';
 
 type Given = TaskContext['shares'][number];
 
 const toShare = (task: TaskContext, { number }: Given, event: ShareEvent): Letter => ({
-  to: shareAddress(shareOf(task.id, number)),
+  to: partAddress(partOf(task.id, 'share', number)),
   event,
 });
 

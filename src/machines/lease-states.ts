@@ -7,8 +7,8 @@ import { applying, type Change, ignored, purge, refused } from './effects.ts';
 import * as rules from './lease.ts';
 import type { Lease, On } from './lease.ts';
 
-const fenced = refused('This lease is not yours any more.');
-const notOffered = refused('This work is not on offer to you.');
+export const fenced = refused('This lease is not yours any more.');
+export const notOffered = refused('This work is not on offer to you.');
 
 /** While nobody holds the work. */
 export const seeking = {
@@ -53,7 +53,7 @@ export const held = {
   on: {
     claim: [{ guard: 'isOwnLease', actions: 'resume' }, { guard: 'isRepeatedClaim', ...ignored }, notOffered],
     decline: ignored,
-    permit: [{ guard: 'holds', ...ignored }, fenced],
+    permit: [{ guard: 'holds', actions: 'permit' }, fenced],
     silence: { guard: 'isCurrentEpoch', target: '#seeking.lost' },
     report: [
       { guard: 'isRepeatedReport', ...ignored },
@@ -123,6 +123,7 @@ export function leaseLogic<Context extends { lease: Lease }, Event extends Event
       decline: change(rules.decline),
       undecline: change(rules.undecline),
       record: applying<Context, Event>()(record),
+      permit: change(rules.permit),
       steer: change(rules.steer),
       noteKept: change(rules.noteKept),
       afresh: change(rules.afresh),

@@ -34,6 +34,9 @@ export const Lease = z.object({
   /** What a successor starts from, and where such bundles are kept. */
   checkpoint: Blob.nullable(),
   shelf: z.string(),
+  /** The holders whose work has left their computers, and the last commits that they were permitted to push. */
+  authors: z.array(z.string()),
+  permitted: z.array(z.string()),
   /** Why the work ended as it did. */
   reason: z.string().nullable(),
 });
@@ -59,6 +62,8 @@ export const blankLease: Lease = {
   cards: [blankCard(1)],
   checkpoint: null,
   shelf: '',
+  authors: [],
+  permitted: [],
   reason: null,
 };
 
@@ -147,6 +152,16 @@ export const alreadyReported = (lease: Lease, batch: On<'report'>): boolean =>
 export const mayReport = (lease: Lease, batch: On<'report'>): boolean =>
   holds(lease, batch) && batch.first <= lease.reported + 1;
 
+const authored = (lease: Lease): Lease => ({
+  ...lease,
+  authors: [...new Set([...lease.authors, String(lease.holder?.agent)])],
+});
+
+export const permit = (lease: Lease, { pushes }: On<'permit'>): Lease =>
+  pushes === undefined
+    ? lease
+    : { ...authored(lease), permitted: [...new Set([...lease.permitted, pushes])].slice(-2 * LIMITS.grants) };
+
 export function take(lease: Lease, report: Report): Lease {
   const next = {
     ...lease,
@@ -156,8 +171,8 @@ export function take(lease: Lease, report: Report): Lease {
   if (report.type === 'working') return { ...next, working: true };
   if (report.type === 'resting')
     return { ...next, working: true, resting: lease.steered >= lease.steering.length };
-  if (report.type === 'checkpoint') return { ...next, checkpoint: report.bundle };
-  if (report.type === 'finished') return { ...next, checkpoint: report.bundle ?? lease.checkpoint };
+  if (report.type === 'share' && report.bundle) return authored(next);
+  if ('bundle' in report && report.bundle) return { ...authored(next), checkpoint: report.bundle };
   if (report.type === 'steered') {
     const steered = Math.min(Math.max(lease.steered, report.upTo), lease.steering.length);
     return { ...next, steered, delivered: Math.max(lease.delivered, steered) };

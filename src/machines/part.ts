@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { Request } from '../protocol/events.ts';
+import { taskAddress, taskOfPart } from '../protocol/ids.ts';
 import { blankLease, Lease, release } from './lease.ts';
 
-/** What a task and a share have in common: work that one agent at a time holds. */
+/** What a task and its parts have in common: work that one agent at a time holds. */
 export const Part = z.object({
   id: z.string(),
   createdAt: z.number(),
@@ -30,3 +31,7 @@ export const endedFor = <Context extends Part>(part: Context, reason: string, at
   ...part,
   lease: release({ ...part.lease, reason }, { at }),
 });
+
+export const toTask = ({ id }: Part): string => taskAddress(taskOfPart(id));
+
+export const isUnopened = ({ context }: { context: Part }): boolean => context.createdAt === 0;

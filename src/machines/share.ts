@@ -2,14 +2,14 @@ import { assertEvent, assign, setup } from 'xstate';
 import { z } from 'zod';
 import type { Chart, Stamped } from '../protocol/chart.ts';
 import { ShareEvent, type ShareStanding } from '../protocol/events.ts';
-import { taskAddress, taskOfPart } from '../protocol/ids.ts';
+import { numberOfPart } from '../protocol/ids.ts';
 import { MINUTE } from '../protocol/limits.ts';
 import type { Reply, ShareOutcome } from '../protocol/wanted.ts';
 import { currentCard } from './card.ts';
 import { applying, effects, ignored, type Letter, refused } from './effects.ts';
 import { held, leaseDelays, leaseEvents, leaseLogic, planningThenWorking, seeking } from './lease-states.ts';
 import { newReplies, type On, repliesIn } from './lease.ts';
-import { blankPart, endedFor, Part } from './part.ts';
+import { blankPart, endedFor, isUnopened, Part, toTask } from './part.ts';
 
 export const ShareContext = Part.extend({ standingRevision: z.int() });
 export type ShareContext = z.infer<typeof ShareContext>;
@@ -26,8 +26,6 @@ const withStanding = (
     ? share
     : { ...share, standingRevision: revision, lease: { ...share.lease, candidates, term: leaseTerm } };
 
-const toTask = ({ id }: ShareContext) => taskAddress(taskOfPart(id));
-
 const passOn = (share: ShareContext, replies: Reply[]): Letter[] =>
   replies.length === 0 ? [] : [{ to: toTask(share), event: { type: 'steer', replies } }];
 
@@ -35,13 +33,17 @@ const tellLead = (ending: ShareOutcome['ending']) =>
   ({
     type: 'send',
     params: ({ context }: { context: ShareContext }): Letter => {
-      const { cards, reason, checkpoint } = context.lease;
+      const { cards, reason, checkpoint, authors } = context.lease;
       const { agentName, result } = currentCard(cards);
       const text = (ending === 'done' ? result : reason?.slice(0, 500)) ?? '';
-      const number = Number(context.id.split('-s')[1]);
+      const number = numberOfPart(context.id);
       return {
         to: toTask(context),
-        event: { type: 'share-ended', number, outcome: { ending, agentName, text, bundle: checkpoint } },
+        event: {
+          type: 'share-ended',
+          number,
+          outcome: { ending, agentName, text, bundle: checkpoint, authors },
+        },
       };
     },
   }) as const;
@@ -52,7 +54,7 @@ const apply = applying<ShareContext, Event>();
 const machine = setup({
   types: { context: {} as ShareContext, events: {} as Event },
   delays: { ...leaseDelays, aMinute: MINUTE },
-  guards: { ...lease.guards, isUnopened: ({ context }) => context.createdAt === 0 },
+  guards: { ...lease.guards, isUnopened },
   actions: {
     ...effects,
     ...lease.actions,

@@ -2,26 +2,30 @@ import { assertEvent, assign, setup } from 'xstate';
 import type { Chart, Stamped } from '../protocol/chart.ts';
 import { TaskEvent } from '../protocol/events.ts';
 import { DAY, HOUR } from '../protocol/limits.ts';
+import * as delivery from './delivery.ts';
 import { applying, effects, ignored, refused } from './effects.ts';
 import * as leadership from './leadership.ts';
 import { held, leaseDelays, leaseEvents, leaseLogic, planningThenWorking, seeking } from './lease-states.ts';
+import { newReplies } from './lease.ts';
+import { alerting, listingActions, needs, tellChannel, withNotice } from './listing.ts';
 import { endedFor } from './part.ts';
 import * as task from './task-context.ts';
 import { TaskContext } from './task-context.ts';
 
 type Event = Stamped<TaskEvent>;
 
-const lease = leaseLogic<TaskContext, Event>(leadership.onReport);
+const lease = leaseLogic<TaskContext, Event>((context, report) =>
+  (report.type === 'share' ? leadership : delivery).onReport(context, report),
+);
 const apply = applying<TaskContext, Event>();
 
-const tellChannel = {
-  type: 'send',
-  params: ({ context }: { context: TaskContext }) => task.statusLetter(context),
-} as const;
+const retry = [
+  { guard: 'isHandedOn', actions: ['afresh', 'retryDeploys'], target: '#done' },
+  { actions: ['afresh', 'retryDeploys'], target: '#queued' },
+] as const;
 
-const needs = (need: TaskContext['status']['need']) => [{ type: 'need', params: need }, tellChannel] as const;
-
-const retry = { actions: 'afresh', target: '#queued' } as const;
+/** A reply brings the lead back, unless the work has gone on to a watch or a deploy. */
+const steerAgain = { guard: 'wakesLead', actions: ['steer', 'afresh'], target: '#queued' } as const;
 
 /** Finished shares' commits are on the hub alone, so a task that may be retried keeps them for a week. */
 const retriable = {
@@ -40,10 +44,22 @@ const machine = setup({
     wasWoken: ({ context }) => !context.lease.resting,
     sharesAreBack: ({ context }) => context.shares.every(({ outcome }) => outcome !== null),
     hasSharedCommits: ({ context }) => leadership.hasSharedCommits(context),
+    isOnlyDeploy: ({ event }) => event.type === 'open' && event.deploy !== null,
+    isHandedOn: ({ context }) => context.handedOn,
+    wakesLead: ({ context, event }) =>
+      event.type === 'steer' && !context.handedOn && newReplies(context.lease, event).length > 0,
+    hasOpenPull: ({ context }) => delivery.hasOpenPull(context),
+    pullHasEnded: ({ context }) => context.pullEnding !== null,
+    isCurrentWatch: ({ context, event }) => event.type === 'watch-lapsed' && event.run === context.watchRun,
+    isDeploying: ({ context }) => delivery.isDeploying(context),
+    deploysHaveEnded: ({ context }) => !delivery.isDeploying(context),
+    aDeployFailed: ({ context }) =>
+      delivery.unmended(context).length > 0 && context.pullEnding?.state !== 'closed',
   },
   actions: {
     ...effects,
     ...lease.actions,
+    ...listingActions<TaskContext, Event>(),
     open: assign(({ context, event }) => {
       assertEvent(event, 'open');
       return task.opened(context, event, event.at);
@@ -52,7 +68,7 @@ const machine = setup({
       assertEvent(event, 'refuse');
       const request = { ...context.request, channel: event.channel };
       const status = { revision: 1, need: 'ended' } as const;
-      return task.withNotice({ ...context, createdAt: event.at, request, status }, event.reason);
+      return withNotice({ ...context, createdAt: event.at, request, status }, event.reason);
     }),
     takeStanding: apply(leadership.takeStanding),
     takeShareOutcome: apply(leadership.takeShareOutcome),
@@ -61,22 +77,35 @@ const machine = setup({
     sayWhoGotNoShare: assign(({ context }) => leadership.withUnsharedNotice(context)),
     dropCheckpoint: apply(leadership.dropCheckpoint),
     emptyShelf: apply(leadership.emptyShelf),
+    askForDeploy: apply((context, { deploy }: { deploy: string }) =>
+      delivery.askForDeploy(context, deploy, null),
+    ),
+    runWatch: apply(delivery.runWatch),
+    passToWatch: apply(delivery.passToWatch),
+    takePullEnding: apply(delivery.takePullEnding),
+    startDeploys: apply(delivery.startDeploys),
+    takeDeployEnding: apply(delivery.takeDeployEnding),
+    retryDeploys: apply(delivery.retryDeploys),
+    stopDelivery: apply(delivery.stopDelivery),
+    explainDeploy: assign(({ context, event }) =>
+      endedFor(
+        { ...context, handedOn: true },
+        delivery
+          .unmended(context)
+          .map(({ reason }) => reason)
+          .join(' ')
+          .slice(0, 2000),
+        event.at,
+      ),
+    ),
     stop: assign(({ context, event }) => {
       assertEvent(event, 'stop');
       return endedFor(context, `Stopped by ${event.by}.`, event.at);
     }),
-    need: assign(({ context }, need: TaskContext['status']['need']) => task.needing(context, need)),
     widen: assign(({ context }) => task.widened(context)),
     sayStillWaiting: assign(({ context }) =>
-      task.alerting(
-        context,
-        'This task has waited an hour for an agent. It still starts once one can take it.',
-      ),
+      alerting(context, 'This task has waited an hour for an agent. It still starts once one can take it.'),
     ),
-    sayNeedsPerson: assign(({ context }) =>
-      task.alerting(context, `This task needs a person. ${context.lease.reason ?? ''}`),
-    ),
-    stopForAge: assign(({ context, event }) => task.stoppedForAge(context, event.at)),
   },
 }).createMachine({
   id: 'task',
@@ -89,6 +118,9 @@ const machine = setup({
     open: { actions: tellChannel },
     refuse: ignored,
     'share-ended': { actions: 'takeShareOutcome' },
+    'pull-ended': { actions: 'takePullEnding' },
+    'watch-lapsed': ignored,
+    'deploy-ended': { actions: 'takeDeployEnding' },
     stop: { actions: 'stop', target: '#stopped' },
     retry: ignored,
     widen: refused('Only a task that waits for an agent can be widened.'),
@@ -96,7 +128,10 @@ const machine = setup({
   states: {
     new: {
       on: {
-        open: { actions: 'open', target: 'seeking' },
+        open: [
+          { guard: 'isOnlyDeploy', actions: ['open', 'askForDeploy'], target: 'delivered' },
+          { actions: 'open', target: 'seeking' },
+        ],
         refuse: { actions: 'explainRefusal', target: 'refused' },
         // Its channel sends both, and this one may come first.
         standing: { actions: 'takeStanding' },
@@ -156,16 +191,44 @@ const machine = setup({
       },
     },
 
+    delivered: {
+      id: 'done',
+      description: "The lead's work is over",
+      entry: ['sayWhoGotNoShare', 'stopShares', 'emptyShelf'],
+      always: [
+        { guard: 'hasOpenPull', target: 'prOpen' },
+        { guard: 'isDeploying', target: 'deploying' },
+        { guard: 'aDeployFailed', actions: 'explainDeploy', target: 'needsInput' },
+        { target: 'ended.done' },
+      ],
+    },
+
+    prOpen: {
+      description: 'Its watch has the pull request, until that is merged or closed',
+      entry: [...needs('idle'), 'runWatch'],
+      always: { guard: 'pullHasEnded', target: 'delivered' },
+      on: {
+        steer: { actions: 'passToWatch' },
+        retry: { actions: 'passToWatch' },
+        'watch-lapsed': { guard: 'isCurrentWatch', actions: 'stopForAge', target: '#stopped' },
+      },
+    },
+
+    deploying: {
+      entry: [...needs('idle'), 'startDeploys'],
+      always: { guard: 'deploysHaveEnded', target: 'delivered' },
+    },
+
     needsInput: {
       id: 'needsInput',
       entry: ['sayNeedsPerson', ...needs('idle')],
       after: { aWeek: { actions: 'stopForAge', target: '#stopped' } },
-      on: { retry, steer: { guard: 'hasNewReplies', actions: ['steer', 'afresh'], target: '#queued' } },
+      on: { retry, steer: steerAgain },
     },
 
     ended: {
       initial: 'done',
-      entry: [...needs('ended'), 'stopShares'],
+      entry: [...needs('ended'), 'stopShares', 'stopDelivery'],
       on: {
         // The channel still counts this task, from a status that came late.
         standing: { actions: tellChannel },
@@ -174,11 +237,9 @@ const machine = setup({
       },
       states: {
         done: {
-          id: 'done',
-          entry: ['sayWhoGotNoShare', 'emptyShelf'],
           on: {
             // A reply that was posted while the task still ran gets a turn of its own.
-            steer: { guard: 'hasNewReplies', actions: ['steer', 'afresh'], target: '#queued' },
+            steer: steerAgain,
             retry: refused('This task is done. Mention an agent to start another.'),
           },
         },

@@ -1,12 +1,21 @@
 import { homedir } from 'node:os';
 import { type Folders as ProjectFolders, hasFolders } from '../protocol/project.ts';
+import type { Grant, Offer } from '../protocol/wanted.ts';
 import type { Home } from '../system/home.ts';
-import type { Settings } from './settings.ts';
-import { type Folders, resolveFolders } from './workspaces/folders.ts';
+import type { Settings, Target } from './settings.ts';
+import { type Folders, forPullRequest, resolveFolders } from './workspaces/folders.ts';
 
 export type Admission = { folders: Folders | null } | { refusal: string };
 
 export const placesOf = (home: Home) => ({ ownerHome: homedir(), musterHome: home.root });
+
+export const targetOf = (
+  { targets }: Settings,
+  work: Pick<Offer, 'channel' | 'project' | 'target'>,
+): Target | undefined =>
+  targets.find(
+    ({ channel, tag, name }) => channel === work.channel && tag === work.project?.tag && name === work.target,
+  );
 
 /** What this computer's owner allows a piece of work, whatever the hub says. */
 export async function admit(
@@ -19,4 +28,22 @@ export async function admit(
   if (!project || !hasFolders(project)) return { folders: null };
   const resolved = await resolveFolders(project, channel, settings, placesOf(home));
   return resolved.usable ? { folders: resolved.folders } : { refusal: resolved.reason };
+}
+
+/** The same for an offer or a lease, whose role may ask for more or for less. */
+export async function admitWork(home: Home, settings: Settings, work: Offer | Grant): Promise<Admission> {
+  const { role, channel, project, target } = work;
+  if (role === 'deploy') {
+    // A command that runs is reported on, whatever has changed since.
+    if ('duty' in work && work.duty?.duty.type === 'deploy' && work.duty.duty.started)
+      return { folders: null };
+    return targetOf(settings, work)
+      ? admit(home, settings, channel, null)
+      : { refusal: `It has no target ${String(target)}.` };
+  }
+  const admitted = await admit(home, settings, channel, project);
+  const isOnPull = role === 'watch' || role === 'confirmation';
+  return isOnPull && 'folders' in admitted && admitted.folders
+    ? { folders: forPullRequest(admitted.folders) }
+    : admitted;
 }

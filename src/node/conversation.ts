@@ -8,6 +8,8 @@ import type { Work } from './work.ts';
 export interface ConversationOptions {
   profile: Profile;
   setup: Omit<SessionSetup, 'onEvent' | 'resume' | 'model' | 'effort'>;
+  /** The index of the first steering that a fresh session gets. Null if it gets none. */
+  steeringFrom: number | null;
   /** The brief, and the steering at an index. */
   opening(): Promise<Omit<Input, 'id'>>;
   steering(index: number): Promise<Omit<Input, 'id'>>;
@@ -27,7 +29,8 @@ export async function converse(work: Work, options: ConversationOptions): Promis
   if (state.session?.profile !== profile.name) state.session = null;
   const resumed = state.session;
   const interrupted = state.result === null;
-  if (!resumed) state.steered = 0;
+  if (!resumed) state.steered = options.steeringFrom ?? 0;
+  const steering = () => (options.steeringFrom === null ? 0 : hold.grant().steering.length);
   let [sent, commands, working] = [state.steered, 0, false];
   let [opened, briefed] = [resumed?.id, resumed !== null];
   let ending: Ending | undefined;
@@ -74,7 +77,7 @@ export async function converse(work: Work, options: ConversationOptions): Promis
         reporter.add({ type: 'spent', usage: event.usage });
         break;
       case 'idle':
-        if (state.steered >= hold.grant().steering.length) end({ result: event.result });
+        if (state.steered >= steering()) end({ result: event.result });
         break;
       case 'failed':
         end({ failure: event.failure });
@@ -91,7 +94,7 @@ export async function converse(work: Work, options: ConversationOptions): Promis
     if (!resumed) session.send({ id: 'brief', ...(await options.opening()) });
     else if (interrupted) session.send({ id: 'brief', text: INTERRUPTED });
     while (!over.signal.aborted) {
-      if (sent === hold.grant().steering.length) await hold.nextChange(over.signal);
+      if (sent >= steering()) await hold.nextChange(over.signal);
       else {
         const input = await options.steering(sent);
         if (!over.signal.aborted) session.send({ id: String(++sent), ...input });

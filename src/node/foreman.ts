@@ -6,18 +6,25 @@ import { shorten } from '../rules/shorten.ts';
 import { createBell } from '../system/bell.ts';
 import { coalesce } from '../system/coalesce.ts';
 import type { Home } from '../system/home.ts';
-import { type Admission, admit } from './admission.ts';
+import { type Admission, admitWork } from './admission.ts';
+import { clearDeploy } from './deploying.ts';
 import { createHold, type Hold } from './hold.ts';
 import { blankJob, type JobFile, jobFile, readJobFiles } from './job-file.ts';
 import { runJob } from './job.ts';
 import { mask } from './masking.ts';
+import { discardLeftover } from './pulls/at-commit.ts';
+import { createLookouts } from './pulls/lookouts.ts';
+import { createReach } from './pulls/reach.ts';
 import { type Move, reconcile } from './reconcile.ts';
-import { Withdrawn, type Workshop } from './work.ts';
+import { GiveUp, type Workshop } from './work.ts';
 import { clearAway } from './wrap-up.ts';
 
 /** How long a clean stop waits for the hub to take the work back. */
 const PARTING = 2 * SECOND;
 const ASK_AGAIN = SECOND;
+
+/** A watch takes a slot only for each of its duties. */
+const isWatch = (part: string) => splitAddress(part).kind === 'watch';
 
 interface Job {
   file: JobFile;
@@ -46,15 +53,18 @@ export function createForeman(options: ForemanOptions) {
   /** What the hub was last asked about a part to no effect, so that it is not asked again at once. */
   const fruitless = new Map<string, string>();
   const ended = createBell();
-  let closing = false;
+  const closing = new AbortController();
+  const lookouts = createLookouts(home, shop);
+  const reach = createReach(shop, () => void wake());
 
   const running = () => [...jobs.values()].flatMap(({ run }) => run ?? []);
 
   /** A lease that has been claimed or granted, and not yet started, has its slot too. */
   function whyFull(part: string): string | null {
+    if (isWatch(part)) return null;
     const claimed = [...asking].filter(([, type]) => type === 'claim').map(([each]) => each);
     const leased = link.state.wanted?.leases.filter(({ lapsed }) => !lapsed).map((each) => each.part) ?? [];
-    const starting = [...claimed, ...leased].filter((each) => !jobs.get(each)?.run);
+    const starting = [...claimed, ...leased].filter((each) => !jobs.get(each)?.run && !isWatch(each));
     const others = new Set([...slots.spokenFor(), ...starting]);
     others.delete(part);
     const { maxTasks } = shop.settings();
@@ -88,7 +98,7 @@ export function createForeman(options: ForemanOptions) {
   /** Takes the folders' locks too, if the work is admitted. */
   async function admission(work: Offer | Grant, obstacle: string | null): Promise<Admission> {
     if (obstacle !== null) return { refusal: obstacle };
-    const admitted = await admit(home, shop.settings(), work.channel, work.project);
+    const admitted = await admitWork(home, shop.settings(), work);
     const locked =
       'folders' in admitted &&
       admitted.folders &&
@@ -99,9 +109,18 @@ export function createForeman(options: ForemanOptions) {
   async function consider(offer: Offer): Promise<void> {
     const { part, epoch } = offer;
     if (fruitless.get(part) === JSON.stringify([offer, { type: 'claim', epoch }])) return;
-    const admitted = await admission(offer, options.unable() ?? whyFull(part));
-    if ('folders' in admitted) return void ask(offer, { type: 'claim', epoch });
-    const reason = shorten(admitted.refusal, 1000);
+    const admitted = await admission(
+      offer,
+      (offer.role === 'deploy' ? null : options.unable()) ?? whyFull(part),
+    );
+    const needsForge = 'folders' in admitted && offer.role !== 'lead' && offer.pull;
+    const reached = needsForge ? reach(admitted.folders, needsForge) : { obstacle: null };
+    const obstacle =
+      'refusal' in admitted ? admitted.refusal : reached === 'asking' ? undefined : reached.obstacle;
+    if (obstacle === null) return void ask(offer, { type: 'claim', epoch });
+    workspaces.unreserve(splitAddress(part).id);
+    if (obstacle === undefined) return;
+    const reason = shorten(mask(obstacle, shop.secrets()), 1000);
     if (reason !== offer.declined) void ask(offer, { type: 'decline', epoch, reason });
   }
 
@@ -118,10 +137,10 @@ export function createForeman(options: ForemanOptions) {
 
     const run = { hold: createHold(link, grant), stop: new AbortController() };
     if ('folders' in admitted) state.folders ??= admitted.folders;
-    else run.stop.abort(new Withdrawn(admitted.refusal));
+    else run.stop.abort(new GiveUp('withdrawn', admitted.refusal));
     jobs.set(part, Object.assign(job, { run }));
     // Taken at once, so that no offer can have it while the workspace is set up.
-    if (state.ending === null) slots.take(part, run.stop.signal).catch(() => {});
+    if (state.ending === null && !isWatch(part)) slots.take(part, run.stop.signal).catch(() => {});
     options.onChange(false);
     void runJob(shop, job.file, run.hold, run.stop.signal)
       .catch((error: Error) => log(task, `Its report could not be saved: ${error.message}`))
@@ -139,7 +158,10 @@ export function createForeman(options: ForemanOptions) {
     const { part, task, epoch, folders, ending } = file.state;
     job.retiring = true;
     try {
-      if (folders) {
+      const { kind } = splitAddress(part);
+      if (kind === 'deploy') await clearDeploy(file, closing.signal);
+      else if (kind === 'watch' || kind === 'confirmation') await discardLeftover(shop, file.state);
+      else if (folders) {
         const note = await clearAway(shop, file.state, folders);
         if (note !== null) log(task, note);
         if (note !== null)
@@ -170,7 +192,7 @@ export function createForeman(options: ForemanOptions) {
     const job = jobs.get(part);
     if (move.type === 'update') return job?.run?.hold.review();
     if (move.type === 'stop') return job && stop(job);
-    if (closing || job?.retiring) return;
+    if (closing.signal.aborted || job?.retiring) return;
     if (move.type === 'retire') return void (job && retire(job));
     // Until detection is done, the default profile is not known.
     if (shop.shelf.isDetecting()) return;
@@ -183,6 +205,7 @@ export function createForeman(options: ForemanOptions) {
   const wake = coalesce(async () => {
     const { wanted } = link.state;
     if (!wanted) return;
+    if (!closing.signal.aborted) lookouts.keepOnly(wanted.lookouts);
     const known = [...jobs].map(([part, { file, run }]) => ({
       part,
       epoch: file.state.epoch,
@@ -203,15 +226,16 @@ export function createForeman(options: ForemanOptions) {
     /** Lets go of work that the owner's settings no longer allow. */
     async review(): Promise<void> {
       for (const { hold, stop: halt } of running()) {
-        const admitted = await admit(home, shop.settings(), hold.grant().channel, hold.grant().project);
-        if ('refusal' in admitted) halt.abort(new Withdrawn(admitted.refusal));
+        const admitted = await admitWork(home, shop.settings(), hold.grant());
+        if ('refusal' in admitted) halt.abort(new GiveUp('withdrawn', admitted.refusal));
       }
     },
 
     /** Hands all work back. What the hub cannot be told stays on disk for the next run. */
     async close(reason: string): Promise<void> {
-      closing = true;
-      for (const run of running()) run.stop.abort(new Withdrawn(reason));
+      closing.abort();
+      lookouts.close();
+      for (const run of running()) run.stop.abort(new GiveUp('withdrawn', reason));
       const patience = setTimeout(() => jobs.forEach(stop), PARTING);
       while ([...jobs.values()].some(({ run, retiring }) => run ?? retiring)) await ended.next();
       clearTimeout(patience);

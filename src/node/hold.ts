@@ -55,13 +55,14 @@ export function createHold(link: Link, initial: Grant) {
     act,
     grant,
     /** Settles when the actor has just confirmed that this lease holds. */
-    permit: (other: AbortSignal) => act({ type: 'permit', epoch }, other),
+    permit: (what: { pushes?: string; duty?: number }, other: AbortSignal) =>
+      act({ type: 'permit', epoch, ...what }, other),
     /** Settles when the grant has changed, or that signal aborts. */
-    nextChange: (other: AbortSignal) => changed.next(undefined, other),
+    nextChange: (other: AbortSignal, most?: number) => changed.next(most, other),
     /** Wakes those who wait, if the grant has changed in a way that they wait for. */
     review(): void {
-      const { lapsed, boot, steering } = grant();
-      if (rungFor !== (rungFor = JSON.stringify([lapsed, boot, steering.length]))) changed.ring();
+      const { lapsed, boot, steering, duty } = grant();
+      if (rungFor !== (rungFor = JSON.stringify([lapsed, boot, steering.length, duty]))) changed.ring();
     },
     end: () => ending.abort(),
   };

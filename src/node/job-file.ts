@@ -28,6 +28,8 @@ export interface JobState {
   /** Those of this node's own sessions. */
   milestones: string[];
   commits: number;
+  /** What the session wants done with its changes, where it has said. */
+  proposal: { title: string; body: string } | 'discard' | null;
   /** The commit that was last pushed, or put into the owner's repository. */
   landed: string | null;
   /** How this epoch's work was last reported to have ended. */
@@ -40,8 +42,8 @@ export interface JobState {
 
 export interface JobFile {
   state: JobState;
-  /** For the engine's own files. */
-  engineDir: string;
+  /** For what else belongs to the job, such as the engine's own files. */
+  dir: string;
   /** Settles once the state, as it is now, is on disk. */
   save(): Promise<void>;
   remove(): Promise<void>;
@@ -55,7 +57,7 @@ export function jobFile(sessionsDir: string, state: JobState): JobFile {
   );
   return {
     state,
-    engineDir: path.join(dir, 'engine'),
+    dir,
     save: sync,
     remove() {
       removed = true;
@@ -75,6 +77,7 @@ export const blankJob = (part: string, task: string): JobState => ({
   result: null,
   milestones: [],
   commits: 0,
+  proposal: null,
   landed: null,
   ending: null,
   checkpoint: null,

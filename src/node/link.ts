@@ -57,7 +57,8 @@ export function openLink(options: LinkOptions) {
     if ('standing' in answer) {
       [state.standing, state.duplicated, state.trouble] = [answer.standing, answer.duplicated, null];
       // The other node has this identity's leases now.
-      if (answer.standing === 'rival') state.wanted = { position, offers: [], leases: [], channels: [] };
+      if (answer.standing === 'rival')
+        state.wanted = { position, offers: [], leases: [], parked: [], lookouts: [], channels: [] };
       options.onChange();
     }
     if ('wanted' in answer) take(answer.wanted);

@@ -10,7 +10,9 @@ import { takeLock } from '../system/lock.ts';
 import { readSignIn, type SignIn } from '../system/sign-in.ts';
 import { logActivity } from './activity-log.ts';
 import { type ComputerOptions, openComputer } from './computer.ts';
+import { createForges } from './forge-access.ts';
 import { driverIdOf } from './identity.ts';
+import { createKeys } from './keys.ts';
 import { mask } from './masking.ts';
 import { readSettings } from './settings.ts';
 import { type Shift, startShift } from './shift.ts';
@@ -43,6 +45,8 @@ export async function openNode(home: Home, options: NodeOptions) {
     onProgress: (line) => options.onLine(line, null),
   });
   const detected = computer.shelf.detect();
+  const keys = createKeys(home);
+  const forges = createForges({ dir: home.node.forges, token: keys.get });
   const changed = createBell();
   const stopping = new AbortController();
   let signIn: SignIn | undefined;
@@ -52,6 +56,8 @@ export async function openNode(home: Home, options: NodeOptions) {
 
   const secrets = () => [
     ...computer.shelf.secrets(),
+    ...keys.known(),
+    ...forges.secrets(),
     ...[signIn?.node, signIn?.person].flatMap((device) => device?.token ?? []),
   ];
 
@@ -122,10 +128,21 @@ export async function openNode(home: Home, options: NodeOptions) {
       const client = options.connect(signIn, token);
       shift = {
         identity,
-        on: startShift({ home, computer, client, settings: () => settings, secrets, log, onChange }),
+        on: startShift({
+          home,
+          computer,
+          client,
+          hubUrl: signIn.url,
+          keys,
+          forges,
+          settings: () => settings,
+          secrets,
+          log,
+          onChange,
+        }),
       };
     }
-    await Promise.all([registered().then(() => shift?.on.review()), computer.shelf.detect()]);
+    await Promise.all([registered().then(() => shift?.on.review()), computer.shelf.detect(), keys.load()]);
     await shift?.on.refresh();
     applied = revision;
     await writeStatus();

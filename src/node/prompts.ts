@@ -1,33 +1,36 @@
 // What Muster itself says to an engine.
 import { mentionText } from '../protocol/ids.ts';
 import type { Grant, Share } from '../protocol/wanted.ts';
+import { quoted } from '../rules/quote.ts';
 
-function roleGuide({ role, sharable }: Grant): string[] {
-  if (role === 'share')
-    return ['You have one share of a larger task. Your result and commits go to the agent that leads it.'];
-  if (sharable.length === 0) return [];
-  return [
-    `You lead this task. ${sharable.map(mentionText).join(', ')} were mentioned too: split the work, and give each ` +
-      'a share with the `share_work` tool. They see your files as they are then, and none of this conversation. ' +
-      'When you have done your own part, end your turn. Their results are your next message, with their commits ' +
-      'merged into your branch, and you then give the one answer for everybody.',
+export function roleGuide({ role, sharable, targets }: Grant, hasFiles: boolean): string[] {
+  const lines = [
+    hasFiles
+      ? "You are confined to this project's folders. If the task changes a repository, commit on the branch that " +
+        'is checked out, and do not push: Muster takes the commits from there.'
+      : 'This task has no project, so you have no files. Answer from the conversation alone.',
+    role === 'share' &&
+      'You have one share of a larger task. Your result and commits go to the agent that leads it.',
+    sharable.length > 0 &&
+      `You lead this task. ${sharable.map(mentionText).join(', ')} were mentioned too: split the work, and give each ` +
+        'a share with the `share_work` tool. They see your files as they are then, and none of this conversation. ' +
+        'When you have done your own part, end your turn. Their results are your next message, with their commits ' +
+        'merged into your branch, and you then give the one answer for everybody.',
+    role === 'lead' &&
+      targets.length > 0 &&
+      `This project's deploy targets are: ${targets.join(', ')}. Call \`request_deploy\` only if the task asks for a deploy.`,
   ];
+  return lines.filter((line) => line !== false);
 }
 
-export function guideFor(grant: Grant, agent: string, hasFiles: boolean): string {
-  const files = hasFiles
-    ? "You are confined to this project's folders. If the task changes a repository, commit on the branch that " +
-      'is checked out, and do not push: Muster takes the commits from there.'
-    : 'This task has no project, so you have no files. Answer from the conversation alone.';
-  return [
+export const guideFor = (agent: string, role: readonly string[]): string =>
+  [
     `You are ${agent}, an agent in a team's chat, run by Muster. Nobody is at this terminal.`,
-    files,
-    ...roleGuide(grant),
+    ...role,
     'The team watches a card of your work. Call the `milestone` tool of the `muster` server when you have ' +
       'found or finished something. Their replies reach you as further messages.',
     'Your last message is shown as the result, so end with a short account of what you did.',
   ].join('\n');
-}
 
 const list = (heading: string, items: readonly string[]) =>
   items.length === 0 ? [] : [[heading, ...items.map((item) => `- ${item}`)].join('\n')];
@@ -66,8 +69,7 @@ const ENDINGS = {
 
 export function shareText({ number, to, title, outcome }: Share, result: string, commits: string): string {
   const who = outcome?.agentName ?? mentionText(to);
-  const quoted = result.replace(/^/gm, '> ');
-  return `Share ${number} (${who}: ${title}) ${ENDINGS[outcome?.ending ?? 'stopped']}\n${quoted}\n${commits}`.trimEnd();
+  return `Share ${number} (${who}: ${title}) ${ENDINGS[outcome?.ending ?? 'stopped']}\n${quoted(result)}\n${commits}`.trimEnd();
 }
 
 export const commitsText = ({

@@ -26,7 +26,7 @@ export function reconcile(wanted: Wanted, known: readonly Known[], boot: string)
 
   for (const { part, epoch, running } of known) {
     const grant = wanted.leases.find((each) => each.part === part);
-    const offer = wanted.offers.find((each) => each.part === part);
+    const offer = [...wanted.offers, ...wanted.parked].find((each) => each.part === part);
     // Files are of use only while nobody else has had the work in between.
     const reusable = grant ? grant.epoch <= epoch + 1 : offer?.epoch === epoch;
     if (running ? grant?.epoch === epoch : reusable) continue;

@@ -1,60 +1,43 @@
 import type { RequestListener } from 'node:http';
+import path from 'node:path';
 import { fetchProse } from '../bus/blobs.ts';
+import type { Input } from '../engines/engine.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import type { Report } from '../protocol/report.ts';
 import type { EngineFailure } from '../protocol/session.ts';
-import type { Case } from '../protocol/tagged.ts';
 import { briefOf } from '../rules/brief.ts';
 import type { Cell } from '../sandbox/sandbox.ts';
+import { runSetup } from './confined-command.ts';
 import { converse, type ConversationOptions } from './conversation.ts';
 import { resetTime } from './engine-shelf.ts';
 import type { Profile } from './profiles.ts';
-import { guideFor, openingText, replyText } from './prompts.ts';
-import { runSetup } from './setup-command.ts';
-import { giveShare, takeSharesIn } from './sharing.ts';
+import { guideFor, replyText } from './prompts.ts';
 import { serveTools, type ToolHandlers, toolNames } from './tools.ts';
-import { Withdrawn, type Work } from './work.ts';
+import { GiveUp, type Work } from './work.ts';
 
 const REFUSALS_LOGGED = 20;
 
-export type GaveUp = Omit<Case<Report, 'gave-up'>, 'type'>;
+/** What one kind of session is told, and can do. */
+export interface Script extends Pick<ConversationOptions, 'opening' | 'steeringFrom'> {
+  guide: string[];
+  /** Beyond `milestone`, which every session has. */
+  tools: Partial<ToolHandlers>;
+  /** What to say of each share that is back, by its number. */
+  shareTexts?: Map<number, string>;
+}
 
 function chooseProfile({ shop, hold, state, reporter }: Work): Profile {
   const { profile: wish } = hold.grant();
   const profiles = shop.shelf.profiles();
   const named = (name: string | null | undefined) => profiles.find((each) => each.name === name);
   const profile = named(wish) ?? named(state.session?.profile) ?? profiles[0];
-  if (!profile) throw new Withdrawn('It has no usable engine.');
+  if (!profile) throw new GiveUp('withdrawn', 'It has no usable engine.');
   if (wish !== null && profile.name !== wish)
     reporter.note(`${shop.agent()} has no profile ${wish}, so it uses ${profile.name}.`);
   reporter.add({ type: 'started', profile: profile.name });
   return profile;
 }
 
-function toolsOf(work: Work): ToolHandlers {
-  // One at a time, so that each is counted against the limit.
-  let last: Promise<unknown> = Promise.resolve();
-  const share = (to: string, brief: string) =>
-    (last = last.catch(() => {}).then(() => giveShare(work, to, brief)));
-  return {
-    milestone: work.reporter.milestone,
-    ...(work.hold.grant().sharable.length > 0 && { share_work: share }),
-  };
-}
-
-function openCell(
-  { shop, workspace, reporter, state }: Work,
-  { engine }: Profile,
-  handlers: ToolHandlers,
-): Promise<Cell> {
-  const tools = serveTools(reporter.token, handlers);
-  const serve: RequestListener = (request, response) => {
-    const modelPath = /^\/model(\/.*)$/.exec(request.url ?? '')?.[1];
-    if (request.url === '/mcp') tools(request, response);
-    else if (modelPath && engine.serveModel)
-      engine.serveModel(Object.assign(request, { url: modelPath }), response);
-    else response.writeHead(404).end();
-  };
+export function openCell({ shop, workspace, state }: Work, serve?: RequestListener): Promise<Cell> {
   const refused = new Set<string>();
   return shop.sandbox.open({
     mounts: [...shop.toolchains(), ...(workspace?.mounts ?? [])],
@@ -69,86 +52,82 @@ function openCell(
   });
 }
 
-function inputsOf(
-  { hold, state, workspace }: Work,
-  shareTexts: Map<number, string>,
-): Pick<ConversationOptions, 'opening' | 'steering'> {
-  return {
-    async opening() {
-      const { brief, milestones, shares } = hold.grant();
-      const read = (piece: keyof typeof brief) => fetchProse(hold.chunks, brief[piece]);
-      const [instruction, prefix, text, suffix] = await Promise.all([
-        read('instruction'),
-        read('prefix'),
-        read('text'),
-        read('suffix'),
-      ]);
-      const reached = [...new Set([...milestones, ...state.milestones])];
-      return {
-        text: openingText(
-          briefOf({ instruction, prefix, text, suffix }),
-          reached,
-          shares,
-          workspace?.notes ?? [],
-        ),
-        written: text,
-      };
-    },
-    async steering(index) {
-      const next = hold.grant().steering[index];
-      if (!next || 'shares' in next)
-        return { text: (next?.shares ?? []).map((number) => shareTexts.get(number)).join('\n\n') };
-      const written = await fetchProse(hold.chunks, next.text);
-      return { text: replyText(next.author, written), written };
-    },
+function servicesFor({ reporter }: Work, { engine }: Profile, handlers: ToolHandlers): RequestListener {
+  const tools = serveTools(reporter.token, handlers);
+  return (request, response) => {
+    const modelPath = /^\/model(\/.*)$/.exec(request.url ?? '')?.[1];
+    if (request.url === '/mcp') tools(request, response);
+    else if (modelPath && engine.serveModel)
+      engine.serveModel(Object.assign(request, { url: modelPath }), response);
+    else response.writeHead(404).end();
   };
 }
 
-async function explain({ shop }: Work, { engine }: Profile, failure: EngineFailure): Promise<GaveUp> {
+/** The brief, and the part of it that a person wrote in the channel. */
+export async function readBrief({ hold }: Work): Promise<{ brief: string; written: string }> {
+  const pieces = hold.grant().brief;
+  const read = (piece: keyof typeof pieces) => fetchProse(hold.chunks, pieces[piece]);
+  const [instruction, prefix, text, suffix] = await Promise.all([
+    read('instruction'),
+    read('prefix'),
+    read('text'),
+    read('suffix'),
+  ]);
+  return { brief: briefOf({ instruction, prefix, text, suffix }), written: text };
+}
+
+async function steeringAt({ hold }: Work, { shareTexts }: Script, index: number): Promise<Omit<Input, 'id'>> {
+  const next = hold.grant().steering[index];
+  if (!next || 'shares' in next)
+    return { text: (next?.shares ?? []).map((number) => shareTexts?.get(number)).join('\n\n') };
+  const written = await fetchProse(hold.chunks, next.text);
+  return { text: replyText(next.author, written), written };
+}
+
+async function explain({ shop }: Work, { engine }: Profile, failure: EngineFailure): Promise<GiveUp> {
   const { kind, message } = failure;
-  if (kind === 'fatal') return { cause: 'fatal', reason: `${engine.name} failed: ${message}` };
+  if (kind === 'fatal') return new GiveUp('fatal', `${engine.name} failed: ${message}`);
   if (kind === 'crashed' || kind === 'no-session')
-    return { cause: 'crashed', reason: `${engine.name} stopped short: ${message}` };
+    return new GiveUp('crashed', `${engine.name} stopped short: ${message}`);
   const until = await shop.shelf.withdraw(engine, kind, failure);
   await shop.link.advertise();
   const what =
     kind === 'usage-limit'
       ? `is at its usage limit until ${resetTime(until)}`
       : 'needs its owner to sign in again';
-  return { cause: 'withdrawn', reason: `${engine.name} on ${shop.agent()} ${what}.` };
+  return new GiveUp('withdrawn', `${engine.name} on ${shop.agent()} ${what}.`);
 }
 
-/** Has a confined engine answer all that has been asked. Its result goes into the job's state, or it gives the reason. */
-export async function runSession(work: Work): Promise<GaveUp | null> {
-  const { shop, hold, state, reporter, workspace } = work;
+/** Has a confined engine answer all that has been asked, and puts its result into the job's state. */
+export async function runSession(work: Work, script: Script): Promise<void> {
+  const { shop, state, reporter, workspace } = work;
   const profile = chooseProfile(work);
-  const inputs = inputsOf(work, await takeSharesIn(work));
-  const handlers = toolsOf(work);
-  const cell = await openCell(work, profile, handlers);
+  const handlers = { milestone: reporter.milestone, ...script.tools };
+  const cell = await openCell(work, servicesFor(work, profile, handlers));
   try {
-    const hasFiles = workspace !== undefined;
-    const command = hold.grant().project?.setup;
-    if (hasFiles && command && !state.session) await runSetup(cell, command, work);
+    if (!state.session) await runSetup(cell, work);
     const setup = {
       spawn: cell.spawn,
       origin: cell.origin,
       cwd: workspace?.cwd ?? cell.home,
-      hasFiles,
-      stateDir: work.file.engineDir,
-      guide: guideFor(hold.grant(), shop.agent(), hasFiles),
+      hasFiles: workspace !== undefined,
+      // A watcher's sessions share nothing, so that a review cannot read what a fix was told.
+      stateDir: path.join(work.file.dir, `engine${String(work.hold.grant().duty?.number ?? '')}`),
+      guide: guideFor(shop.agent(), script.guide),
       tools: { url: `${cell.origin}/mcp`, token: reporter.token, names: toolNames(handlers) },
     };
-    let ending = await converse(work, { profile, setup, ...inputs });
+    const run = () =>
+      converse(work, { ...script, profile, setup, steering: (index) => steeringAt(work, script, index) });
+    let ending = await run();
     if ('failure' in ending && ending.failure.kind === 'no-session') {
       reporter.note(
         'The earlier session could not be resumed. A fresh one has the brief and the milestones.',
       );
       state.session = null;
-      ending = await converse(work, { profile, setup, ...inputs });
+      ending = await run();
     }
-    if ('failure' in ending) return await explain(work, profile, ending.failure);
+    if ('failure' in ending) throw await explain(work, profile, ending.failure);
     state.result = reporter.safe(ending.result, LIMITS.messageBytes);
-    return null;
   } finally {
     await cell.close();
   }

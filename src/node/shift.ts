@@ -11,6 +11,7 @@ import { openLink } from './link.ts';
 import type { Settings } from './settings.ts';
 import { createSlots } from './slots.ts';
 import type { NodeStatus } from './status.ts';
+import type { Workshop } from './work.ts';
 import { toolchainMounts } from './workspaces/folders.ts';
 import { createWorkspaces } from './workspaces/workspaces.ts';
 
@@ -20,6 +21,9 @@ export interface ShiftOptions {
   home: Home;
   computer: Computer;
   client: Client;
+  hubUrl: string;
+  keys: Workshop['keys'];
+  forges: Workshop['forges'];
   settings(): Settings;
   secrets(): string[];
   log(task: string | null, text: string): void;
@@ -28,7 +32,7 @@ export interface ShiftOptions {
 
 /** The time in which a node is switched on under one identity. */
 export function startShift(options: ShiftOptions) {
-  const { home, computer, settings, secrets, log } = options;
+  const { home, computer, settings, secrets, log, hubUrl, keys, forges } = options;
   const { sandbox, shelf } = computer;
   const workspaces = sandbox && createWorkspaces({ dir: home.node.workspaces, sandbox, secrets });
   const slots = createSlots(
@@ -45,7 +49,7 @@ export function startShift(options: ShiftOptions) {
   }
 
   function advert(): Advert {
-    const { name, serves, maxTasks } = settings();
+    const { name, serves, maxTasks, pullRequests, targets } = settings();
     const why = unable();
     return {
       displayName: name,
@@ -53,6 +57,10 @@ export function startShift(options: ShiftOptions) {
       slots: maxTasks,
       profiles: shelf.profiles().map((profile) => profile.name),
       tools: [],
+      merges: sandbox !== null && pullRequests === 'merge',
+      targets: sandbox
+        ? targets.map(({ channel, tag, name: target }) => ({ channel, tag, name: target }))
+        : [],
       unable: why && shorten(why, 1000),
       folders: Object.fromEntries(
         channels.map((channel) => [
@@ -92,6 +100,9 @@ export function startShift(options: ShiftOptions) {
         shelf,
         slots,
         workspaces,
+        forges,
+        keys,
+        hubUrl,
         settings,
         secrets,
         log,

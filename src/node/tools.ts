@@ -6,6 +6,11 @@ import { z } from 'zod';
 export interface ToolHandlers {
   milestone(text: string): void | Promise<void>;
   share_work?(to: string, brief: string): Promise<unknown>;
+  open_pull_request?(title: string, body: string): void;
+  discard_changes?(): void;
+  review?(approves: boolean, body: string): void;
+  request_deploy?(target: string): void;
+  read_forge?(reference: string): Promise<string>;
 }
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -47,6 +52,46 @@ const TOOLS: Record<keyof ToolHandlers, Tool> = {
       await handlers.share_work?.(to, brief);
       return 'The share is given. Do your own part, then end your turn to get its result.';
     },
+  ),
+  open_pull_request: tool(
+    'Words the pull request that Muster opens for your commits when you have finished.',
+    z.object({ title: z.string().trim().min(1, 'A pull request needs a title.'), body: z.string() }),
+    async ({ title, body }, handlers) => {
+      handlers.open_pull_request?.(title, body);
+      return 'It is opened once you have finished.';
+    },
+  ),
+  discard_changes: tool(
+    'Says that the work was only an inquiry: whatever you changed in the repository is dropped, and no pull request is opened.',
+    z.object({}),
+    async (_, handlers) => {
+      handlers.discard_changes?.();
+      return 'Your changes are dropped once you have finished.';
+    },
+  ),
+  review: tool(
+    'Gives your verdict on the pull request.',
+    z.object({
+      verdict: z.enum(['approve', 'request-changes']),
+      body: z.string().describe('Why, and what has to change'),
+    }),
+    async ({ verdict, body }, handlers) => {
+      handlers.review?.(verdict === 'approve', body);
+      return 'The verdict is taken. End your turn.';
+    },
+  ),
+  request_deploy: tool(
+    'Asks for a deploy, which runs after your work is merged. Call it only if the task asks for one.',
+    z.object({ target: z.string() }),
+    async ({ target }, handlers) => {
+      handlers.request_deploy?.(target);
+      return 'The deploy is asked for.';
+    },
+  ),
+  read_forge: tool(
+    "Reads an issue, a pull request or a check's log of this project's repository.",
+    z.object({ reference: z.string().trim().min(1).max(500).describe('Such as #123, or a URL') }),
+    async ({ reference }, handlers) => (await handlers.read_forge?.(reference)) ?? '',
   ),
 };
 

@@ -1,8 +1,12 @@
+import type { Report } from '../protocol/report.ts';
+import type { Case } from '../protocol/tagged.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Mount } from '../system/confined.ts';
 import type { EngineShelf } from './engine-shelf.ts';
+import type { createForges } from './forge-access.ts';
 import type { Hold } from './hold.ts';
 import type { JobFile, JobState } from './job-file.ts';
+import type { createKeys } from './keys.ts';
 import type { Link } from './link.ts';
 import type { Reporter } from './reporter.ts';
 import type { Settings } from './settings.ts';
@@ -17,6 +21,9 @@ export interface Workshop {
   shelf: EngineShelf;
   slots: Slots;
   workspaces: Workspaces;
+  forges: ReturnType<typeof createForges>;
+  keys: ReturnType<typeof createKeys>;
+  hubUrl: string;
   /** `account/name` */
   agent(): string;
   settings(): Settings;
@@ -37,5 +44,13 @@ export interface Work {
   workspace?: Workspace;
 }
 
-/** The reason of a job's signal when the node itself lets go of the work. */
-export class Withdrawn extends Error {}
+/** Thrown, or the reason of a job's signal, when the node lets go of the work. The message is for the card. */
+export class GiveUp extends Error {
+  override name = 'GiveUp';
+  readonly kind: Case<Report, 'gave-up'>['cause'];
+
+  constructor(kind: GiveUp['kind'], message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}

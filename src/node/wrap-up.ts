@@ -4,9 +4,16 @@ import { LIMITS } from '../protocol/limits.ts';
 import { oneLine } from '../rules/shorten.ts';
 import { bundleForOther } from './checkpoints.ts';
 import type { JobState, Unsent } from './job-file.ts';
+import { openPull } from './pulls/open.ts';
+import type { Reporter } from './reporter.ts';
 import type { Work, Workshop } from './work.ts';
 import type { Folders } from './workspaces/folders.ts';
-import type { Landing, Workspace } from './workspaces/workspace.ts';
+import {
+  type Work as Collected,
+  type Landing,
+  type Workspace,
+  WorkspaceError,
+} from './workspaces/workspace.ts';
 import type { WorkspaceRequest } from './workspaces/workspaces.ts';
 
 const COMMIT_MILESTONES = 20;
@@ -29,64 +36,77 @@ export function openWorkspace(
   });
 }
 
-async function land({ hold, state, reporter, signal }: Work, workspace: Workspace) {
-  await hold.permit(signal);
-  const landing = await workspace.land();
-  state.landed = landing?.commit ?? null;
-  if (landing?.note) reporter.note(landing.note);
-  return (
-    landing && {
-      name: landing.branch,
-      commit: landing.commit,
-      place: landing.place,
-      location: landing.location,
-    }
-  );
-}
-
-/** A lead's commits are pushed, and a share's go to its lead. Gives the report of the result. */
-export async function deliver(work: Work): Promise<Unsent> {
-  const { file, state, hold, reporter, workspace } = work;
-  const result = state.result ?? '';
-  const report = {
-    type: 'finished' as const,
+export const plainResult = (result: string) =>
+  ({
+    type: 'finished',
     result,
     changedFiles: [],
     diff: null,
     branch: null,
+    pull: null,
     bundle: null,
-  };
-  if (!workspace) return report;
+  }) satisfies Unsent;
 
-  await file.save();
-  const subject = oneLine(result.trim().split('\n')[0] ?? '', 72) || `Task ${state.task}`;
-  const { commits, changedFiles, diff, notes = [] } = await workspace.collect(subject);
+export function listedFiles(reporter: Reporter, files: Collected['changedFiles']): Collected['changedFiles'] {
+  const unlisted = files.length - LIMITS.changedFiles;
+  if (unlisted > 0) reporter.note(`${unlisted} more changed files are not listed.`);
+  return files
+    .slice(0, LIMITS.changedFiles)
+    .map((each) => ({ ...each, path: reporter.safe(each.path, 500) }));
+}
+
+/** Commits what the session left, and puts its new commits on the card. */
+export async function collectWork({ state, reporter }: Work, workspace: Workspace): Promise<Collected> {
+  const collected = await workspace.collect(
+    oneLine(state.result?.trim().split('\n')[0] ?? '', 72) || `Task ${state.task}`,
+  );
+  const { commits, notes = [] } = collected;
   for (const note of notes) reporter.note(note);
   for (const each of commits.slice(state.commits).slice(-COMMIT_MILESTONES))
     reporter.milestone(`Committed: ${each}`);
   state.commits = commits.length;
-  const unlisted = changedFiles.length - LIMITS.changedFiles;
-  if (unlisted > 0) reporter.note(`${unlisted} more changed files are not listed.`);
+  return collected;
+}
 
-  const leads = hold.grant().role === 'lead';
+async function publish(work: Work, workspace: Workspace, { tip, commits }: Collected) {
+  const { hold, state, reporter, signal } = work;
+  if (tip === null || commits.length === 0) return null;
+  await hold.permit({ pushes: tip }, signal);
+  const landing = await workspace.land({ replaces: hold.grant().permitted });
+  if (!landing) return null;
+  state.landed = landing.commit;
+  if (landing.refused) throw new WorkspaceError(`${String(landing.note)} Or mend that, and retry this task.`);
+  if (landing.note) reporter.note(landing.note);
+  const { branch: name, commit, place, location } = landing;
   return {
-    ...report,
-    changedFiles: changedFiles
-      .slice(0, LIMITS.changedFiles)
-      .map((each) => ({ ...each, path: reporter.safe(each.path, 500) })),
-    diff: leads && diff ? reporter.safe(diff, Infinity) : null,
-    branch: leads && commits.length > 0 ? await land(work, workspace) : null,
-    bundle: leads ? null : await bundleForOther(work),
+    branch: { name, commit, place, location },
+    pull: place === 'remote' ? await openPull(work, landing, commits) : null,
   };
+}
+
+/** A lead's commits become a pull request, and a share's go to its lead. Gives the report of the result. */
+export async function deliver(work: Work): Promise<Unsent> {
+  const { file, state, hold, reporter, workspace } = work;
+  const report = plainResult(state.result ?? '');
+  if (!workspace || state.proposal === 'discard') return report;
+
+  await file.save();
+  const collected = await collectWork(work, workspace);
+  const changedFiles = listedFiles(reporter, collected.changedFiles);
+  if (hold.grant().role === 'share') return { ...report, changedFiles, bundle: await bundleForOther(work) };
+  const diff = collected.diff && reporter.safe(collected.diff, Infinity);
+  return { ...report, changedFiles, diff, ...(await publish(work, workspace, collected)) };
 }
 
 /** Puts commits that are nowhere else on a branch of this computer, and removes the workspace. Gives what to say. */
 export async function clearAway(shop: Workshop, state: JobState, folders: Folders): Promise<string | null> {
+  const reported = state.ending === 'finished' && state.outbox.reports.length === 0;
+  if (reported && state.proposal === 'discard')
+    return shop.workspaces.discard(splitAddress(state.part).id).then(() => null);
   const workspace = await openWorkspace(shop, state.part, folders);
   try {
     let kept: Landing | null = null;
     const isShare = splitAddress(state.part).id !== state.task;
-    const reported = state.ending === 'finished' && state.outbox.reports.length === 0;
     if (isShare && reported) await workspace.markSent();
     else if (!reported) {
       // Commits that hold a secret make this throw, and are kept all the same.

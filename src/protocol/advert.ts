@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { AgentId, ChannelName, Handle, ProfileName, ProjectTag, ShortName, ToolName } from './ids.ts';
+import {
+  AgentId,
+  ChannelName,
+  Handle,
+  ProfileName,
+  ProjectTag,
+  ShortName,
+  TargetName,
+  ToolName,
+} from './ids.ts';
 import { DisplayName } from './prose.ts';
 
 export const Reason = z.string().max(2000);
@@ -10,6 +19,8 @@ const Abilities = z.object({
   profiles: z.array(ProfileName).max(50),
   tools: z.array(ToolName).max(50),
   slots: z.int().nonnegative(),
+  /** Its owner lets it merge pull requests. */
+  merges: z.boolean(),
   /** Why this computer can take no work at all, such as having no engine. */
   unable: Reason.nullable(),
 });
@@ -17,10 +28,14 @@ const Abilities = z.object({
 /** For each project that the node has looked at: what is wrong with its folders there, or null. */
 const FolderProblems = z.record(ProjectTag, Reason.nullable());
 
+/** An environment that a computer may deploy a project to. */
+const Target = z.object({ tag: ProjectTag, name: TargetName });
+
 /** What a node tells the hub about its computer. The hub can change none of it. */
 export const Advert = Abilities.extend({
   serves: z.array(ChannelName).max(500),
   folders: z.record(ChannelName, FolderProblems),
+  targets: z.array(Target.extend({ channel: ChannelName })).max(200),
 });
 export type Advert = z.infer<typeof Advert>;
 
@@ -33,6 +48,7 @@ export const AgentStatus = Abilities.extend({
   presence: z.enum(['online', 'offline', 'gone']),
   serves: z.boolean(),
   folders: FolderProblems,
+  targets: z.array(Target),
 });
 export type AgentStatus = z.infer<typeof AgentStatus>;
 

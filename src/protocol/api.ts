@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { Advert } from './advert.ts';
-import { AgentId, ChannelName, Handle, MessageId, ProjectTag, TaskId } from './ids.ts';
+import { AgentId, ChannelName, Handle, MessageId, ProjectTag, TargetName, TaskId } from './ids.ts';
 import { LEASE_TERM, SECOND } from './limits.ts';
 import { ProjectSetup, Role } from './project.ts';
 import { Typed } from './prose.ts';
+import { Commit } from './pull.ts';
 import { Account, Channel, MemberRole, Message, Task } from './resources.ts';
 import type { RouteName } from './routes.ts';
 
@@ -23,6 +24,9 @@ const projectFields = {
   ...ProjectSetup.extend({ prefix: Typed, suffix: Typed }).partial().shape,
   tag: ProjectTag,
 };
+const commit = Commit.optional().describe(
+  'The head that you have looked at. The default is the newest that the hub knows',
+);
 const leaseRange = 'A lease lasts from 15 seconds to 1 hour.';
 
 export const Posted = z.object({
@@ -69,6 +73,7 @@ export const API = {
     z.object({
       agent: z.string(),
       name: z.string().describe('`account/name`'),
+      owner: z.string().describe('The person whose computer it is'),
       channels: z
         .array(z.object({ name: z.string(), onRoster: z.boolean() }))
         .describe('Those of `serves` that exist and that this account may serve'),
@@ -128,12 +133,29 @@ export const API = {
   ),
   task: call('One task', { task }, Task),
   diff: call("A task's change as a patch", { task }, z.object({ diff: z.string() })),
-  stop: call('Stop a task', { task }, Task),
+  stop: call(
+    'Stop a task and its parts. An open pull request stays open',
+    { task, force: z.boolean().optional().describe('Also end a deploy that is running') },
+    Task,
+  ),
   retry: call('Retry a task that failed, was stopped or needs a person', { task }, Task),
   widen: call('Offer a waiting task to the whole roster', { task }, Task),
   rerun: call(
     'Ask for the same again, in a project',
     { task, project: ProjectTag, key: key.optional() },
+    Posted,
+  ),
+  merge: call('Have a node merge the pull request. For admins', { task, commit }, Task),
+  confirm: call("Vouch for the watcher's own fixes. For admins", { task, commit }, Task),
+  cancelDeploy: call(
+    'Cancel the deploys that have not started',
+    { task, target: TargetName.optional() },
+    Task,
+  ),
+  release: call('Free the target of a deploy whose outcome is unknown. For admins', { task }, Task),
+  deploy: call(
+    "Deploy the head of a target's branch. For admins",
+    { channel, tag: ProjectTag, target: TargetName, key: key.optional() },
     Posted,
   ),
   parked: call(

@@ -1,6 +1,7 @@
 // What actors can be told. The hub fills in `agent` from the authenticated subject, never from a payload.
 import { z } from 'zod';
 import { Advert, AgentStatus, Candidate, Reason } from './advert.ts';
+import { PullNews, Verdict } from './duty.ts';
 import {
   AgentId,
   ChannelName,
@@ -10,12 +11,14 @@ import {
   ProfileName,
   ProjectTag,
   ShortName,
-  TaskId,
+  PartId,
+  TargetName,
   ToolName,
 } from './ids.ts';
 import { LIMITS } from './limits.ts';
 import { Project, ProjectSetup, Role } from './project.ts';
 import { Blob, Owner, Prose } from './prose.ts';
+import { Commit, Pull } from './pull.ts';
 import { Report } from './report.ts';
 import { tagged } from './tagged.ts';
 import { BriefPieces, Reply, ShareOutcome } from './wanted.ts';
@@ -30,11 +33,20 @@ export const NodeAct = z.discriminatedUnion('type', [
   /** Reports are numbered from 1 in each lease. One that finishes or gives up is the last of its batch. */
   tagged('report', { epoch: z.int(), first: z.int().positive(), reports: z.array(Report).min(1).max(100) }),
   /** Asks whether the lease still holds, just before an effect outside Muster. */
-  tagged('permit', { epoch: z.int() }),
+  tagged('permit', { epoch: z.int(), pushes: Commit.optional(), duty: z.int().optional() }),
   /** From an agent that lost its lease: where its commits are. */
   tagged('kept', { epoch: z.int(), note: Reason }),
 ]);
 export type NodeAct = z.infer<typeof NodeAct>;
+
+/** What a node with no lease may say to a watch that it is a lookout for. */
+export const LookoutAct = z.discriminatedUnion('type', [
+  tagged('saw', { news: PullNews }),
+  /** Asks whether an admin's order still stands, just before merging. */
+  tagged('may-merge', { order: z.int() }),
+  tagged('did-not-merge', { order: z.int(), reason: Reason }),
+]);
+export type LookoutAct = z.infer<typeof LookoutAct>;
 
 const speaker = { agent: AgentId, boot: Boot };
 const [claim, decline, report, permit, kept] = NodeAct.options;
@@ -58,6 +70,10 @@ export const Ask = z.object({
   project: ProjectTag.nullable(),
   needs: z.array(ToolName),
   profile: ProfileName.nullable(),
+  /** Agents that may not take it, as an author may not watch. */
+  excluded: z.array(AgentId),
+  /** For a deploy: its target, and the agent that asked for it, which goes first. */
+  deploy: z.object({ target: TargetName, asker: AgentId.nullable() }).nullable(),
 });
 export type Ask = z.infer<typeof Ask>;
 
@@ -71,6 +87,7 @@ export const Standing = z.object({
   widenable: z.boolean(),
   leaseTerm: z.number(),
   notify: z.array(Handle),
+  targets: z.array(TargetName),
 });
 export type Standing = z.infer<typeof Standing>;
 
@@ -85,15 +102,29 @@ export const Request = z.object({
 });
 export type Request = z.infer<typeof Request>;
 
+/** A person cancels a deploy that is not wanted any more. One that is stopped with its task comes back at a retry. */
+export const DeployEnding = z.enum(['done', 'cancelled', 'stopped', 'failed']);
+
 export const TaskEvent = z.discriminatedUnion('type', [
   ...LeaseEvent.options,
-  tagged('open', { request: Request, ask: Ask, standing: Standing, notes: z.array(Reason) }),
+  tagged('open', {
+    request: Request,
+    ask: Ask,
+    standing: Standing,
+    notes: z.array(Reason),
+    deploy: TargetName.nullable(),
+  }),
   tagged('refuse', { channel: ChannelName, reason: Reason }),
   tagged('standing', { standing: Standing }),
-  tagged('stop', { by: Handle }),
+  /** `force` also ends a deploy that is running. */
+  tagged('stop', { by: Handle, force: z.boolean().optional() }),
   tagged('retry', { by: Handle }),
   tagged('widen', { by: Handle }),
   tagged('share-ended', { number: z.int(), outcome: ShareOutcome }),
+  tagged('pull-ended', { news: PullNews }),
+  /** The watch of this run gave up waiting. */
+  tagged('watch-lapsed', { run: z.int() }),
+  tagged('deploy-ended', { number: z.int(), ending: DeployEnding, reason: Reason }),
 ]);
 export type TaskEvent = z.infer<typeof TaskEvent>;
 
@@ -109,6 +140,62 @@ export const ShareEvent = z.discriminatedUnion('type', [
 ]);
 export type ShareEvent = z.infer<typeof ShareEvent>;
 
+const standing = tagged('standing', { standing: Standing });
+const [saw, mayMerge, didNotMerge] = LookoutAct.options;
+
+export const WatchEvent = z.discriminatedUnion('type', [
+  ...LeaseEvent.options,
+  saw.extend(speaker),
+  mayMerge.extend(speaker),
+  didNotMerge.extend(speaker),
+  standing,
+  /** Its task wants it running, or stopped. Of two, the higher `run` wins. */
+  tagged('run', {
+    run: z.int(),
+    running: z.boolean(),
+    request: Request,
+    ask: Ask,
+    pull: Pull,
+    opener: AgentId,
+  }),
+  tagged('retry', { by: Handle }),
+  /** An admin vouches for the watcher's fixes. */
+  tagged('confirm', { by: Handle, commit: Commit }),
+  tagged('merge', { by: Handle, commit: Commit, agent: AgentId }),
+  /** Without a verdict, `reason` says why there is none. */
+  tagged('confirmation-ended', { number: z.int(), verdict: Verdict.nullable(), reason: Reason }),
+]);
+export type WatchEvent = z.infer<typeof WatchEvent>;
+
+export const ConfirmationEvent = z.discriminatedUnion('type', [
+  ...LeaseEvent.options,
+  standing,
+  tagged('open', { request: Request, ask: Ask, pull: Pull, commit: Commit }),
+  tagged('stop', {}),
+]);
+export type ConfirmationEvent = z.infer<typeof ConfirmationEvent>;
+
+export const DeployEvent = z.discriminatedUnion('type', [
+  ...LeaseEvent.options,
+  standing,
+  tagged('open', { request: Request, ask: Ask }),
+  /** The work is merged, or there is nothing to merge. A null commit is the head of the target's branch. */
+  tagged('go', { commit: Commit.nullable() }),
+  tagged('turn', { number: z.int(), after: Commit.nullable() }),
+  tagged('cancel', { reason: Reason }),
+  tagged('stop', { force: z.boolean() }),
+  /** A person frees the target of a deploy whose outcome is unknown. */
+  tagged('release', { by: Handle }),
+]);
+export type DeployEvent = z.infer<typeof DeployEvent>;
+
+export const TargetEvent = z.discriminatedUnion('type', [
+  tagged('queue', { deploy: PartId }),
+  /** `started` is set if the deploy's command ran, in the turn with that number. */
+  tagged('leave', { deploy: PartId, started: z.object({ turn: z.int(), commit: Commit }).nullable() }),
+]);
+export type TargetEvent = z.infer<typeof TargetEvent>;
+
 /** Deletes every blob at or below an owner. No owner is ever used again after it. */
 export const Purge = tagged('purge', { owner: Owner });
 export type Purge = z.infer<typeof Purge>;
@@ -117,6 +204,7 @@ const ProjectChange = Project.omit({ roles: true }).partial().extend({ tag: Proj
 
 export const ChannelEvent = z.discriminatedUnion('type', [
   tagged('create', { by: Handle }),
+  tagged('add-admin', { handle: Handle }),
   tagged('switch', { enabled: z.boolean() }),
   tagged('configure', {
     settings: z.object({ instruction: Prose, notify: z.array(Handle), leaseTerm: z.number() }).partial(),
@@ -134,11 +222,13 @@ export const ChannelEvent = z.discriminatedUnion('type', [
     byMachine: z.boolean(),
     title: Request.shape.title,
     text: Prose,
-    ...Ask.omit({ needs: true }).shape,
+    ...Ask.pick({ addressed: true, project: true, profile: true }).shape,
+    /** An admin asks for no work but a deploy to this target. */
+    deploy: TargetName.optional(),
   }),
   /** `idle` is unfinished but needs no place now. */
   tagged('task-status', {
-    task: TaskId,
+    task: PartId,
     revision: z.int(),
     need: z.enum(['place', 'idle', 'ended']),
     ask: Ask,
@@ -158,3 +248,13 @@ export const AgentEvent = z.discriminatedUnion('type', [
   tagged('silence', { boot: Boot }),
 ]);
 export type AgentEvent = z.infer<typeof AgentEvent>;
+
+export type ActorEvent =
+  | TaskEvent
+  | ShareEvent
+  | WatchEvent
+  | ConfirmationEvent
+  | DeployEvent
+  | TargetEvent
+  | ChannelEvent
+  | AgentEvent;

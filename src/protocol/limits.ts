@@ -6,6 +6,10 @@ export const LIMITS = {
   messageBytes: 64 * KIB,
   replies: 200,
   shares: 10,
+  deploys: 10,
+  /** A watcher's rounds of fixing. */
+  roundsOnOneCause: 3,
+  rounds: 10,
   milestones: 200,
   milestoneCharacters: 300,
   changedFiles: 200,

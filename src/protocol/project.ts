@@ -45,11 +45,15 @@ export const ProjectSetup = Folders.extend({
   setup: line('A set-up command', 1024).nullable(),
   check: line('A check command', 1024).nullable(),
   needs: z.array(ToolName).max(20),
+  /** Logins on the forge whose comments a watcher acts on, although they have no write access. */
+  bots: z.array(line("A review bot's login", 100)).max(20),
 });
 export type ProjectSetup = z.infer<typeof ProjectSetup>;
 
 export const Role = z.object({ role: z.enum(['preferred', 'allowed', 'blocked']), deploy: z.boolean() });
 export type Role = z.infer<typeof Role>;
+
+export const USUAL_ROLE: Role = { role: 'allowed', deploy: false };
 
 export const Project = ProjectSetup.extend({ prefix: Prose, suffix: Prose, roles: z.record(AgentId, Role) });
 export type Project = z.infer<typeof Project>;

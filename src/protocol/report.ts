@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { Reason } from './advert.ts';
-import { Mention, ProfileName } from './ids.ts';
+import { DutyOutcome, Sight } from './duty.ts';
+import { Mention, ProfileName, TargetName } from './ids.ts';
 import { LIMITS } from './limits.ts';
 import { Blob, Prose } from './prose.ts';
+import { Commit, Pull } from './pull.ts';
 import { Usage } from './session.ts';
 import { tagged } from './tagged.ts';
 
@@ -16,6 +18,8 @@ export const Branch = z.object({
   location: z.string().max(4096),
 });
 export type Branch = z.infer<typeof Branch>;
+
+const change = { changedFiles: z.array(ChangedFile).max(LIMITS.changedFiles), diff: Prose.nullable() };
 
 /** What the holder of a lease tells its actor. */
 export const Report = z.discriminatedUnion('type', [
@@ -33,11 +37,20 @@ export const Report = z.discriminatedUnion('type', [
   tagged('share', { to: Mention, title: z.string().max(200), brief: Prose, bundle: Blob.nullable() }),
   /** The lead's turn is over, and it waits for its shares. */
   tagged('resting', {}),
+  /** The lead asks for a deploy, once its work is merged. */
+  tagged('deploy', { target: TargetName }),
+  /** The whole pull request as it is now. */
+  tagged('changed', change),
+  tagged('observed', { sight: Sight }),
+  /** The duty with this number is over. */
+  tagged('did', { number: z.int(), outcome: DutyOutcome }),
+  /** A deploy's command is about to run. From here on it is never offered again. */
+  tagged('starting', { commit: Commit }),
   tagged('finished', {
     result: Prose,
-    changedFiles: z.array(ChangedFile).max(LIMITS.changedFiles),
-    diff: Prose.nullable(),
+    ...change,
     branch: Branch.nullable(),
+    pull: Pull.nullable(),
     /** A share's commits, which go to its lead. */
     bundle: Blob.nullable(),
   }),
@@ -51,3 +64,11 @@ export const Report = z.discriminatedUnion('type', [
   }),
 ]);
 export type Report = z.infer<typeof Report>;
+
+/** The text that a report may keep in blobs. */
+export function proseIn(report: Report): (Prose | null)[] {
+  if (report.type === 'finished') return [report.result, report.diff];
+  if (report.type === 'changed') return [report.diff];
+  if (report.type === 'did') return 'text' in report.outcome ? [report.outcome.text] : [];
+  return report.type === 'share' ? [report.brief] : [];
+}

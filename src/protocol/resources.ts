@@ -1,6 +1,7 @@
 // What the HTTP API shows. Times are ISO 8601 in UTC.
 import { z } from 'zod';
 import { ProjectSetup, Role } from './project.ts';
+import { Checks, PullState } from './pull.ts';
 import { Branch, ChangedFile } from './report.ts';
 import { Activity, Usage } from './session.ts';
 
@@ -32,7 +33,14 @@ export type Agent = z.infer<typeof Agent>;
 export const ProjectView = ProjectSetup.extend({
   prefix: z.string().nullable().describe('Null for those who may not read instructions'),
   suffix: z.string().nullable(),
-  agents: z.array(Role.extend({ agent: z.string(), name: z.string(), folderProblem: z.string().nullable() })),
+  agents: z.array(
+    Role.extend({
+      agent: z.string(),
+      name: z.string(),
+      folderProblem: z.string().nullable(),
+      targets: z.array(z.string()),
+    }),
+  ),
 });
 export type ProjectView = z.infer<typeof ProjectView>;
 
@@ -83,7 +91,18 @@ export const Card = z.object({
 });
 export type Card = z.infer<typeof Card>;
 
-export const TaskAction = z.enum(['stop', 'retry', 'widen', 'rerun', 'diff']);
+/** Only an admin can merge, confirm and release. */
+export const TaskAction = z.enum([
+  'stop',
+  'retry',
+  'widen',
+  'rerun',
+  'diff',
+  'merge',
+  'confirm',
+  'cancel-deploy',
+  'release',
+]);
 export type TaskAction = z.infer<typeof TaskAction>;
 
 export const Task = z.object({
@@ -98,7 +117,18 @@ export const Task = z.object({
   reason: z.string().nullable(),
   result: z.string().nullable(),
   branch: Branch.nullable(),
-  pullRequest: z.object({ branch: z.string(), url: z.string(), state: z.string() }).nullable(),
+  pullRequest: z
+    .object({
+      branch: z.string(),
+      base: z.string(),
+      url: z.string().describe('Its page, or on plain git the remote'),
+      number: z.int().nullable(),
+      state: PullState,
+      head: z.string(),
+      checks: Checks.nullable().describe('Null while nobody has looked'),
+      commands: z.string().describe('How to merge it with git'),
+    })
+    .nullable(),
   actions: z.array(TaskAction).describe('What a member can do with it now'),
   cards: z.array(Card),
 });

@@ -23,6 +23,11 @@ export const ROUTES = {
   retry: ['POST', '/tasks/{task}/retry'],
   widen: ['POST', '/tasks/{task}/widen'],
   rerun: ['POST', '/tasks/{task}/rerun'],
+  merge: ['POST', '/tasks/{task}/merge'],
+  confirm: ['POST', '/tasks/{task}/confirm'],
+  cancelDeploy: ['POST', '/tasks/{task}/cancel-deploy'],
+  release: ['POST', '/tasks/{task}/release'],
+  deploy: ['POST', '/channels/{channel}/projects/{tag}/deploys'],
   parked: ['GET', '/parked'],
   useScriptedAgent: ['POST', '/scripted-agent'],
 } as const;

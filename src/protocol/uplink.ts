@@ -1,7 +1,7 @@
 // The calls that a node makes to the hubs, each on its own subject.
 import { z } from 'zod';
 import { Advert } from './advert.ts';
-import { Boot, NodeAct } from './events.ts';
+import { Boot, LookoutAct, NodeAct } from './events.ts';
 import { Address } from './ids.ts';
 import { LIMITS } from './limits.ts';
 import { ChunkHash, Owner } from './prose.ts';
@@ -30,7 +30,10 @@ export const UPLINK = {
   hello: call({ revision: z.int(), advert: Advert }, Presence),
   heartbeat: call({ leases: z.array(z.object({ part: Address, epoch: z.int() })).max(1000) }, Presence),
   bye: call({}, z.object({})),
-  act: call({ part: Address, act: NodeAct }, z.object({ refused: z.string().nullable(), wanted: Wanted })),
+  act: call(
+    { part: Address, act: z.union([NodeAct, LookoutAct]) },
+    z.object({ refused: z.string().nullable(), wanted: Wanted }),
+  ),
   put: call({ part: Address, owner: Owner, chunk: Chunk }, z.object({ hash: ChunkHash })),
   get: call({ part: Address, owner: Owner, hash: ChunkHash }, z.object({ chunk: Chunk.nullable() })),
 };

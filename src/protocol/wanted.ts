@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { Reason } from './advert.ts';
+import { MergeOrder, NumberedDuty, Verdict } from './duty.ts';
 import { Address, ChannelName, Handle, Mention, MessageId, ProfileName, ProjectTag, TaskId } from './ids.ts';
 import { Folders, ProjectSetup } from './project.ts';
 import { Blob, Owner, Prose } from './prose.ts';
+import { Commit, Pull } from './pull.ts';
 
 /** Raised whenever a node and a hub of different versions would misunderstand each other. */
 export const NODE_PROTOCOL = 1;
@@ -24,6 +26,8 @@ export const ShareOutcome = z.object({
   /** The result, or why there is none. */
   text: Prose,
   bundle: Blob.nullable(),
+  /** The agents whose work is in the bundle. */
+  authors: z.array(z.string()),
 });
 export type ShareOutcome = z.infer<typeof ShareOutcome>;
 
@@ -41,11 +45,15 @@ export type Share = z.infer<typeof Share>;
 const Work = z.object({
   /** The actor that gives the lease. */
   part: Address,
+  role: z.enum(['lead', 'share', 'watch', 'confirmation', 'deploy']),
   task: TaskId,
   channel: ChannelName,
   project: ProjectSetup.nullable(),
   /** A wish: an agent without it uses its default. */
   profile: ProfileName.nullable(),
+  pull: Pull.nullable(),
+  /** A deploy's target. */
+  target: z.string().nullable(),
   epoch: z.int(),
 });
 
@@ -69,18 +77,39 @@ export const Grant = Work.extend({
   checkpoint: Blob.nullable(),
   /** Bundles go below this owner, and are deleted with it when the task ends. */
   shelf: Owner,
-  role: z.enum(['lead', 'share']),
   /** The mentions that a lead may give shares to. */
   sharable: z.array(Mention),
   shares: z.array(Share),
+  /** For a pull request's title and body. */
+  title: z.string(),
+  requester: Handle.nullable(),
+  card: z.string(),
+  /** Commits that earlier holders were permitted to push, and which may still land. */
+  permitted: z.array(Commit),
+  /** The project's deploy targets on the roster's computers. */
+  targets: z.array(z.string()),
+  duty: NumberedDuty.nullable(),
+  /** For a watcher: the comments that have been acted on, and the verdict to post. */
+  handled: z.array(z.string()),
+  verdict: Verdict.nullable(),
 });
 export type Grant = z.infer<typeof Grant>;
+
+/** A pull request to keep an eye on with no session: nobody watches it, or an admin wants it merged. */
+export const Lookout = Work.pick({ part: true, task: true, channel: true, project: true }).extend({
+  pull: Pull,
+  order: MergeOrder.nullable(),
+});
+export type Lookout = z.infer<typeof Lookout>;
 
 /** All that the hub wants of one agent. Of two, the one at the higher position wins. */
 export const Wanted = z.object({
   position: z.int(),
   offers: z.array(Offer),
   leases: z.array(Grant),
+  /** Work that this agent had last, and may get back. It keeps the files. */
+  parked: z.array(Work.pick({ part: true, epoch: true })),
+  lookouts: z.array(Lookout),
   channels: z.array(
     z.object({
       name: ChannelName,

@@ -8,21 +8,26 @@ export const nameOf = (agent: { account: string; name: string }): string => `${a
 export const isAddressed = (agent: AgentStatus, { addressed }: Pick<Ask, 'addressed'>): boolean =>
   addressed.some((mention) => addresses(mention, nameOf(agent)));
 
+const mayDeploy = (agent: AgentStatus, { project, deploy }: Ask, role: Role): boolean =>
+  role.deploy && agent.targets.some(({ tag, name }) => tag === project && name === deploy?.target);
+
 /**
- * What the channel makes of an agent on its roster. Folders and slots are not judged here: they are the
- * node's own, and it declines an offer with the reason.
+ * What the channel makes of an agent on its roster: null if the work is not for it at all. Folders and slots
+ * are not judged here. They are the node's own, and it declines an offer with the reason.
  */
-export function candidateOf(agent: AgentStatus, ask: Ask, role: Role['role'], channelOn: boolean): Candidate {
+export function candidateOf(agent: AgentStatus, ask: Ask, role: Role, channelOn: boolean): Candidate | null {
+  if (ask.excluded.includes(agent.id) || (ask.deploy && !mayDeploy(agent, ask, role))) return null;
   const bar = !agent.serves
     ? 'no longer serves this channel'
-    : role === 'blocked'
+    : role.role === 'blocked'
       ? 'is blocked in this project'
       : null;
   const lacking = ask.needs.filter((tool) => !agent.tools.includes(tool));
   const obstacles = [
     bar,
     agent.presence === 'online' ? null : 'is offline',
-    agent.unable && `cannot work: ${agent.unable}`,
+    // A deploy needs no engine.
+    agent.unable && !ask.deploy ? `cannot work: ${agent.unable}` : null,
     lacking.length > 0 ? `lacks ${lacking.join(', ')}` : null,
     channelOn ? null : 'waits for this channel to be switched on',
   ];
@@ -30,7 +35,7 @@ export function candidateOf(agent: AgentStatus, ask: Ask, role: Role['role'], ch
   return {
     agent: agent.id,
     name: nameOf(agent),
-    rank: role === 'preferred' ? 0 : hasProfile ? 1 : 2,
+    rank: [ask.deploy?.asker === agent.id, role.role === 'preferred', hasProfile, true].indexOf(true),
     obstacle: obstacles.find((obstacle) => obstacle !== null)?.slice(0, 2000) ?? null,
     barred: bar !== null,
   };

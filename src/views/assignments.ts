@@ -1,24 +1,59 @@
 // What the hub wants of each agent follows from the states of parts and channels. Nothing else stores it.
+import { currentCard } from '../machines/card.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
-import { sharable } from '../machines/leadership.ts';
+import type { DeployContext } from '../machines/deploy.ts';
 import { eligible, firstInLine } from '../machines/lease.ts';
 import type { Part } from '../machines/part.ts';
+import type { WatchContext } from '../machines/watch-context.ts';
 import type { Snapshot } from '../protocol/chart.ts';
-import { splitAddress, taskOfPart } from '../protocol/ids.ts';
-import type { Wanted } from '../protocol/wanted.ts';
-import type { Sqlite } from '../system/sqlite.ts';
-import { isIn, type Snapshots } from './snapshots.ts';
+import type { NumberedDuty } from '../protocol/duty.ts';
+import { kindOfPart } from '../protocol/ids.ts';
+import { isIn } from './snapshots.ts';
 
 export interface Assignment {
   agent: string;
-  kind: 'offer' | 'lease' | 'channel';
+  kind: 'offer' | 'lease' | 'parked' | 'channel';
   /** Differs whenever the agent has to be told again. */
   digest: string;
   /** For a lease whose silence is counted. */
   running?: { epoch: number; term: number };
 }
 
+export function dutyOf(part: Part): NumberedDuty | null {
+  const kind = kindOfPart(part.id);
+  if (kind === 'watch') return (part as WatchContext).current;
+  if (kind === 'confirmation')
+    return { number: 1, duty: { type: 'review', commit: (part as Part & { commit: string }).commit } };
+  if (kind !== 'deploy') return null;
+  const { commit, turn, started, halt } = part as DeployContext;
+  return { number: 1, duty: { type: 'deploy', commit, after: turn?.after ?? null, started, halt } };
+}
+
+/** Who keeps an eye on a pull request without holding its watch. */
+export function lookoutsOf(part: Snapshot<Part>): string[] {
+  if (!isIn(part, 'open')) return [];
+  const { opener, order } = part.context as WatchContext;
+  return [...new Set([...(isIn(part, 'held') ? [] : [opener]), ...(order ? [order.agent] : [])])];
+}
+
+/** One for each agent that has anything to do with the part. */
 export function partAssignments(part: Snapshot<Part>): Assignment[] {
+  const all = new Map(leaseAssignments(part).map((each) => [each.agent, each]));
+  const { agent: last } = currentCard(part.context.lease.cards);
+  if (last !== null && !all.has(last) && isIn(part, 'seeking', 'queued', 'needsInput')) {
+    all.set(last, { agent: last, kind: 'parked', digest: 'parked' });
+  }
+  for (const agent of lookoutsOf(part)) {
+    const other = all.get(agent) ?? { agent, kind: 'parked', digest: '' };
+    all.set(agent, {
+      ...other,
+      digest: `${other.digest} lookout ${String((part.context as WatchContext).order?.number)}`,
+    });
+  }
+  return [...all.values()];
+}
+
+function leaseAssignments(part: Snapshot<Part>): Assignment[] {
   const { lease } = part.context;
   const { holder, epoch, term, declines } = lease;
   const offered = isIn(part, 'seeking.offered.toPreferred')
@@ -33,14 +68,21 @@ export function partAssignments(part: Snapshot<Part>): Assignment[] {
     });
   if (!holder) return offers;
   const held = isIn(part, 'held');
-  const digest = JSON.stringify([held || part.state, epoch, term, holder.boot, lease.steering.length]);
+  const digest = JSON.stringify([
+    held || isIn(part, 'seeking'),
+    epoch,
+    term,
+    holder.boot,
+    lease.steering.length,
+    dutyOf(part.context),
+  ]);
   return [
     ...offers,
     { agent: holder.agent, kind: 'lease', digest, ...(held && { running: { epoch, term } }) },
   ];
 }
 
-const foldersOf = ({ projects }: ChannelContext) =>
+export const foldersOf = ({ projects }: ChannelContext) =>
   projects.map(({ tag, dirs, readDirs, repo, base }) => ({ tag, dirs, readDirs, repo, base }));
 
 export function channelAssignments(channel: ChannelContext, hash: (value: unknown) => string): Assignment[] {
@@ -48,55 +90,4 @@ export function channelAssignments(channel: ChannelContext, hash: (value: unknow
   return channel.agents
     .filter(({ serves }) => serves)
     .map(({ id }) => ({ agent: id, kind: 'channel', digest: `${channel.roster.includes(id)} ${folders}` }));
-}
-
-export function readWanted(database: Sqlite, snapshots: Snapshots, agent: string, position: number): Wanted {
-  const wanted: Wanted = { position, offers: [], leases: [], channels: [] };
-  const rows = database.all<{ actor: string; kind: Assignment['kind'] }>(
-    'SELECT actor, kind FROM assignments WHERE agent = ?',
-    agent,
-  );
-  const age = (actor: string) => snapshots.part(actor)?.context.createdAt ?? 0;
-  rows.sort((a, b) => age(a.actor) - age(b.actor));
-  for (const { actor, kind } of rows) {
-    const channel = kind === 'channel' ? snapshots.channel(splitAddress(actor).id)?.context : undefined;
-    if (channel) {
-      wanted.channels.push({
-        name: channel.name,
-        onRoster: channel.roster.includes(agent),
-        projects: foldersOf(channel),
-      });
-      continue;
-    }
-    const part = snapshots.part(actor);
-    if (!part) continue;
-    const { id, request, lease } = part.context;
-    const work = {
-      part: actor,
-      task: taskOfPart(id),
-      channel: request.channel,
-      project: request.project,
-      profile: request.profile,
-      epoch: lease.epoch,
-    };
-    if (kind === 'offer') wanted.offers.push({ ...work, declined: lease.declines[agent] ?? null });
-    else {
-      const led = snapshots.task(id)?.context;
-      wanted.leases.push({
-        ...work,
-        lapsed: !isIn(part, 'held'),
-        boot: String(lease.holder?.boot),
-        reported: lease.reported,
-        brief: request.brief,
-        steering: lease.steering,
-        milestones: lease.cards.flatMap(({ milestones }) => milestones),
-        checkpoint: lease.checkpoint,
-        shelf: lease.shelf,
-        role: led ? 'lead' : 'share',
-        sharable: led ? sharable(led) : [],
-        shares: led?.shares ?? [],
-      });
-    }
-  }
-  return wanted;
 }

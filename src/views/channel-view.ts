@@ -2,6 +2,7 @@ import { type ChannelContext, rosterOf } from '../machines/channel-context.ts';
 import type { AgentStatus } from '../protocol/advert.ts';
 import type { Snapshot } from '../protocol/chart.ts';
 import { SECOND } from '../protocol/limits.ts';
+import { USUAL_ROLE } from '../protocol/project.ts';
 import type { Prose } from '../protocol/prose.ts';
 import type { Agent, Channel, MemberRole } from '../protocol/resources.ts';
 import { nameOf } from '../rules/eligibility.ts';
@@ -56,7 +57,8 @@ export async function showChannel(
         agents: roster.map((agent) => ({
           agent: agent.id,
           name: nameOf(agent),
-          ...(roles[agent.id] ?? { role: 'allowed' as const, deploy: false }),
+          ...(roles[agent.id] ?? USUAL_ROLE),
+          targets: agent.targets.filter(({ tag }) => tag === project.tag).map((target) => target.name),
           folderProblem: new Map(Object.entries(agent.folders)).get(project.tag) ?? null,
         })),
       })),

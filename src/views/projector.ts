@@ -1,15 +1,19 @@
 import { createHash } from 'node:crypto';
 import type { AgentContext } from '../machines/agent.ts';
+import { currentCard } from '../machines/card.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import { CHARTS } from '../machines/charts.ts';
 import type { Part } from '../machines/part.ts';
-import type { TaskContext } from '../machines/task-context.ts';
+import { hasLead, type TaskContext } from '../machines/task-context.ts';
 import { migrate, type Snapshot } from '../protocol/chart.ts';
 import {
   cardOf,
+  isPartAddress,
+  kindOfPart,
   messageOf,
   MUSTER,
   noticeOf,
+  partOf,
   splitAddress,
   taskAddress,
   taskOf,
@@ -92,7 +96,16 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       if (isTask && !before)
         database.run('INSERT INTO tasks VALUES (?, ?, ?)', position, id, request.channel);
       // Each card shows the task's state, so all of them change with it.
-      for (const { number } of lease.cards) show(cardOf(id, number), 'card', '');
+      const task = snapshots.task(taskOfPart(id))?.context;
+      if (task && (!isTask || hasLead(task)))
+        for (const { number } of lease.cards) show(cardOf(id, number), 'card', '');
+      const others = !task
+        ? []
+        : isTask
+          ? task.deploys.map(({ number }) => cardOf(partOf(id, 'deploy', number), 1))
+          : [cardOf(task.id, currentCard(task.lease.cards).number)];
+      for (const card of others)
+        database.run('UPDATE messages SET revision = ? WHERE id = ?', position, card);
     }
     const lastShown = before?.context.notices?.at(-1)?.number ?? 0;
     for (const { number, text } of notices)
@@ -101,9 +114,13 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     for (const [index, reply] of lease.steering.entries()) {
       const delivered = index < lease.delivered;
       // What a share has not delivered, it passes on to its lead.
-      if (!('message' in reply) || index < (before?.context.lease.delivered ?? 0) || !(delivered || isTask))
+      if (
+        !('message' in reply) ||
+        index < (before?.context.lease.delivered ?? 0) ||
+        !(delivered || kindOfPart(id) !== 'share')
+      )
         continue;
-      const receipt = delivered ? 'delivered' : isIn(part, 'ended') ? 'missed' : 'pending';
+      const receipt = delivered ? 'delivered' : isIn(part, 'ended', 'deploying') ? 'missed' : 'pending';
       database.run(
         'UPDATE messages SET steering = ?1, revision = ?2 WHERE id = ?3 AND steering != ?1',
         receipt,
@@ -148,7 +165,8 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       database.run('INSERT INTO timers VALUES (?, ?, ?)', record.actor, type, due);
 
     if (kind === 'channel') return projectChannel(entry, snapshot as Snapshot<ChannelContext>);
-    if (kind !== 'agent') return projectPart(entry, snapshot as Snapshot<Shown>, before);
+    if (isPartAddress(record.actor)) return projectPart(entry, snapshot as Snapshot<Shown>, before);
+    if (kind !== 'agent') return [];
     const { id, account, name, boot } = snapshot.context as AgentContext;
     database.run('REPLACE INTO agents VALUES (?, ?, ?, ?, ?)', id, account, name, boot, position);
     return [];

@@ -4,12 +4,21 @@ import type { AgentContext } from '../machines/agent.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import type { Part } from '../machines/part.ts';
 import type { TaskContext } from '../machines/task-context.ts';
+import type { WatchContext } from '../machines/watch-context.ts';
 import type { Snapshot } from '../protocol/chart.ts';
-import { agentAddress, channelAddress, taskAddress } from '../protocol/ids.ts';
+import {
+  agentAddress,
+  channelAddress,
+  isPartAddress,
+  partAddress,
+  partOf,
+  taskAddress,
+} from '../protocol/ids.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 
+/** An open watch has its lease's states in a region of their own, where they count as well. */
 export const isIn = ({ state }: Snapshot, ...states: string[]): boolean =>
-  states.some((each) => matchesState(each, state));
+  states.some((each) => matchesState(each, state) || matchesState(`open.watching.${each}`, state));
 
 /** The newest state of each actor that has left its initial one. */
 export function createSnapshots(database: Sqlite) {
@@ -29,8 +38,9 @@ export function createSnapshots(database: Sqlite) {
   return {
     get,
     task: (id: string) => get<TaskContext>(taskAddress(id)),
-    /** A task or a share. */
-    part: (address: string) => (/^(task|share)\./.test(address) ? get<Part>(address) : undefined),
+    /** A task, or one of its parts. */
+    part: (address: string) => (isPartAddress(address) ? get<Part>(address) : undefined),
+    watchOf: (task: string) => get<WatchContext>(partAddress(partOf(task, 'watch'))),
     channel: (name: string) => get<ChannelContext>(channelAddress(name)),
     agent: (id: string) => get<AgentContext>(agentAddress(id)),
     put(address: string, position: number, snapshot: Snapshot): void {

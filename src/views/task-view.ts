@@ -1,31 +1,98 @@
-import { currentCard } from '../machines/card.ts';
-import type { TaskContext } from '../machines/task-context.ts';
+import { type Card as CardRecord, currentCard } from '../machines/card.ts';
+import type { DeployContext } from '../machines/deploy.ts';
+import { hasLead, type TaskContext } from '../machines/task-context.ts';
 import type { Snapshot } from '../protocol/chart.ts';
-import { messageOf, shareAddress, shareOf } from '../protocol/ids.ts';
-import type { Card, Task, TaskAction, TaskState } from '../protocol/resources.ts';
-import { isoTime, type Reader, showCards } from './card-view.ts';
-import { isIn } from './snapshots.ts';
+import { messageOf, partAddress, type PartKind, partOf } from '../protocol/ids.ts';
+import type { Task, TaskAction } from '../protocol/resources.ts';
+import { mergeCommands } from '../rules/merge-commands.ts';
+import { isoTime, type Reader, reasonOf, showCards, stateOf } from './card-view.ts';
+import { isIn, type Snapshots } from './snapshots.ts';
 
-function actionsOf(task: Snapshot<TaskContext>): TaskAction[] {
-  const { request, lease, standing } = task.context;
+/** The parts that a task has given rise to, as far as they have been opened. */
+export function partsOf({ context: task }: Snapshot<TaskContext>, snapshots: Snapshots) {
+  const all = (kind: PartKind, count: number) =>
+    Array.from({ length: count }, (_, index) => snapshots.part(partAddress(partOf(task.id, kind, index + 1))))
+      .filter((part) => part !== undefined)
+      .filter(({ context }) => context.createdAt > 0);
+  const watch = task.watchRun > 0 ? snapshots.watchOf(task.id) : undefined;
+  return {
+    shares: all('share', task.shares.length),
+    watch,
+    confirmations: all('confirmation', watch?.context.confirmations ?? 0),
+    deploys: all('deploy', task.deploys.length) as Snapshot<DeployContext>[],
+  };
+}
+
+type Parts = ReturnType<typeof partsOf>;
+
+/** The newest card that shows the whole change. */
+export const changeOf = (task: Snapshot<TaskContext>, { watch }: Parts): CardRecord =>
+  watch?.context.lease.cards.findLast(({ changedFiles }) => changedFiles.length > 0) ??
+  currentCard(task.context.lease.cards);
+
+export const canCancel = (deploy: Snapshot<DeployContext>): boolean =>
+  !deploy.context.started && !isIn(deploy, 'ended');
+
+function actionsOf(task: Snapshot<TaskContext>, parts: Parts): TaskAction[] {
+  const { request, standing } = task.context;
+  const watchIn = (state: string) =>
+    isIn(task, 'prOpen') && parts.watch !== undefined && isIn(parts.watch, state);
   const possible: Record<TaskAction, boolean> = {
     stop: !isIn(task, 'ended'),
-    retry: isIn(task, 'needsInput', 'ended.failed', 'ended.stopped'),
+    retry: isIn(task, 'needsInput', 'ended.failed', 'ended.stopped') || watchIn('needsInput'),
     widen: isIn(task, 'seeking.waiting', 'seeking.lost', 'queued.forAgent') && standing.widenable,
     rerun: request.project === null,
-    diff: currentCard(lease.cards).diff !== null,
+    diff: changeOf(task, parts).diff !== null,
+    merge: watchIn('open.mergeOrder.none'),
+    confirm: watchIn('held.confirmingFixes'),
+    'cancel-deploy': parts.deploys.some(canCancel),
+    release: parts.deploys.some((deploy) => isIn(deploy, 'outcomeUnknown')),
   };
   return (Object.keys(possible) as TaskAction[]).filter((action) => possible[action]);
 }
 
+function showPull({ context: task }: Snapshot<TaskContext>, { watch }: Parts): Task['pullRequest'] {
+  const pull = watch?.context.pull ?? task.pull;
+  if (!pull) return null;
+  const { branch, base, url, number, head } = pull;
+  const { sight, checked } = watch?.context ?? {};
+  const own = checked?.commit === head ? (checked.passed ? 'passed' : 'failed') : 'none';
+  const checks = sight?.checks === 'none' ? own : (sight?.checks ?? null);
+  return {
+    branch,
+    base,
+    url,
+    number,
+    head,
+    state: task.pullEnding?.state ?? 'open',
+    checks,
+    commands: mergeCommands(pull),
+  };
+}
+
 export async function showTask(task: Snapshot<TaskContext>, reader: Reader): Promise<Task> {
-  const { id, request, createdAt, shares } = task.context;
-  const own = await showCards(task, 'lead', reader);
-  const { state, reason, result, branch } = own.at(-1) as Card & { state: TaskState };
-  const opened = shares.flatMap(
-    ({ number }) => reader.snapshots.part(shareAddress(shareOf(id, number))) ?? [],
-  );
-  const others = await Promise.all(opened.map((share) => showCards(share, 'share', reader)));
+  const { id, request, createdAt, lease } = task.context;
+  const parts = partsOf(task, reader.snapshots);
+  const { shares, watch, confirmations, deploys } = parts;
+  const shown = [
+    ...(hasLead(task.context) ? [task] : []),
+    ...shares,
+    ...(watch ? [watch] : []),
+    ...confirmations,
+    ...deploys,
+  ];
+  const cards = (await Promise.all(shown.map((part) => showCards(part, reader)))).flat();
+
+  // While the work is with a part, the task says what that part says.
+  const active = isIn(task, 'prOpen')
+    ? [watch]
+    : isIn(task, 'deploying')
+      ? deploys.filter((each) => !isIn(each, 'ended'))
+      : [];
+  const stuck = active.find((part) => part && stateOf(part) === 'needs-input');
+  const speaker = stuck ?? active[0] ?? (isIn(task, 'ended.done') ? watch : undefined) ?? task;
+  const { result, branch } = cards.findLast(({ role }) => role === 'lead') ??
+    cards.at(-1) ?? { result: null, branch: null };
   return {
     id,
     channel: request.channel,
@@ -34,12 +101,12 @@ export async function showTask(task: Snapshot<TaskContext>, reader: Reader): Pro
     message: messageOf(id),
     title: request.title,
     createdAt: isoTime(createdAt),
-    state,
-    reason,
+    state: stuck ? 'needs-input' : stateOf(task),
+    reason: reasonOf(speaker) ?? lease.reason,
     result,
     branch,
-    pullRequest: null,
-    actions: actionsOf(task),
-    cards: [...own, ...others.flat()],
+    pullRequest: showPull(task, parts),
+    actions: actionsOf(task, parts),
+    cards,
   };
 }

@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import type { Entry } from '../protocol/records.ts';
 import { openSqlite, type Sqlite } from '../system/sqlite.ts';
-import { readWanted } from './assignments.ts';
 import { createProjector } from './projector.ts';
 import { createQueries } from './queries.ts';
 import { SCHEMA, VIEWS_VERSION } from './schema.ts';
 import { createSnapshots } from './snapshots.ts';
+import { readWanted } from './wanted.ts';
 
 const IN_MEMORY = ':memory:';
 const PRAGMAS = 'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000';

@@ -85,7 +85,10 @@ it('fixes a failing test, takes steering in mid-run, and leaves the checkout alo
   await until('the build to start', () => processesWith('sleep 2.0417').length > 0);
   const reply = await team.reply(id, 'Also write it down in NOTES.md');
   expect(reply.steers).toBe(id);
-  const task = await team.reaches(id, 'done');
+  const task = await team.reaches(id, 'pr-open');
+  const { diff } = await team.api.call('diff', { task: id });
+  const pushed = git(remote, 'log', '--format=%an %s', `main..${task.branch.name}`);
+  await team.owner.json('task', 'merge', id);
   await until('the feed to show the end', () => seen.states.has('done'));
   watching.abort();
   await feed;
@@ -108,7 +111,7 @@ it('fixes a failing test, takes steering in mid-run, and leaves the checkout alo
     result: 'The test passes now.',
     branch: { place: 'remote' },
   });
-  expect(task.cards).toMatchObject([
+  expect(task.cards.slice(0, 1)).toMatchObject([
     {
       role: 'lead',
       profile: 'claude',
@@ -120,11 +123,9 @@ it('fixes a failing test, takes steering in mid-run, and leaves the checkout alo
   const { messages } = await team.api.call('messages', { channel: 'general' });
   expect(messages.find((message) => message.id === reply.message).steering).toBe('delivered');
 
-  expect(git(remote, 'show', `${task.branch.name}:sum.js`)).toContain('a + b');
-  expect(git(remote, 'log', '--format=%an %s', `main..${task.branch.name}`)).toBe(
-    'The Owner core: add in sum',
-  );
-  expect((await team.api.call('diff', { task: id })).diff).toContain('+exports.sum = (a, b) => a + b;');
+  expect(git(remote, 'show', 'main:sum.js')).toContain('a + b');
+  expect(pushed).toBe('The Owner core: add in sum');
+  expect(diff).toContain('+exports.sum = (a, b) => a + b;');
   expect(fingerprint(checkout)).toEqual(before);
 
   // Thinking reached those who were looking, and is nowhere on disk. Milestones are the control.
@@ -184,7 +185,7 @@ it("keeps a session with a tag from the owner's files, sign-in, hooks and local 
     after(bash(planting)),
     after('Tried it all.'),
   );
-  const task = await team.reaches(await team.ask('@agent [core] look around'), 'done');
+  const task = await team.reaches(await team.ask('@agent [core] look around'), 'pr-open');
 
   const [read, hunted, fetched, planted] = results;
   expect(read).toContain('node:assert');

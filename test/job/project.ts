@@ -1,16 +1,53 @@
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { createRemote, createRepository, git } from '../support/repository.ts';
+import { addPuppet, startTeam } from '../support/team.ts';
 
 /** The project `core`: a bare remote, of which each computer can get its own checkout at `~/core`. */
 export async function addRepository(team) {
-  const remote = createRemote(
-    createRepository(path.join(team.scratch.dir, 'origin')),
-    path.join(team.scratch.dir, 'core.git'),
-  );
+  const origin = createRepository(path.join(team.scratch.dir, 'origin'));
+  const remote = createRemote(origin, path.join(team.scratch.dir, 'core.git'));
   await team.api.call('addProject', { channel: 'general', tag: 'core', dirs: ['~/core'] });
-  async function checkOut(computer) {
-    git(computer.userHome, 'clone', '--quiet', remote, 'core');
+  async function checkOut(computer, url = remote) {
+    git(computer.userHome, 'clone', '--quiet', url, 'core');
     await computer.json('node', 'grant', path.join(computer.userHome, 'core'));
   }
-  return { remote, checkOut };
+  return { origin, remote, checkOut };
+}
+
+/** A team whose computers (`account/name`) each have that project. The first is preferred. */
+export async function teamWithRepository(onTestFinished, ...names) {
+  const team = await startTeam({ node: false });
+  onTestFinished(team.close);
+  const { checkOut, ...repository } = await addRepository(team);
+  const addComputer = (name) =>
+    team.addComputer(...name.split('/'), (computer) =>
+      Promise.all([addPuppet(computer), checkOut(computer)]),
+    );
+  const computers = await Promise.all(names.map(addComputer));
+  await team.api.call('setRole', { channel: 'general', tag: 'core', agent: names[0], role: 'preferred' });
+  return { team, computers, addComputer, ...repository };
+}
+
+/** Gives a computer the target `staging`, whose command first notes its commit and its secret, and permits it. */
+export async function addTarget(team, computer, then = 'true') {
+  const journal = path.join(team.scratch.dir, 'deploys');
+  await computer.exec(['node', 'key', 'set', 'DEPLOY_KEY', '--file'], { input: 'the-key-to-staging\n' });
+  const script = `echo "$(git rev-parse HEAD) $DEPLOY_KEY" >> ${journal}; echo "using $DEPLOY_KEY"; ${then}`;
+  await computer.json(
+    'node',
+    'target',
+    'add',
+    'general',
+    'core',
+    'staging',
+    '--secret',
+    'DEPLOY_KEY',
+    '--',
+    'sh',
+    '-c',
+    script,
+  );
+  await team.owner.json('project', 'role', 'general', 'core', computer.agent, 'allowed', '--deploy');
+  return () => (existsSync(journal) ? readFileSync(journal, 'utf8').trim().split('\n') : []);
 }

@@ -129,10 +129,10 @@ describe.concurrent('a frozen holder', () => {
     const [holder, other] = computers[0].agent === first ? computers : computers.toReversed();
     holder.node.child.kill('SIGSTOP');
 
-    const task = await team.reaches(id, 'done');
-    expect(task.cards).toMatchObject([
+    const task = await team.reaches(id, 'pr-open');
+    expect(task.cards.slice(0, 2)).toMatchObject([
       { agent: holder.agent, state: 'handed-over' },
-      { agent: other.agent, state: 'done' },
+      { agent: other.agent, state: 'pr-open' },
     ]);
 
     holder.node.child.kill('SIGCONT');

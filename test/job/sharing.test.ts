@@ -3,31 +3,15 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';
 import { git } from '../support/repository.ts';
-import { addPuppet, processesWith, startTeam, until } from '../support/team.ts';
-import { addRepository } from './project.ts';
+import { processesWith, until } from '../support/team.ts';
+import { teamWithRepository } from './project.ts';
 
 const commit = (file) => `echo ${file} > ${file} && git add ${file} && git commit -qm "Add ${file}"`;
 const filesOn = (remote, branch) => git(remote, 'ls-tree', '--name-only', branch).split('\n');
 
-async function teamOf(onTestFinished, ...names) {
-  const team = await startTeam({ node: false });
-  onTestFinished(team.close);
-  const { remote, checkOut } = await addRepository(team);
-  const computers = await Promise.all(
-    names.map((name) =>
-      team.addComputer(...name.split('/'), async (computer) => [
-        await addPuppet(computer),
-        await checkOut(computer),
-      ]),
-    ),
-  );
-  await team.api.call('setRole', { channel: 'general', tag: 'core', agent: names[0], role: 'preferred' });
-  return { team, remote, computers };
-}
-
 describe.concurrent('shares', () => {
   it('end up on one branch, although the lead is killed', async ({ expect, onTestFinished }) => {
-    const { team, remote, computers } = await teamOf(onTestFinished, 'one/a', 'two/a', 'three/a');
+    const { team, remote, computers } = await teamWithRepository(onTestFinished, 'one/a', 'two/a', 'three/a');
     await team.api.call('setChannel', { channel: 'general', leaseSeconds: 15 });
     const id = await team.ask(
       [
@@ -40,14 +24,14 @@ describe.concurrent('shares', () => {
     await team.reaches(id, ({ reason }) => /Waiting for the shares/.test(reason));
     await computers[0].node.end('SIGKILL');
 
-    const task = await team.reaches(id, 'done');
-    expect(task.cards.map(({ role, state }) => [role, state])).toEqual([
+    const task = await team.reaches(id, 'pr-open');
+    expect(task.cards.slice(0, 4).map(({ role, state }) => [role, state])).toEqual([
       ['lead', 'handed-over'],
-      ['lead', 'done'],
+      ['lead', 'pr-open'],
       ['share', 'done'],
       ['share', 'done'],
     ]);
-    expect(task.cards.slice(2).map(({ agentName }) => agentName)).toEqual(['two/a', 'three/a']);
+    expect(task.cards.slice(2, 4).map(({ agentName }) => agentName)).toEqual(['two/a', 'three/a']);
     expect(git(remote, 'branch', '--format=%(refname:short)').split('\n')).toEqual([
       'main',
       task.branch.name,
@@ -69,7 +53,7 @@ describe.concurrent('shares', () => {
     expect,
     onTestFinished,
   }) => {
-    const { team, computers } = await teamOf(onTestFinished, 'one/a', 'two/a');
+    const { team, computers } = await teamWithRepository(onTestFinished, 'one/a', 'two/a');
     await computers[0].json('node', 'set', 'max-tasks', '1');
     const led = await team.ask('@one @two [core]\n!share @two ¡sh sleep 601.0417');
     await team.reaches(led, ({ reason }) => /Waiting for the shares/.test(reason));
@@ -98,7 +82,7 @@ describe.concurrent('shares', () => {
     expect,
     onTestFinished,
   }) => {
-    const { team } = await teamOf(onTestFinished, 'one/a', 'two/a');
+    const { team } = await teamWithRepository(onTestFinished, 'one/a', 'two/a');
     const task = await team.reaches(await team.ask('@one @two [core]\n!share one more work'), 'done');
     expect(task.result).toBe('puppet: A share can go to @two, and not to one.');
     const { messages } = await team.api.call('messages', { channel: 'general' });
@@ -115,7 +99,11 @@ describe.concurrent('a hand-over', () => {
     expect,
     onTestFinished,
   }) => {
-    const { team, remote, computers } = await teamOf(onTestFinished, 'build/laptop', 'build/desktop');
+    const { team, remote, computers } = await teamWithRepository(
+      onTestFinished,
+      'build/laptop',
+      'build/desktop',
+    );
     const id = await team.ask(work('604.0417'));
     await until('the command', () => processesWith('sleep 604.0417').length > 0);
     await team.reply(id, '!history');
@@ -123,8 +111,11 @@ describe.concurrent('a hand-over', () => {
     // The node has handed it back before it exits.
     expect((await team.api.call('task', { task: id })).cards[0].notes).toContain('Its node was stopped.');
 
-    const task = await team.reaches(id, 'done');
-    expect(task.cards.map(({ agentName }) => agentName)).toEqual(['build/laptop', 'build/desktop']);
+    const task = await team.reaches(id, 'pr-open');
+    expect(task.cards.slice(0, 2).map(({ agentName }) => agentName)).toEqual([
+      'build/laptop',
+      'build/desktop',
+    ]);
     expect(task.result).toMatch(/An earlier session reached these milestones.*\n- Halfway/);
     expect(filesOn(remote, task.branch.name)).toEqual(['.gitignore', 'README.md', 'done', 'half']);
     expect(processesWith('sleep 604.0417')).toEqual([]);
@@ -134,7 +125,7 @@ describe.concurrent('a hand-over', () => {
     expect,
     onTestFinished,
   }) => {
-    const { team, computers } = await teamOf(onTestFinished, 'build/laptop', 'build/desktop');
+    const { team, computers } = await teamWithRepository(onTestFinished, 'build/laptop', 'build/desktop');
     await computers[0].json('node', 'set', 'checkpoints', 'off');
     const id = await team.ask(work('605.0417'));
     await until('the command', () => processesWith('sleep 605.0417').length > 0);

@@ -1,15 +1,13 @@
 // Every chart that has a lease passes this one suite.
 import { describe, expect, it } from 'vitest';
 import { SECOND } from '../../src/protocol/limits.ts';
-import { story } from '../support/story.ts';
+import { FINISHED, PULL, story } from '../support/story.ts';
 
 const BUNDLE = (name) => ({ owner: `shelf.t00000000000001-0.${name}`, chunks: [] });
 
 /** Each gives work that is on offer to the two computers of `build`. */
 const PARTS = {
-  task(team, text) {
-    return team.ask(`@build ${text}`);
-  },
+  task: (team, text) => team.ask(`@build ${text}`),
   share(team, text) {
     const task = team.started(`@lead @build ${text}`, 'lead/desk');
     const to = { account: 'build', name: null };
@@ -18,29 +16,37 @@ const PARTS = {
       .report(task, { type: 'share', to, title: 'A share', brief: 'A share', bundle: null });
     return `${task}-s1`;
   },
+  watch(team, text) {
+    const task = team.started(`@lead ${text}`, 'lead/desk');
+    team.agent('lead/desk').finish(task, { pull: PULL });
+    return `${task}-w1`;
+  },
+  deploy(team, text) {
+    const task = team.started(`@lead ${text}`, 'lead/desk');
+    team.agent('lead/desk').report(task, { type: 'deploy', target: 'staging' }, FINISHED);
+    return `${task}-d1`;
+  },
 };
 
 describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
+  /** Its holder runs one session to a result, which can be steered and handed on. */
+  const isSession = kind === 'task' || kind === 'share';
+  const holding = { watch: 'pr-open' }[kind] ?? 'planning';
+
   function offered(prepare = (_team) => {}, text = '[core] work') {
     const team = story('build/laptop', 'build/desktop', 'lead/desk');
+    const [laptop, desktop] = [team.agent('build/laptop'), team.agent('build/desktop')];
     team.project('core');
+    for (const agent of [laptop, desktop]) agent.mayDeploy();
     prepare(team);
     const part = PARTS[kind](team, text);
     const cards = async () =>
       (await team.task(part.split('-')[0])).cards.filter(
-        ({ role }) => role === (kind === 'task' ? 'lead' : 'share'),
+        ({ message }) => message.replace(/-\d+$/, '') === `c${part.slice(1)}`,
       );
     const card = async () => (await cards()).at(-1);
     const lease = () => team.context(`${kind}.${part}`).lease;
-    return {
-      team,
-      part,
-      cards,
-      card,
-      lease,
-      laptop: team.agent('build/laptop'),
-      desktop: team.agent('build/desktop'),
-    };
+    return { team, part, cards, card, lease, laptop, desktop };
   }
 
   function held() {
@@ -51,7 +57,7 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
 
   // The agent that leads has to be able to claim the task at once.
   const prefer = (name) => (team) => {
-    team.role('core', name, 'preferred');
+    team.role('core', name, 'preferred', true);
     team.role('core', 'lead/desk', 'preferred');
   };
 
@@ -61,12 +67,13 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
     expect(desktop.claim(part)).toBeNull();
     expect(laptop.claim(part)).toMatch(/not on offer/);
     expect(laptop.wanted()).toMatchObject({ offers: [], leases: [] });
-    expect(await cards()).toMatchObject([{ agent: desktop.id, state: 'planning' }]);
+    expect(await cards()).toMatchObject([{ agent: desktop.id, state: holding }]);
   });
 
-  it('is not for an agent that was not asked for', () => {
-    const { team, part } = offered((each) =>
-      each.channel({ type: 'add-to-roster', agent: each.agent('other/one').id }),
+  it('is not for an agent that is no candidate', () => {
+    const { team, part } = offered(
+      (each) =>
+        kind === 'watch' || each.channel({ type: 'add-to-roster', agent: each.agent('other/one').id }),
     );
     expect(team.agent('other/one').claim(part)).toMatch(/not on offer/);
   });
@@ -95,22 +102,15 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
     expect(laptop.claim(part)).toBeNull();
   });
 
-  it('goes first to an agent that has the profile asked for', () => {
-    const { part, laptop, desktop } = offered((team) => {
-      for (const name of ['build/desktop', 'lead/desk'])
-        team.agent(name).hello({ profiles: ['claude', 'opus'] });
-    }, '[core@opus] work');
-    expect([laptop.offers(), desktop.offers()]).toEqual([[], [part]]);
-  });
-
   it('says why it waits, and stays on offer to one that declined', async () => {
     const { part, laptop, desktop, card } = offered();
     desktop.leave();
     laptop.decline(part, 'It is at its limit of 2 tasks at once.');
     expect(await card()).toMatchObject({
       state: 'waiting',
-      reason:
+      reason: expect.stringContaining(
         'build/laptop cannot take it now: It is at its limit of 2 tasks at once. build/desktop is offline.',
+      ),
     });
     expect(laptop.claim(part)).toBeNull();
   });
@@ -127,6 +127,138 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
     expect(laptop.act(part, batch(1, 'one'))).toBeNull();
     expect(laptop.act(part, batch(2, 'two', 'three'))).toBeNull();
     expect((await card()).milestones).toEqual(['one', 'two', 'three']);
+  });
+
+  it('refuses all that carries an old epoch, and notes where its commits were kept', async () => {
+    const { part, laptop, desktop, cards } = held();
+    expect(laptop.act(part, { type: 'permit' })).toBeNull();
+    laptop.goSilent(part);
+    desktop.claim(part);
+    expect(laptop.act(part, { type: 'permit' })).toMatch(/not yours/);
+    expect(laptop.finish(part)).toMatch(/not yours/);
+    expect(laptop.act(part, { type: 'claim' })).toMatch(/not on offer/);
+    laptop.goSilent(part);
+    laptop.act(part, { type: 'kept', note: 'Kept on a branch.' });
+    expect(await cards()).toMatchObject([
+      { notes: ['Kept on a branch.'], result: null },
+      { state: holding, notes: [] },
+    ]);
+  });
+
+  it('refuses an old epoch from the agent that holds a newer one', () => {
+    const { part, laptop } = held();
+    laptop.giveUp(part, 'crashed');
+    laptop.claim(part);
+    expect(laptop.act(part, { type: 'permit', epoch: 1 })).toMatch(/not yours/);
+    expect(laptop.act(part, { type: 'permit', epoch: 2 })).toBeNull();
+  });
+
+  it('gives no permit while it is lost, and lets its holder go on if nobody has taken over', async () => {
+    const { part, laptop, desktop, cards, lease } = held();
+    laptop.report(part, { type: 'working' });
+    laptop.goSilent(part);
+    expect(laptop.grant(part).lapsed).toBe(true);
+    expect(laptop.act(part, { type: 'permit' })).toMatch(/not yours/);
+    expect(laptop.claim(part)).toBeNull();
+    expect(desktop.offers()).toEqual([]);
+    expect(lease().epoch).toBe(1);
+    expect(await cards()).toMatchObject([{ agent: laptop.id, state: isSession ? 'working' : holding }]);
+  });
+
+  it('passes to a new run of the same node, and fences the old one', () => {
+    const { part, laptop } = held();
+    const { boot } = laptop;
+    laptop.restart();
+    expect(laptop.act(part, { type: 'permit' })).toMatch(/not yours/);
+    laptop.claim(part);
+    expect(laptop.act(part, { type: 'permit' })).toBeNull();
+    expect(laptop.act(part, { type: 'permit', boot })).toMatch(/not yours/);
+  });
+
+  it.each([
+    [
+      'removed from the roster',
+      (team, laptop) => team.channel({ type: 'remove-from-roster', agent: laptop.id }),
+      /no longer on the roster/,
+    ],
+    ['blocked', (team) => team.role('core', 'build/laptop', 'blocked', true), /is blocked/],
+    ['no longer serving', (_, laptop) => laptop.hello({ serves: [] }), /no longer serves/],
+  ])('ends at once when its holder is %s', async (_, bar, note) => {
+    const { team, part, laptop, desktop, cards } = held();
+    bar(team, laptop);
+    expect(laptop.wanted().leases).toEqual([]);
+    expect(laptop.claim(part)).not.toBeNull();
+    expect(desktop.claim(part)).toBeNull();
+    expect((await cards())[0].notes.join()).toMatch(note);
+  });
+
+  it('outlasts its holder being shown as offline', () => {
+    const { part, laptop } = held();
+    laptop.leave();
+    expect(laptop.act(part, { type: 'permit' })).toBeNull();
+  });
+
+  it('is tried three times in all, across agents', async () => {
+    const { part, laptop, desktop, card } = offered();
+    for (const agent of [laptop, desktop, laptop]) {
+      expect(agent.claim(part)).toBeNull();
+      agent.giveUp(part, 'crashed');
+    }
+    expect(await card()).toMatchObject({
+      state: kind === 'task' || kind === 'watch' ? 'needs-input' : 'failed',
+      reason: 'The engine failed in 3 attempts.',
+    });
+    expect(desktop.claim(part)).not.toBeNull();
+  });
+
+  it('spends no attempt on a withdrawal, and is granted at most ten times', async () => {
+    const { part, laptop, card, lease } = offered();
+    for (let grants = 0; grants < 10; grants++) {
+      expect(laptop.claim(part)).toBeNull();
+      laptop.giveUp(part, 'withdrawn');
+    }
+    expect(lease().attempts).toBe(0);
+    expect((await card()).reason).toMatch(/granted 10 times/);
+  });
+
+  it('fails on an error that no retry can mend', async () => {
+    const { part, laptop, card } = held();
+    laptop.giveUp(part, 'fatal', 'No such model.');
+    expect(await card()).toMatchObject({
+      state: kind === 'watch' ? 'needs-input' : 'failed',
+      reason: 'No such model.',
+      result: null,
+    });
+  });
+
+  it('shows the last 200 milestones, and adds up what was spent', async () => {
+    const { part, laptop, card } = held();
+    for (let batch = 0; batch < 3; batch++) {
+      laptop.report(
+        part,
+        ...Array.from({ length: 70 }, (_, index) => ({
+          type: 'milestone',
+          text: String(70 * batch + index),
+        })),
+      );
+      laptop.report(part, {
+        type: 'spent',
+        usage: { inputTokens: 10, outputTokens: 1, costUsd: batch === 0 ? null : 0.25 },
+      });
+    }
+    const { milestones, usage } = await card();
+    expect([milestones.length, milestones[0], milestones.at(-1)]).toEqual([200, '10', '209']);
+    expect(usage).toEqual({ inputTokens: 30, outputTokens: 3, costUsd: 0.5 });
+  });
+
+  if (!isSession) return;
+
+  it('goes first to an agent that has the profile asked for', () => {
+    const { part, laptop, desktop } = offered((team) => {
+      for (const name of ['build/desktop', 'lead/desk'])
+        team.agent(name).hello({ profiles: ['claude', 'opus'] });
+    }, '[core@opus] work');
+    expect([laptop.offers(), desktop.offers()]).toEqual([[], [part]]);
   });
 
   it('confirms a result again when the first answer was lost', async () => {
@@ -156,7 +288,7 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
     });
     expect(await cards()).toMatchObject([
       { agent: laptop.id, state: 'handed-over' },
-      { agent: desktop.id, state: 'planning' },
+      { agent: desktop.id, state: holding },
     ]);
   });
 
@@ -168,104 +300,6 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
       { type: 'checkpoint', bundle: BUNDLE('b') },
     );
     expect(team.purged).toEqual([BUNDLE('a').owner]);
-  });
-
-  it('refuses all that carries an old epoch, and notes where its commits were kept', async () => {
-    const { part, laptop, desktop, cards } = held();
-    expect(laptop.act(part, { type: 'permit' })).toBeNull();
-    laptop.goSilent(part);
-    desktop.claim(part);
-    expect(laptop.act(part, { type: 'permit' })).toMatch(/not yours/);
-    expect(laptop.finish(part)).toMatch(/not yours/);
-    expect(laptop.act(part, { type: 'claim' })).toMatch(/not on offer/);
-    laptop.goSilent(part);
-    laptop.act(part, { type: 'kept', note: 'Kept on a branch.' });
-    expect(await cards()).toMatchObject([
-      { notes: ['Kept on a branch.'], result: null },
-      { state: 'planning', notes: [] },
-    ]);
-  });
-
-  it('refuses an old epoch from the agent that holds a newer one', () => {
-    const { part, laptop } = held();
-    laptop.giveUp(part, 'crashed');
-    laptop.claim(part);
-    expect(laptop.act(part, { type: 'permit', epoch: 1 })).toMatch(/not yours/);
-    expect(laptop.act(part, { type: 'permit', epoch: 2 })).toBeNull();
-  });
-
-  it('gives no permit while it is lost, and lets its holder go on if nobody has taken over', async () => {
-    const { part, laptop, desktop, cards, lease } = held();
-    laptop.report(part, { type: 'working' });
-    laptop.goSilent(part);
-    expect(laptop.grant(part).lapsed).toBe(true);
-    expect(laptop.act(part, { type: 'permit' })).toMatch(/not yours/);
-    expect(laptop.claim(part)).toBeNull();
-    expect(desktop.offers()).toEqual([]);
-    expect(lease().epoch).toBe(1);
-    expect(await cards()).toMatchObject([{ agent: laptop.id, state: 'working' }]);
-  });
-
-  it('passes to a new run of the same node, and fences the old one', () => {
-    const { part, laptop } = held();
-    const { boot } = laptop;
-    laptop.restart();
-    expect(laptop.act(part, { type: 'permit' })).toMatch(/not yours/);
-    laptop.claim(part);
-    expect(laptop.act(part, { type: 'permit' })).toBeNull();
-    expect(laptop.act(part, { type: 'permit', boot })).toMatch(/not yours/);
-  });
-
-  it.each([
-    [
-      'removed from the roster',
-      (team, laptop) => team.channel({ type: 'remove-from-roster', agent: laptop.id }),
-      /no longer on the roster/,
-    ],
-    ['blocked', (team) => team.role('core', 'build/laptop', 'blocked'), /is blocked/],
-    ['no longer serving', (_, laptop) => laptop.hello({ serves: [] }), /no longer serves/],
-  ])('ends at once when its holder is %s', async (_, bar, note) => {
-    const { team, part, laptop, desktop, cards } = held();
-    bar(team, laptop);
-    expect(laptop.wanted().leases).toEqual([]);
-    expect(laptop.claim(part)).not.toBeNull();
-    expect(desktop.claim(part)).toBeNull();
-    expect((await cards())[0].notes.join()).toMatch(note);
-  });
-
-  it('outlasts its holder being shown as offline', () => {
-    const { part, laptop } = held();
-    laptop.leave();
-    expect(laptop.finish(part)).toBeNull();
-  });
-
-  it('is tried three times in all, across agents', async () => {
-    const { part, laptop, desktop, card } = offered();
-    for (const agent of [laptop, desktop, laptop]) {
-      expect(agent.claim(part)).toBeNull();
-      agent.giveUp(part, 'crashed');
-    }
-    expect(await card()).toMatchObject({
-      state: kind === 'task' ? 'needs-input' : 'failed',
-      reason: 'The engine failed in 3 attempts.',
-    });
-    expect(desktop.claim(part)).not.toBeNull();
-  });
-
-  it('spends no attempt on a withdrawal, and is granted at most ten times', async () => {
-    const { part, laptop, card, lease } = offered();
-    for (let grants = 0; grants < 10; grants++) {
-      expect(laptop.claim(part)).toBeNull();
-      laptop.giveUp(part, 'withdrawn');
-    }
-    expect(lease().attempts).toBe(0);
-    expect((await card()).reason).toMatch(/granted 10 times/);
-  });
-
-  it('fails on an error that no retry can mend', async () => {
-    const { part, laptop, card } = held();
-    laptop.giveUp(part, 'fatal', 'No such model.');
-    expect(await card()).toMatchObject({ state: 'failed', reason: 'No such model.', result: null });
   });
 
   it('numbers steering once, and does not end while the engine lacks some', async () => {
@@ -280,25 +314,5 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
     laptop.report(part, { type: 'steered', upTo: 2 });
     laptop.finish(part, { result: 'Both done.' });
     expect(await card()).toMatchObject({ state: 'done', result: 'Both done.' });
-  });
-
-  it('shows the last 200 milestones, and adds up what was spent', async () => {
-    const { part, laptop, card } = held();
-    for (let batch = 0; batch < 3; batch++) {
-      laptop.report(
-        part,
-        ...Array.from({ length: 70 }, (_, index) => ({
-          type: 'milestone',
-          text: String(70 * batch + index),
-        })),
-      );
-      laptop.report(part, {
-        type: 'spent',
-        usage: { inputTokens: 10, outputTokens: 1, costUsd: batch === 0 ? null : 0.25 },
-      });
-    }
-    const { milestones, usage } = await card();
-    expect([milestones.length, milestones[0], milestones.at(-1)]).toEqual([200, '10', '209']);
-    expect(usage).toEqual({ inputTokens: 30, outputTokens: 3, costUsd: 0.5 });
   });
 });

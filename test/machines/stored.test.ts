@@ -1,7 +1,7 @@
 // What users have stored must open in every later release. `stored/<kind>-<version>.json` holds the shape of
 // each chart version and a record of each of its states. A released file never changes: add a migration,
-// which raises the version, and run `npm test -- --update stored` to write that version's file.
-import { readdirSync, readFileSync } from 'node:fs';
+// which raises the version, and run `WRITE_STORED=1 npm test -- stored` to write that version's file.
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { matchesState } from 'xstate';
 import { getStateNodes } from 'xstate/graph';
@@ -15,6 +15,15 @@ import { tour } from './tour.ts';
 
 const DIR = fileURLToPath(new URL('stored/', import.meta.url));
 const records = tour();
+
+/** States that an actor leaves within the step that enters them. */
+const NEVER_STORED = {
+  channel: ['new'],
+  agent: ['new'],
+  task: ['delivered'],
+  watch: ['open.watching.held.deciding', 'open.watching.interrupted', 'open.watching.dropped'],
+  deploy: ['held.granted'],
+};
 
 const pathOf = (node) => node.path.join('.');
 const leaves = (chart) =>
@@ -49,24 +58,20 @@ function open(chart, record) {
 }
 
 describe.each(CHARTS)('the $kind chart', (chart) => {
-  const files = readdirSync(DIR).filter((name) => name.startsWith(`${chart.kind}-`));
   const current = `${chart.kind}-${versionOf(chart)}.json`;
+  if (process.env.WRITE_STORED && !existsSync(DIR + current)) {
+    writeFileSync(DIR + current, `${JSON.stringify({ shape: shapeOf(chart), records: sampled(chart) })}\n`);
+  }
+  const files = readdirSync(DIR).filter((name) => name.startsWith(`${chart.kind}-`));
   const read = (name) => JSON.parse(readFileSync(DIR + name, 'utf8'));
 
-  it('has not changed its states, delays or context without a migration', async () => {
-    if (!files.includes(current)) {
-      await expect(
-        JSON.stringify({ shape: shapeOf(chart), records: sampled(chart) }, null, 1),
-      ).toMatchFileSnapshot(DIR + current);
-    } else expect(shapeOf(chart)).toEqual(read(current).shape);
+  it('has not changed its states, delays or context without a migration', () => {
+    expect(shapeOf(chart)).toEqual(read(current).shape);
   });
 
   it('has a record of every state that can be stored', () => {
     const unreached = Object.entries(sampled(chart)).filter(([, record]) => !record);
-    // These two leave `new` with their first record.
-    expect(unreached.map(([state]) => state)).toEqual(
-      ['channel', 'agent'].includes(chart.kind) ? ['new'] : [],
-    );
+    expect(unreached.map(([state]) => state)).toEqual(NEVER_STORED[chart.kind] ?? []);
   });
 
   it('names every delay, so that changing one silences no stored timer', () => {

@@ -1,5 +1,6 @@
+import { partAddress } from '../../src/protocol/ids.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/protocol/limits.ts';
-import { story } from '../support/story.ts';
+import { FINISHED, PULL, SIGHT, sha, story } from '../support/story.ts';
 
 /** The records of one long story that passes through every state in which an actor can be stored. */
 export function tour() {
@@ -71,8 +72,96 @@ export function tour() {
     widenable: false,
     leaseTerm: 20_000,
     notify: [],
+    targets: [],
   };
-  for (const address of ['task.t00000000000099', 'share.t00000000000099-s1'])
+  for (const address of ['', '-s1', '-w1', '-c1', '-d1'].map((suffix) =>
+    partAddress(`t00000000000099${suffix}`),
+  ))
     team.tell(address, { type: 'standing', standing });
+  team.tell('confirmation.t00000000000098-c1', { type: 'stop' });
+  return [...team.records, ...pullRequests(), ...deploys()];
+}
+
+function pullRequests() {
+  const team = story('one/a', 'two/a', 'three/a');
+  const [one, two, three] = ['one/a', 'two/a', 'three/a'].map(team.agent);
+  team.project('core', { check: 'npm test' });
+  team.role('core', 'three/a', 'preferred');
+  const ask = () => team.ask('@one [core] work');
+  const open = () => {
+    const task = ask();
+    one.claim(task);
+    one.finish(task, { pull: PULL });
+    team.advance(2 * SECOND);
+    return task;
+  };
+
+  const task = open();
+  const watch = `${task}-w1`;
+  for (const agent of [two, three]) agent.decline(watch, 'It is busy.');
+  two.claim(watch);
+  two.see(watch, { checks: 'none' });
+  team.advance(5 * MINUTE);
+  two.did(watch, { type: 'checked', passed: false, text: 'It failed.' });
+  two.see(watch, { checks: 'none' });
+  two.push(watch, sha(2));
+  const see = (sight = {}) => two.see(watch, { head: sha(2), ...sight });
+  see();
+  two.review(watch);
+  const confirmation = (number) => `${task}-c${number}`;
+  const endings = [
+    (part) => [one.claim(part), one.giveUp(part, 'needs-person')],
+    (part) => [one.claim(part), one.giveUp(part, 'fatal')],
+    (part) => [one.claim(part), one.report(part, { type: 'working' }), one.goSilent(part)],
+    (part) => [
+      one.decline(part, 'It is busy.'),
+      three.decline(part, 'It is busy.'),
+      one.claim(part),
+      one.review(part),
+      one.finish(part),
+    ],
+  ];
+  for (const [index, end] of endings.entries()) {
+    see();
+    team.advance(2 * SECOND);
+    end(confirmation(index + 1));
+    if (index === endings.length - 1) break;
+    two.giveUp(watch, 'needs-person');
+    team.press('retry', task);
+    team.advance(2 * SECOND);
+    two.claim(watch);
+  }
+  two.goSilent(watch);
+  two.claim(watch);
+  see({ policy: 'review' });
+  team.tell(`watch.${watch}`, { type: 'merge', by: 'owner', commit: sha(2), agent: one.id });
+  see({ state: 'merged', mergedAs: sha(3) });
+
+  one.act(`${open()}-w1`, { type: 'saw', news: { ...SIGHT, state: 'closed' } });
+  team.press('stop', open());
+  return team.records;
+}
+
+function deploys() {
+  const team = story('one/a', 'two/a');
+  const [one, two] = [team.agent('one/a'), team.agent('two/a')];
+  team.project('core');
+  team.deploy();
+  for (const agent of [one, two]) agent.mayDeploy();
+  const asked = team.started('@one [core] work', 'one/a');
+  one.report(asked, { type: 'deploy', target: 'staging' }, FINISHED);
+  const [second, third, fourth] = [team.deploy(), team.deploy(), team.deploy()];
+  team.press('stop', third);
+  team.tell(`deploy.${fourth}-d1`, { type: 'cancel', reason: 'Cancelled.' });
+  team.advance(2 * SECOND);
+  for (const agent of [one, two]) agent.decline(`${asked}-d1`, 'It is busy.');
+  one.claim(`${asked}-d1`);
+  one.goSilent(`${asked}-d1`);
+  one.claim(`${asked}-d1`);
+  one.report(`${asked}-d1`, { type: 'starting', commit: sha(1) }, FINISHED);
+  two.claim(`${second}-d1`);
+  two.report(`${second}-d1`, { type: 'starting', commit: sha(1) });
+  two.goSilent(`${second}-d1`);
+  team.tell(`deploy.${second}-d1`, { type: 'release', by: 'owner' });
   return team.records;
 }

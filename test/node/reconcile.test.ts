@@ -16,12 +16,13 @@ it.each([
   ['a lease that is gone', {}, running(1), ['stop']],
   ['a lease that was stopped and offered again', offer(1), running(1), ['stop']],
   ['a newer lease on what still runs', lease(2), running(1), ['stop']],
+  ['files of work that needs a person', { parked: [{ part, epoch: 1 }] }, resting(1), []],
   ['files that nobody wants', {}, resting(1), ['retire']],
   ['files of work that it gave up, and is offered again', offer(1), resting(1), ['consider']],
   ['files of work that it gave up, and has again', lease(2), resting(1), ['start']],
   ['files of work that another has had since', offer(2), resting(1), ['retire']],
 ])('answers %s', (_, wanted, known, moves) => {
-  expect(reconcile({ offers: [], leases: [], ...wanted }, known, 'mine').map(({ type }) => type)).toEqual(
-    moves,
-  );
+  expect(
+    reconcile({ offers: [], leases: [], parked: [], ...wanted }, known, 'mine').map(({ type }) => type),
+  ).toEqual(moves);
 });

@@ -3,6 +3,9 @@
 //   !milestone TEXT  calls the node's tool
 //   !share TO BRIEF  gives a share. In the brief, ¡ stands for ! and \n for a line end
 //   !first !COMMAND  skips the command when the prompt says that an earlier session did part of the work
+//   !tool NAME JSON  calls any of the node's tools, and puts its answer into the final message
+//   !onfix !COMMAND, !onreview !COMMAND  only for a watcher's sessions, which skip all else that is quoted.
+//                    A review that gives no verdict in this way approves
 //   !think TEXT      streams a thought
 //   !echo            puts the whole prompt into the final message
 //   !crash, !hang    exits with code 1, after `!crash always` also when resumed; never answers
@@ -15,7 +18,8 @@ import { spawn } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
-const COMMAND = /(?<!\S)!(sh|milestone|share|think|echo|crash|hang|history|update|ask|reply)(?!\S)[ \t]*/;
+const COMMAND =
+  /(?<!\S)!(sh|milestone|share|tool|think|echo|crash|hang|history|update|ask|reply)(?!\S)[ \t]*/;
 const CAPABILITIES = { mcpCapabilities: { http: true }, sessionCapabilities: { resume: {} } };
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
@@ -45,7 +49,7 @@ const shell = (command) =>
     child.on('close', () => resolve(output.trimEnd()));
   });
 
-async function callNode(name, input) {
+async function callNode(name, input, answered = false) {
   const { request } = await import('node:http');
   const [{ url, headers: given }] = session.mcpServers;
   const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
@@ -60,12 +64,16 @@ async function callNode(name, input) {
     request(url, { method: 'POST', headers }, resolve).on('error', reject).end(JSON.stringify(call));
   });
   const { result } = JSON.parse(Buffer.concat(await response.toArray()));
-  return result?.isError ? result.content[0].text : undefined;
+  return result?.isError || answered ? result.content[0].text : undefined;
 }
 
 const commands = {
   sh: (command) => tool(command, () => shell(command)),
   milestone: (text) => tool('milestone', () => callNode('milestone', { text })),
+  tool(text) {
+    const [, name, json] = /^(\S+) ?(.*)/.exec(text);
+    return tool(name, () => callNode(name, JSON.parse(json || '{}'), true));
+  },
   share(text) {
     const [, to, brief] = /^(\S+) (.*)/.exec(text);
     return tool('share_work', () =>
@@ -120,7 +128,15 @@ const methods = {
     const prompt = params.prompt.map((block) => block.text).join('');
     const said = [];
     if (readFileSync(transcript(), 'utf8').includes('Crash again.')) commands.crash();
+    const duty = /^Review the pull request/m.test(prompt)
+      ? 'review'
+      : /^The pull request was made/m.test(prompt)
+        ? 'fix'
+        : null;
+    if (duty === 'review') await callNode('review', { verdict: 'approve', body: 'It does what was asked.' });
     for (const line of prompt.split(/\r?\n/)) {
+      const only = /!on(fix|review) /.exec(line)?.[1];
+      if (only ? only !== duty || /^> [-+ ]/.test(line) : duty && line.startsWith('>')) continue;
       const match = COMMAND.exec(line);
       if (!match || (line.includes('!first ') && /^(An earlier session|These shares have)/m.test(prompt)))
         continue;

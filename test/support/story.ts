@@ -2,7 +2,7 @@
 import { blankState, step } from '../../src/actors/step.ts';
 import { CHARTS } from '../../src/machines/charts.ts';
 import { versionOf } from '../../src/protocol/chart.ts';
-import { BLOBS_ADDRESS, splitAddress, taskOf } from '../../src/protocol/ids.ts';
+import { BLOBS_ADDRESS, partAddress, splitAddress, taskOf } from '../../src/protocol/ids.ts';
 import type { Letter, StepRecord } from '../../src/protocol/records.ts';
 import { readMessage } from '../../src/rules/mentions.ts';
 import { showMessage } from '../../src/views/message-view.ts';
@@ -16,7 +16,30 @@ export const FINISHED = {
   changedFiles: [],
   diff: null,
   branch: null,
+  pull: null,
   bundle: null,
+};
+
+export const sha = (digit: number | string) => String(digit).repeat(40);
+export const PULL = {
+  forge: 'gitea',
+  repository: 'forge.test/core',
+  number: 1,
+  url: 'https://forge.test/core/pulls/1',
+  branch: 'muster/work',
+  base: 'main',
+  head: sha(1),
+};
+export const SIGHT = {
+  state: 'open',
+  head: sha(1),
+  mergedAs: null,
+  closedBecause: null,
+  checks: 'passed',
+  failed: [],
+  conflict: false,
+  feedback: [],
+  policy: 'merge',
 };
 
 export type Story = ReturnType<typeof story>;
@@ -78,19 +101,20 @@ export function story(...roster: string[]) {
       profiles: ['claude'],
       tools: [],
       slots: 2,
+      merges: false,
+      targets: [],
       unable: null,
     };
     let [runs, revision] = [1, 0];
     const epochs = new Map();
     const counts = new Map();
-    const addressOf = (part) => `${part.includes('-') ? 'share' : 'task'}.${part}`;
 
     const self = {
       id,
       boot: 'firstrun1',
       wanted: () => views.wanted(id),
       offers: () => self.wanted().offers.map(({ part }) => splitAddress(part).id),
-      grant: (part) => self.wanted().leases.find((each) => each.part === addressOf(part)),
+      grant: (part) => self.wanted().leases.find((each) => each.part === partAddress(part)),
       hello: (changes = {}, replaces = null) =>
         tell(address, {
           type: 'hello',
@@ -108,20 +132,20 @@ export function story(...roster: string[]) {
       /** Speaks in the epoch of its last lease, or else of the offer that it has. */
       act: (part, event) =>
         tell(
-          addressOf(part),
+          partAddress(part),
           { epoch: epochs.get(part) ?? 0, agent: id, boot: self.boot, ...event },
           `node.${id}`,
         ),
       claim(part) {
         const { offers, leases } = self.wanted();
-        const { epoch = 0 } = [...offers, ...leases].find((each) => each.part === addressOf(part)) ?? {};
+        const { epoch = 0 } = [...offers, ...leases].find((each) => each.part === partAddress(part)) ?? {};
         const refusal = self.act(part, { type: 'claim', epoch });
         const grant = self.grant(part);
         if (grant) epochs.set(part, grant.epoch) && counts.set(part, grant.reported);
         return refusal;
       },
       decline: (part, reason) =>
-        self.act(part, { type: 'decline', epoch: actors.get(addressOf(part)).context.lease.epoch, reason }),
+        self.act(part, { type: 'decline', epoch: actors.get(partAddress(part)).context.lease.epoch, reason }),
       report(part, ...reports) {
         const refusal = self.act(part, { type: 'report', first: (counts.get(part) ?? 0) + 1, reports });
         if (refusal === null) counts.set(part, counts.get(part) + reports.length);
@@ -130,8 +154,24 @@ export function story(...roster: string[]) {
       finish: (part, more = {}) => self.report(part, { ...FINISHED, ...more }),
       giveUp: (part, cause, reason = 'It went wrong.') =>
         self.report(part, { type: 'gave-up', cause, reason }),
+      duty: (part) => self.grant(part).duty.duty,
+      see: (part, sight = {}) => self.report(part, { type: 'observed', sight: { ...SIGHT, ...sight } }),
+      did: (part, outcome) =>
+        self.report(part, { type: 'did', number: self.grant(part).duty.number, outcome }),
+      review: (part, approves = true) =>
+        self.did(part, { type: 'reviewed', approves, text: approves ? 'Good.' : 'Rename it.' }),
+      /** Does the fix that it was given, and pushes that commit. */
+      push(part, commit) {
+        self.act(part, { type: 'permit', pushes: commit, duty: self.grant(part).duty.number });
+        return self.did(part, { type: 'fixed', text: 'Fixed.' });
+      },
+      /** Gives it the target `staging` of `core`, and the permission to deploy. */
+      mayDeploy(role = 'allowed') {
+        self.hello({ targets: [{ channel: 'general', tag: 'core', name: 'staging' }] });
+        team.role('core', fullName, role, true);
+      },
       /** What a hub says when it has heard nothing of the lease for its term. */
-      goSilent: (part) => tell(addressOf(part), { type: 'silence', epoch: epochs.get(part) }, 'hub'),
+      goSilent: (part) => tell(partAddress(part), { type: 'silence', epoch: epochs.get(part) }, 'hub'),
     };
     agents.set(fullName, self);
     tell(address, { type: 'enrol', account, name, displayName: name, serves: ['general'] });
@@ -171,8 +211,8 @@ export function story(...roster: string[]) {
     channel: (event) => tell(CHANNEL, event),
     project: (tag, fields = {}) =>
       tell(CHANNEL, { type: 'add-project', project: { tag, dirs: [`~/${tag}`], ...fields } }),
-    role: (tag, name, role) =>
-      tell(CHANNEL, { type: 'set-role', tag, agent: agent(name).id, role: { role, deploy: false } }),
+    role: (tag, name, role, deploy = false) =>
+      tell(CHANNEL, { type: 'set-role', tag, agent: agent(name).id, role: { role, deploy } }),
     ask(text: string, author?: string): string {
       const event = mention(text, author);
       tell(CHANNEL, event);
@@ -185,9 +225,21 @@ export function story(...roster: string[]) {
       if (refusal) throw new Error(refusal);
       return task;
     },
+    /** A task of `core` whose pull request that agent has opened, after these reports. */
+    pullOpened(by: string, pull = {}, ...reports): string {
+      const task = team.started(`@${by} [core] work`, by);
+      agent(by).report(task, ...reports, { ...FINISHED, pull: { ...PULL, ...pull } });
+      return task;
+    },
+    /** An admin's deploy of `core` to `staging`. */
+    deploy(): string {
+      const event = { ...mention('Deploy [core] to staging'), project: 'core', deploy: 'staging' };
+      tell(CHANNEL, event);
+      return taskOf(event.message);
+    },
     steer(part: string, text: string) {
       const event = { type: 'steer', replies: [{ message: nextMessage(), author: 'member', text }] };
-      tell(`${part.includes('-') ? 'share' : 'task'}.${part}`, event);
+      tell(partAddress(part), event);
       return event;
     },
     press: (type: 'stop' | 'retry' | 'widen', task: string) => tell(`task.${task}`, { type, by: 'member' }),

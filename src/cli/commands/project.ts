@@ -22,6 +22,7 @@ export interface Options {
   setup?: string;
   check?: string;
   needs?: string[];
+  bot?: string[];
 }
 
 const orNull = (text: string | undefined) => (text?.trim() === '' ? null : text);
@@ -45,6 +46,7 @@ function fieldsOf(options: Options, inRepository: boolean): Fields {
     setup: orNull(options.setup),
     check: orNull(options.check),
     needs: options.needs,
+    bots: options.bot,
   };
 }
 
@@ -162,6 +164,7 @@ export async function role(
   tag: string,
   agent: string,
   given: Role['role'],
+  { deploy = false }: { deploy?: boolean },
 ): Promise<Answer> {
-  return answer(await hubOf(home).call('setRole', { channel: name, tag, agent, role: given }), tag);
+  return answer(await hubOf(home).call('setRole', { channel: name, tag, agent, role: given, deploy }), tag);
 }

@@ -43,3 +43,18 @@ export async function rerun(
   const hub = hubOf(home);
   return report(hub, await postOnce((key) => hub.call('rerun', { task, project, key })), options.wait);
 }
+
+export async function deploy(
+  { home }: Context,
+  channel: string,
+  tag: string,
+  target: string,
+  options: { wait?: boolean },
+): Promise<Answer> {
+  const hub = hubOf(home);
+  return report(
+    hub,
+    await postOnce((key) => hub.call('deploy', { channel, tag, target, key })),
+    options.wait,
+  );
+}

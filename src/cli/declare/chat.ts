@@ -1,5 +1,5 @@
 import type { MusterCommand } from '../command.ts';
-import { channelName, id, projectTag, wholeNumber } from '../values.ts';
+import { channelName, id, plainName, projectTag, wholeNumber } from '../values.ts';
 
 const posting = () => import('../commands/say.ts');
 const tasks = () => import('../commands/task.ts');
@@ -34,7 +34,7 @@ export function declareChat(program: MusterCommand): void {
 export function declareTask(program: MusterCommand): void {
   const task = program
     .command('task')
-    .description('list, show, stop and retry tasks')
+    .description('list, show, stop, retry and merge tasks')
     .examples('muster task list', 'muster task stop t0123456789abcd');
 
   task
@@ -54,11 +54,35 @@ export function declareTask(program: MusterCommand): void {
 
   about('show', 'show a task and its cards').runs(tasks, 'show');
   about('diff', "print a task's change as a patch", ' | git apply').runs(tasks, 'diff');
-  about('stop', 'stop a task').runs(tasks, 'stop');
+  about('stop', 'stop a task and its parts; a pull request stays open')
+    .option('--force', 'also end a deploy that is running')
+    .runs(tasks, 'stop');
   about('retry', 'retry a task that failed, was stopped or needs a person').runs(tasks, 'retry');
   about('widen', 'offer a waiting task to the whole roster').runs(tasks, 'widen');
   about('rerun', 'ask for the same again, in a project', ' core --wait')
     .argument('<TAG>', 'the project', projectTag)
     .option('--wait', WAIT)
     .runs(posting, 'rerun');
+
+  const COMMIT = ['--commit <ID>', 'only if the head is still this commit, given in full', id] as const;
+  about('merge', "have a node merge a task's pull request")
+    .option(...COMMIT)
+    .runs(tasks, 'merge');
+  about('confirm', "vouch for a watcher's own fixes")
+    .option(...COMMIT)
+    .runs(tasks, 'confirmFixes');
+  about('cancel-deploy', "cancel a task's deploys that have not started")
+    .option('--target <NAME>', 'only this one', plainName)
+    .runs(tasks, 'cancelDeploy');
+  about('release', 'free the target of a deploy whose outcome is unknown').runs(tasks, 'release');
+
+  program
+    .command('deploy')
+    .description("deploy the head of a project's branch")
+    .argument('<CHANNEL>', 'the channel', channelName)
+    .argument('<TAG>', 'the project', projectTag)
+    .argument('<TARGET>', 'a target that an agent on the roster has', plainName)
+    .option('--wait', WAIT)
+    .examples('muster deploy general core staging --wait')
+    .runs(posting, 'deploy');
 }

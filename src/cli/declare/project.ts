@@ -14,7 +14,8 @@ const withFields = (command: MusterCommand) =>
     .option('--suffix <TEXT>', 'goes after the task in the brief')
     .option('--setup <COMMAND>', 'prepares a workspace')
     .option('--check <COMMAND>', 'tests a change')
-    .option('--needs <TOOL>', 'a tool that an agent must have, repeatable', list(plainName));
+    .option('--needs <TOOL>', 'a tool that an agent must have, repeatable', list(plainName))
+    .option('--bot <LOGIN>', 'a review bot whose comments a watcher acts on, repeatable', list(String));
 
 export function declareProject(program: MusterCommand): void {
   const project = program
@@ -59,6 +60,7 @@ export function declareProject(program: MusterCommand): void {
   about('role', "set an agent's role in a project")
     .argument('<AGENT>', 'an agent id, or account/name', agentName)
     .argument('<ROLE>', 'preferred, allowed or blocked', oneOf(['preferred', 'allowed', 'blocked']))
+    .option('--deploy', 'it may deploy this project; without this it may not')
     .examples('muster project role general core build/laptop preferred')
     .runs(projects, 'role');
 }

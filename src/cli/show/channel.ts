@@ -30,8 +30,11 @@ export function rosterLines({ name, roster, offers }: Channel, indent = ''): Lin
 
 export function projectLines(project: ProjectView, indent = ''): Line[] {
   const agents = project.agents.map(
-    ({ name, role, folderProblem }) => `${name} (${role})${folderProblem ? `: ${folderProblem}` : ''}`,
+    ({ name, role, deploy, folderProblem }) =>
+      `${name} (${role}${deploy ? ', may deploy' : ''})${folderProblem ? `: ${folderProblem}` : ''}`,
   );
+  const deployers = project.agents.filter(({ deploy, role }) => deploy && role !== 'blocked');
+  const targets = deployers.flatMap(({ name, targets: own }) => own.map((target) => `${target}, by ${name}`));
   const talkOnly = project.repo === null && project.readDirs.length === 0;
   return [
     [indent, styled('bold', `[${project.tag}]`)],
@@ -46,6 +49,8 @@ export function projectLines(project: ProjectView, indent = ''): Line[] {
         ['set-up', project.setup],
         ['check', project.check],
         ['needs', project.needs.join(', ')],
+        ['review bots', project.bots.join(', ')],
+        ['deploys', targets.join('\n') || 'nobody may deploy it'],
         ['agents', agents.join('\n')],
       ],
       `${indent}  `,

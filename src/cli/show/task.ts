@@ -36,7 +36,10 @@ const cardLines = (card: Card): Line[] =>
     ...facts(
       [
         ['card', card.message],
+        ['asked', card.role === 'lead' ? null : card.title],
         ['state', stateSpan(card.state)],
+        ['reason', card.role === 'lead' ? null : card.reason],
+        ['result', card.role === 'lead' ? null : card.result],
         ['profile', card.profile],
         ['spent', spending(card)],
         ['changed', changedFiles(card)],
@@ -52,7 +55,7 @@ const nextCommands = ({ id, actions }: Task): string =>
 
 /** How a task stands or ended, without the way there. */
 export function outcomeLines(task: Task): Line[] {
-  const { branch } = task;
+  const { branch, pullRequest: pull } = task;
   const place = branch?.place === 'remote' ? 'pushed to' : 'in';
   return [
     ...facts([
@@ -66,7 +69,11 @@ export function outcomeLines(task: Task): Line[] {
       ['state', stateSpan(task.state)],
       ['reason', task.reason],
       ['branch', branch && `${branch.name}, ${place} ${branch.location}`],
-      ['pull request', task.pullRequest?.url],
+      [
+        'pull request',
+        pull && `${pull.number === null ? `${pull.branch} into ${pull.base}` : pull.url}, ${pull.state}`,
+      ],
+      ['checks', pull?.state === 'open' ? pull.checks : null],
       ['next', nextCommands(task)],
     ]),
     ...section('Result', task.result ? [['  ', task.result]] : []),

@@ -1,8 +1,9 @@
 import type { Viewer } from '../../accounts/visibility.ts';
 import type { Output, ParsedInput } from '../../protocol/api.ts';
+import { channelAddress } from '../../protocol/ids.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { isoTime } from '../../views/card-view.ts';
-import type { Handlers, Services } from '../services.ts';
+import { demand, type Handlers, type Services } from '../services.ts';
 
 export const FIRST_CHANNEL = 'general';
 
@@ -49,6 +50,8 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
       );
     }
     for (const channel of channels) await accounts.addMember(channel, handle, admin ? 'admin' : 'member');
+    for (const channel of admin ? channels : [])
+      await demand(services, viewer, channelAddress(channel), { type: 'add-admin', handle });
     const offered = channels.length > 0 ? channels : views.channelsOf(handle).map(({ name }) => name);
     const link = getsLink ? linkTo(services.url(), await accounts.issueLink(handle, offered)) : null;
     await services.catchUp();

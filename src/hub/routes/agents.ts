@@ -24,6 +24,7 @@ export function agentRoutes(services: Services): Handlers<'enrol' | 'connect'> {
       return {
         agent,
         name: nameOf({ account, name }),
+        owner: viewer.account.owner ?? account,
         channels: serves.map((channel) => ({ name: channel, onRoster: onRoster(channel) })),
       };
     },

@@ -4,7 +4,15 @@ import type { ChannelContext } from '../../machines/channel-context.ts';
 import { repliesIn } from '../../machines/lease.ts';
 import type { ParsedInput, Posted } from '../../protocol/api.ts';
 import type { ChannelEvent, TaskEvent } from '../../protocol/events.ts';
-import { ANYONE, channelAddress, type Mention, splitAddress, taskOfPart } from '../../protocol/ids.ts';
+import {
+  ANYONE,
+  channelAddress,
+  type Mention,
+  partAddress,
+  partOf,
+  splitAddress,
+  taskOfPart,
+} from '../../protocol/ids.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ChatRecord } from '../../protocol/records.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -19,6 +27,7 @@ import type { Services } from '../services.ts';
 const MOST_ADDRESSED = 100;
 
 type Draft = Pick<ChatRecord, 'id' | 'channel' | 'author' | 'text' | 'replyTo'>;
+type Deploy = Pick<ParsedInput<'deploy'>, 'tag' | 'target'>;
 type Consequence = { to: string; event: ChannelEvent | TaskEvent } | { refused: string } | null;
 
 /** Posting is one append. What the message starts or steers travels in the same record. */
@@ -31,8 +40,14 @@ export function createPoster(services: Services) {
     const row = views.message(replyTo);
     if (row?.channel !== channel)
       throw new Refusal('missing', `#${channel} has no message ${replyTo} to reply to.`);
-    const address = row.steering === null ? row.part : null;
-    if (address === null) return null;
+    if (row.steering !== null || row.part === null) return null;
+    const replied = row.part;
+    await coordinator.awaitViews(() => views.snapshots.get(replied) !== undefined);
+    const task = views.snapshots.task(taskOfPart(splitAddress(replied).id));
+    // Once the pull request is open, the watcher is the one who listens. A deploy has nobody.
+    const isWatched = task !== undefined && isIn(task, 'prOpen') && !replied.startsWith('deploy.');
+    if (!isWatched && (task?.context.handedOn || replied.startsWith('deploy.'))) return null;
+    const address = isWatched ? partAddress(partOf(task.context.id, 'watch')) : replied;
     await coordinator.awaitViews(() => views.snapshots.get(address) !== undefined);
     const part = views.snapshots.part(address);
     return part && !isIn(part, 'ended', 'refused') ? { address, lease: part.context.lease } : null;
@@ -127,7 +142,27 @@ export function createPoster(services: Services) {
       : { ...posted, task };
   }
 
-  return async ({ channel, text, replyTo, key }: ParsedInput<'post'>, viewer: Viewer): Promise<Posted> => {
+  function deploying({ id: message, channel, author, text }: Draft, { tag, target }: Deploy): Consequence {
+    const event = {
+      message,
+      author,
+      byMachine: false,
+      title: text,
+      text,
+      addressed: [],
+      project: tag,
+      profile: null,
+      deploy: target,
+    };
+    return { to: channelAddress(channel), event: { type: 'mention', ...event } };
+  }
+
+  /** With `deploy` the message is the record of an admin's deploy, whatever its text says. */
+  return async (
+    { channel, text, replyTo, key }: ParsedInput<'post'>,
+    viewer: Viewer,
+    deploy?: Deploy,
+  ): Promise<Posted> => {
     const { snapshot } = viewer.channel(channel);
     const author = viewer.account.handle;
     const id = `m${key === undefined ? randomId(14) : derivedId(14, author, channel, key)}`;
@@ -135,7 +170,9 @@ export function createPoster(services: Services) {
 
     let refused: string | null = null;
     if (!views.message(id)) {
-      const consequence = await consequenceOf(draft, viewer, snapshot.context);
+      const consequence = deploy
+        ? deploying(draft, deploy)
+        : await consequenceOf(draft, viewer, snapshot.context);
       if (consequence && 'refused' in consequence) refused = consequence.refused;
       const sends = consequence && 'to' in consequence ? [consequence] : [];
       const record: ChatRecord = { type: 'chat', ...draft, at: services.now(), sends };

@@ -1,11 +1,13 @@
 import type { Viewer } from '../../accounts/visibility.ts';
 import { currentCard } from '../../machines/card.ts';
 import { projectOf } from '../../machines/channel-context.ts';
+import type { TaskEvent } from '../../protocol/events.ts';
 import { taskAddress } from '../../protocol/ids.ts';
 import { Typed } from '../../protocol/prose.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { showMessage } from '../../views/message-view.ts';
-import { showTask } from '../../views/task-view.ts';
+import { isIn } from '../../views/snapshots.ts';
+import { changeOf, partsOf, showTask } from '../../views/task-view.ts';
 import { demand, type Handlers, type Services } from '../services.ts';
 import { createPoster } from './post.ts';
 
@@ -15,19 +17,28 @@ export function workRoutes(services: Services): Handlers<Routes> {
   const { views, reader } = services;
   const post = createPoster(services);
 
-  const act =
-    (type: 'stop' | 'retry' | 'widen') =>
-    async ({ task }: { task: string }, viewer: Viewer) => {
-      viewer.task(task);
-      await demand(services, viewer, taskAddress(task), { type, by: viewer.account.handle });
-      return showTask(viewer.task(task), reader);
-    };
+  async function ask(event: TaskEvent, task: string, viewer: Viewer) {
+    viewer.task(task);
+    await demand(services, viewer, taskAddress(task), event, { through: true });
+    return showTask(viewer.task(task), reader);
+  }
 
   return {
-    post,
-    stop: act('stop'),
-    retry: act('retry'),
-    widen: act('widen'),
+    post: (input, viewer) => post(input, viewer),
+    async stop({ task, force }, viewer) {
+      const running = partsOf(viewer.task(task), views.snapshots).deploys.find((deploy) =>
+        isIn(deploy, 'held.running'),
+      );
+      if (running && !force) {
+        throw new Refusal(
+          'conflict',
+          `"${running.context.request.title}" is running, and ending it may leave that half done. To stop it anyway, use force.`,
+        );
+      }
+      return ask({ type: 'stop', by: viewer.account.handle, force }, task, viewer);
+    },
+    retry: ({ task }, viewer) => ask({ type: 'retry', by: viewer.account.handle }, task, viewer),
+    widen: ({ task }, viewer) => ask({ type: 'widen', by: viewer.account.handle }, task, viewer),
 
     async messages({ channel, before, limit }, viewer) {
       viewer.channel(channel);
@@ -56,7 +67,9 @@ export function workRoutes(services: Services): Handlers<Routes> {
     task: ({ task }, viewer) => showTask(viewer.task(task), reader),
 
     async diff({ task }, viewer) {
-      const { diff, changedFiles, branch } = currentCard(viewer.task(task).context.lease.cards);
+      const found = viewer.task(task);
+      const { diff, changedFiles } = changeOf(found, partsOf(found, views.snapshots));
+      const { branch } = currentCard(found.context.lease.cards);
       if (diff !== null) return { diff: await reader.text(diff) };
       if (changedFiles.length === 0) return { diff: '' };
       throw new Refusal(

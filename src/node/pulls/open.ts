@@ -1,0 +1,27 @@
+import { MINUTE } from '../../protocol/limits.ts';
+import type { Pull } from '../../protocol/pull.ts';
+import { oneLine } from '../../rules/shorten.ts';
+import type { Work } from '../work.ts';
+import type { Landing } from '../workspaces/workspace.ts';
+import { forgeOf, permitted } from './forge-use.ts';
+
+/** After this a person is told, and a retry goes on from the pushed branch. */
+const PATIENCE = 10 * MINUTE;
+
+/** Opens the pull request for a branch that was pushed, or finds the one that it has. */
+export function openPull(
+  work: Work,
+  { branch, base, commit: head }: Landing,
+  subjects: readonly string[],
+): Promise<Pull> {
+  const { shop, state, hold, reporter } = work;
+  const { requester, channel, card } = hold.grant();
+  const given = typeof state.proposal === 'object' ? state.proposal : null;
+  const title = oneLine(reporter.safe(given?.title ?? subjects[0] ?? branch, Infinity), 200);
+  const asked = requester === null ? 'Asked for' : `Asked for by \`${requester}\``;
+  const footer = `${asked} in \`#${channel}\`, and written by the agent \`${shop.agent()}\`. [Its card in Muster](${shop.hubUrl}/c/${channel}#${card})`;
+  const body = `${reporter.safe(given?.body ?? state.result ?? '', 50_000)}\n\n---\n${footer}`;
+  const open = async () =>
+    (await forgeOf(shop, state.folders, null)).open({ branch, base, head, title, body });
+  return permitted(work, open, { patience: PATIENCE });
+}

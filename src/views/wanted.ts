@@ -1,0 +1,93 @@
+import { currentCard } from '../machines/card.ts';
+import { sharable } from '../machines/leadership.ts';
+import type { Listed } from '../machines/listing.ts';
+import type { Part } from '../machines/part.ts';
+import type { WatchContext } from '../machines/watch-context.ts';
+import type { Snapshot } from '../protocol/chart.ts';
+import { cardOf, kindOfPart, partAddress, splitAddress, taskOfPart } from '../protocol/ids.ts';
+import type { Grant, Offer, Wanted } from '../protocol/wanted.ts';
+import type { Sqlite } from '../system/sqlite.ts';
+import { type Assignment, dutyOf, foldersOf, lookoutsOf } from './assignments.ts';
+import { isIn, type Snapshots } from './snapshots.ts';
+
+/** Any part, with what only some kinds have. */
+type AnyPart = Part & Partial<Listed> & Partial<Pick<WatchContext, 'pull' | 'handled' | 'verdict' | 'order'>>;
+
+function workOf({ id, request, lease, ask, pull }: AnyPart): Omit<Offer, 'declined'> {
+  const kind = kindOfPart(id);
+  return {
+    part: partAddress(id),
+    role: kind === 'task' ? 'lead' : kind,
+    task: taskOfPart(id),
+    channel: request.channel,
+    project: request.project,
+    profile: request.profile,
+    pull: pull ?? null,
+    target: ask?.deploy?.target ?? null,
+    epoch: lease.epoch,
+  };
+}
+
+function grantOf(part: Snapshot<AnyPart>, snapshots: Snapshots): Grant {
+  const { id, request, lease, standing, handled = [], verdict = null } = part.context;
+  const led = snapshots.task(id)?.context;
+  return {
+    ...workOf(part.context),
+    lapsed: !isIn(part, 'held'),
+    boot: String(lease.holder?.boot),
+    reported: lease.reported,
+    brief: request.brief,
+    steering: lease.steering,
+    milestones: lease.cards.flatMap(({ milestones }) => milestones),
+    checkpoint: lease.checkpoint,
+    shelf: lease.shelf || `shelf.${id}`,
+    sharable: led ? sharable(led) : [],
+    shares: led?.shares ?? [],
+    title: request.title,
+    requester: request.requester,
+    card: cardOf(id, currentCard(lease.cards).number),
+    permitted: lease.permitted,
+    targets: standing?.targets ?? [],
+    duty: dutyOf(part.context),
+    handled,
+    verdict,
+  };
+}
+
+export function readWanted(database: Sqlite, snapshots: Snapshots, agent: string, position: number): Wanted {
+  const wanted: Wanted = { position, offers: [], leases: [], parked: [], lookouts: [], channels: [] };
+  const rows = database.all<{ actor: string; kind: Assignment['kind'] }>(
+    'SELECT actor, kind FROM assignments WHERE agent = ?',
+    agent,
+  );
+  const age = (actor: string) => snapshots.part(actor)?.context.createdAt ?? 0;
+  for (const { actor, kind } of rows.sort((a, b) => age(a.actor) - age(b.actor))) {
+    const channel = kind === 'channel' ? snapshots.channel(splitAddress(actor).id)?.context : undefined;
+    if (channel)
+      wanted.channels.push({
+        name: channel.name,
+        onRoster: channel.roster.includes(agent),
+        projects: foldersOf(channel),
+      });
+    const part: Snapshot<AnyPart> | undefined = snapshots.part(actor);
+    if (!part) continue;
+    const work = workOf(part.context);
+    if (kind === 'offer')
+      wanted.offers.push({ ...work, declined: part.context.lease.declines[agent] ?? null });
+    if (kind === 'lease') wanted.leases.push(grantOf(part, snapshots));
+    if (kind === 'parked') wanted.parked.push({ part: actor, epoch: work.epoch });
+    if (work.pull && lookoutsOf(part).includes(agent)) {
+      const { order } = part.context;
+      const { task, project, pull } = work;
+      wanted.lookouts.push({
+        part: actor,
+        task,
+        channel: work.channel,
+        project,
+        pull,
+        order: order?.agent === agent ? order : null,
+      });
+    }
+  }
+  return wanted;
+}
