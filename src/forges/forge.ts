@@ -77,3 +77,11 @@ export class ForgeError extends Error {
     this.retryAt = retryAt;
   }
 }
+
+export const branchDeleted = (branch: string): string =>
+  `The branch ${branch} was deleted before it was merged.`;
+
+export const conflictRefusal = ({ branch, base }: Pull): MergeOutcome => ({
+  type: 'refused',
+  reason: `${branch} conflicts with ${base}. Merge ${base} into it and resolve the conflict.`,
+});
