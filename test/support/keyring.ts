@@ -47,7 +47,7 @@ export async function startKeyring() {
   });
   const exited = once(session, 'exit');
   onTestFinished(async () => {
-    if (session.exitCode === null) process.kill(-session.pid, 'SIGKILL');
+    if (session.exitCode === null) process.kill(-session.pid!, 'SIGKILL');
     await exited;
   });
   let said = '';

@@ -43,7 +43,15 @@ describe('a workspace', () => {
 
     const landing = await task.land();
     const commit = git(remote, 'rev-parse', BRANCH);
-    expect(landing).toEqual({ branch: BRANCH, commit, place: 'remote', location: remote, note: null });
+    expect(landing).toEqual({
+      branch: BRANCH,
+      commit,
+      base: 'main',
+      refused: false,
+      place: 'remote',
+      location: remote,
+      note: null,
+    });
     expect(await task.land()).toEqual(landing);
     expect(git(remote, 'rev-parse', `${BRANCH}~1`, `${BRANCH}~2`)).toBe(`${made}\n${base}`);
     const signed = 'owner owner@example.com owner Muster-Agent: build/laptop';
