@@ -1,4 +1,4 @@
-import { readdirSync, renameSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { forPullRequest } from '../../../src/node/workspaces/folders.ts';
@@ -32,7 +32,7 @@ function pullRequest(view = 'whole', files: Files = { 'lib/text': text('ours') }
   }
   const read = (revision: string) => git(origin, 'rev-parse', revision);
   const file = (name: string) => git(origin, 'show', `${BRANCH}:${name}`);
-  return { origin, owner, app, at, push, watch, read, file };
+  return { origin, author: laptop.app, app, at, push, watch, read, file };
 }
 
 describe.each(['whole', 'partial', 'guarded'])('a pull request in a %s view', (view) => {
@@ -142,6 +142,32 @@ describe('conflicts', () => {
     await workspace.collect('Take the newer image');
     await workspace.land();
     expect(read(`${BRANCH}:lib/image`)).toBe(read('main:lib/image'));
+  });
+
+  it('over a deleted file can be resolved by deleting it', async () => {
+    const { origin, author, push, watch } = pullRequest('partial');
+    git(author, 'checkout', '-q', 'main');
+    git(author, 'rm', '-q', 'lib/text');
+    push('main', {});
+    const workspace = await watch();
+    expect((await workspace.mergeBase()).conflicts).toEqual(['lib/text']);
+    await expect(workspace.collect('')).rejects.toThrow('in lib/text are not resolved');
+    await workspace.sh('rm text');
+    await workspace.collect('Delete the text');
+    await workspace.land();
+    expect(changed(origin)).toBe('theirs');
+  });
+
+  it('do not let the base put a link in the place of a folder that is shown', async () => {
+    const { author, push, watch } = pullRequest('guarded');
+    const elsewhere = writeFiles(path.join(author, '../elsewhere'), { private: 'private' });
+    git(author, 'checkout', '-q', 'main');
+    rmSync(path.join(author, 'lib/vendor'), { recursive: true });
+    symlinkSync(elsewhere, path.join(author, 'lib/vendor'));
+    push('main', {});
+    const workspace = await watch();
+    await expect(workspace.mergeBase()).rejects.toThrow('Could not merge the base');
+    expect(await workspace.sh('ls vendor; git status --short')).toBe('code');
   });
 
   it('outside the writable folders are named, and nothing is merged', async () => {
