@@ -178,7 +178,7 @@ export function createForeman(options: ForemanOptions) {
     }
     jobs.delete(part);
     ended.ring();
-    options.onChange(folders !== null);
+    options.onChange(folders !== null || part.startsWith('deploy.'));
     void wake();
   }
 

@@ -12,6 +12,7 @@ import type { Settings } from './settings.ts';
 import { createSlots } from './slots.ts';
 import type { NodeStatus } from './status.ts';
 import type { Workshop } from './work.ts';
+import { sizeOf } from './workspaces/disk.ts';
 import { toolchainMounts } from './workspaces/folders.ts';
 import { createWorkspaces } from './workspaces/workspaces.ts';
 
@@ -84,7 +85,12 @@ export function startShift(options: ShiftOptions) {
   });
 
   const measure = coalesce(async () => {
-    diskUsage = (await workspaces?.diskUsage().catch(() => diskUsage)) ?? 0;
+    const sizes = Promise.all([
+      workspaces?.diskUsage() ?? 0,
+      sizeOf(home.node.sessions),
+      sizeOf(home.node.forges),
+    ]);
+    diskUsage = (await sizes.catch(() => [diskUsage])).reduce((sum, size) => sum + size);
     await link.advertise();
   });
 

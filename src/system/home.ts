@@ -20,7 +20,6 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
       lock: inside('node', 'lock'),
       settings: inside('node', 'settings.json'),
       keys: inside('node', 'keys.json'),
-      deploys: inside('node', 'deploys'),
       status: inside('node', 'status.json'),
       activity: inside('node', 'activity.log'),
       withdrawals: inside('node', 'withdrawals.json'),
