@@ -77,8 +77,12 @@ export async function findForge(remote: Remote, clues: Clues): Promise<Found | n
     // A host that serves git but no web pages has no forge. One that serves neither is down.
     await clues.reachWithGit();
   }
-  if (setting)
-    throw new ForgeError(`${web} is neither GitHub nor Gitea. In the checkout, run ${SETTING}.`, soon());
+  // A token is stored only for a forge. This one may be behind a sign-in page.
+  if (setting || (await clues.hasToken(webHost)))
+    throw new ForgeError(
+      `${web} answers as neither GitHub nor Gitea. In the checkout, run ${SETTING}.`,
+      soon(),
+    );
   return null;
 }
 

@@ -42,6 +42,7 @@ const Team = z.object({
   permission: z.string(),
   units_map: z.record(z.string(), z.string()).nullish(),
 });
+const Standing = z.object({ is_owner: z.boolean() });
 const Linked = z.object({ id: z.number(), html_url: Text });
 const Runs = z.object({ workflow_runs: listOf(Linked) }).transform((reply) => reply.workflow_runs);
 const Jobs = z.object({ jobs: listOf(Linked) }).transform((reply) => reply.jobs);
@@ -87,6 +88,9 @@ export function giteaForge(site: Site, history: History): Forge {
           ['admin', 'owner'].includes(permission) || units_map?.['repo.code'] === 'write',
       );
       if (writing.length === teams.length) return true;
+      const standing = `/users/${name}/orgs/${site.name.split('/')[0]}/permissions`;
+      if ((await api.get(standing, Standing).catch(nullOn(403, 404)))?.is_owner) return true;
+      // Only its own members may see who is in a team.
       for (const { id } of writing) {
         if (await api.get(`/teams/${id}/members/${name}`, Account).catch(nullOn(403, 404))) return true;
       }

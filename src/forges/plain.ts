@@ -150,7 +150,9 @@ export function plainForge(history: History, identity: Record<string, string>): 
   return {
     kind: 'git',
     repository,
-    check: () => alone(async () => void (await tips())),
+    async check() {
+      await alone(tips);
+    },
 
     open: ({ branch, base, head }) =>
       alone(async () => {

@@ -4,7 +4,6 @@ import type { Connect } from '../forges/connect.ts';
 import { type Forge, ForgeError } from '../forges/forge.ts';
 import { GitError, quietEnv } from '../git/run.ts';
 import { withoutCredentials } from '../git/url.ts';
-import type { Context } from './workspaces/context.ts';
 import type { Folders, RepositoryFolders } from './workspaces/folders.ts';
 import { identityEnv } from './workspaces/identity.ts';
 import { createQueue } from './workspaces/queue.ts';
@@ -51,13 +50,11 @@ export function createForges({ dir, token, ownerEnv = process.env }: ForgesOptio
   let connecting: Promise<Connect> | undefined;
 
   async function forgeOf(repository: RepositoryFolders): Promise<Forge | null> {
-    const { remote, config } = await readSource({ env, home: dir } as Context, repository).catch(
-      (cause: unknown) => {
-        if (cause instanceof WorkspaceError) throw new ForgeError(cause.message, null, { cause });
-        if (!(cause instanceof GitError)) throw cause;
-        throw new ForgeError(`git cannot read ${repository.root}: ${cause.message}.`, null, { cause });
-      },
-    );
+    const { remote, config } = await readSource({ env, home: dir }, repository).catch((cause: unknown) => {
+      if (cause instanceof WorkspaceError) throw new ForgeError(cause.message, null, { cause });
+      if (!(cause instanceof GitError)) throw cause;
+      throw new ForgeError(`git cannot read ${repository.root}: ${cause.message}.`, null, { cause });
+    });
     if (!remote) return null;
     const settings = config.filter(([key]) => !key.startsWith('branch.'));
     return byRemote(digest(remote.url, settings), async () => {

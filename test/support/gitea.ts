@@ -108,7 +108,7 @@ export async function startGitea() {
         ...account(user),
         must_change_password: false,
       });
-      const scopes = ['write:repository', 'write:issue', 'write:user'];
+      const scopes = ['write:repository', 'write:issue', 'write:user', 'write:organization'];
       tokens[user] = (
         await send(basic(user), 'POST', `/users/${user}/tokens`, { name: 'test', scopes })
       ).sha1;
