@@ -30,8 +30,8 @@ export async function timed(work: () => unknown): Promise<number> {
 }
 
 /** Takes `count` measurements one after another, after a fifth as many that warm up and are dropped. */
-export async function sample(count: number, measure: () => Promise<number>): Promise<number[]> {
-  const values: number[] = [];
+export async function sample<Value>(count: number, measure: () => Promise<Value>): Promise<Value[]> {
+  const values: Value[] = [];
   const warming = Math.ceil(count / 5);
   while (values.length < warming + count) values.push(await measure());
   return values.slice(warming);

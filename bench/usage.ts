@@ -4,7 +4,7 @@ import { cpus } from 'node:os';
 
 const TICK_MS = 10;
 
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Milliseconds of CPU that these processes have used, without their children. */
 export const cpuOf = (pids: number[]): number =>
