@@ -12,7 +12,7 @@ it('gives another hub the same bytes and text, but only under their owner', asyn
   expect(blob.chunks).toHaveLength(3);
   expect(await stowBytes(writer, 'task.one', bytes)).toEqual(blob);
   expect((await fetchBytes(reader, blob)).equals(bytes)).toBe(true);
-  await expect(fetchBytes(reader, { ...blob, owner: 'task.other' })).rejects.toThrow('is not stored');
+  await expect(fetchBytes(reader, { ...blob, owner: 'task.other' })).rejects.toThrow('no longer has it');
 
   // A chunk ends inside one of these characters.
   const text = '修'.repeat(LIMITS.chunkBytes / 2);
