@@ -6,6 +6,8 @@ import type { Views } from '../views/views.ts';
 /** What one account may see and do. Every route and feed asks here. */
 export function visibleTo(account: Account, views: Views) {
   const roleIn = (channel: string) => views.role(account.handle, channel);
+  const owns = (handle: string) =>
+    handle === account.handle || views.account(handle)?.owner === account.handle;
 
   /** A channel that the account is not in looks like one that does not exist. */
   function channel(name: string, needed: MemberRole = 'member') {
@@ -19,8 +21,6 @@ export function visibleTo(account: Account, views: Views) {
     }
     if (needed === 'admin' && role !== 'admin')
       throw new Refusal('forbidden', `Only an admin of #${name} can do that.`);
-    const owns = (handle: string) =>
-      handle === account.handle || views.account(handle)?.owner === account.handle;
     const readsInstructions = () =>
       role === 'admin' || rosterOf(snapshot.context).some((agent) => owns(agent.account));
     return { snapshot, role, readsInstructions };
@@ -37,6 +37,21 @@ export function visibleTo(account: Account, views: Views) {
       throw new Refusal(
         'missing',
         `There is no task ${id} in your channels. \`muster task list\` shows them.`,
+      );
+    },
+
+    /** Its own, its machine accounts', and those that serve one of its channels or are on their rosters. */
+    agent(id: string) {
+      const agent = views.snapshots.agent(id);
+      const worksIn = ({ name }: { name: string }) => {
+        const { agents, roster } = channel(name).snapshot.context;
+        return roster.includes(id) || agents.some((each) => each.id === id && each.serves);
+      };
+      if (agent && (owns(agent.context.account) || views.channelsOf(account.handle).some(worksIn)))
+        return agent;
+      throw new Refusal(
+        'missing',
+        `There is no agent ${id} in your channels. \`muster roster list CHANNEL\` shows them.`,
       );
     },
 

@@ -66,7 +66,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
       }
 
       if (result?.type === 'accepted') {
-        const { next, sends } = result;
+        const { next, sends, via } = result;
         const version = versionOf(chart);
         const record: StepRecord = {
           type: 'step',
@@ -77,6 +77,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
           from,
           event,
           ...next,
+          ...(via && { via }),
           sends,
         };
         const stored = await world.log.append(`actor.${address}`, record, position);

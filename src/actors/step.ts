@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { transition } from 'xstate';
+import { getMicrosteps, type StateValue } from 'xstate';
 import type { Chart, Snapshot } from '../protocol/chart.ts';
 import type { Send, Timer } from '../protocol/records.ts';
 
@@ -8,7 +8,7 @@ export interface ActorState extends Snapshot {
 }
 
 export type Step =
-  | { type: 'accepted'; next: ActorState; sends: Send[] }
+  | { type: 'accepted'; next: ActorState; sends: Send[]; via?: StateValue[] }
   | { type: 'repeat' }
   | { type: 'refused'; reason: string };
 
@@ -36,7 +36,9 @@ export function step(chart: Chart, current: ActorState, event: { type: string },
   }
 
   const before = chart.machine.resolveState({ value: current.state, context: current.context });
-  const [after, effects] = transition(chart.machine, before, { ...event, at });
+  const microsteps = getMicrosteps(chart.machine, before, { ...event, at });
+  const after = microsteps.at(-1)?.[0] ?? before;
+  const effects = microsteps.flatMap(([, actions]) => actions);
   if (after === before && effects.length === 0 && !isTimer(event) && !before.can({ ...event, at })) {
     return { type: 'refused', reason: `This ${chart.kind} cannot handle "${event.type}" now.` };
   }
@@ -53,5 +55,6 @@ export function step(chart: Chart, current: ActorState, event: { type: string },
 
   const next: ActorState = { state: after.value as ActorState['state'], context: after.context, timers };
   const unchanged = sends.length === 0 && isDeepStrictEqual(next, current);
-  return unchanged ? { type: 'repeat' } : { type: 'accepted', next, sends };
+  const via = microsteps.slice(0, -1).map(([passed]) => passed.value as StateValue);
+  return unchanged ? { type: 'repeat' } : { type: 'accepted', next, sends, ...(via.length > 0 && { via }) };
 }

@@ -16,6 +16,7 @@ import { describeApi } from './openapi.ts';
 import { accountRoutes } from './routes/accounts.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { channelRoutes } from './routes/channels.ts';
+import { inspectRoutes } from './routes/inspect.ts';
 import { workRoutes } from './routes/work.ts';
 import type { Handlers, Services } from './services.ts';
 
@@ -41,6 +42,9 @@ async function inputOf<Input>(context: Context, schema: z.ZodType<Input>): Promi
   return schema.parse({ ...z.looseObject({}).parse(fields), ...request.param() });
 }
 
+export const tokenIn = (authorization = ''): string | undefined =>
+  /^bearer +(\S+)$/i.exec(authorization)?.[1];
+
 const explain = ({ issues }: z.ZodError) =>
   issues
     .map(({ path, message }) =>
@@ -55,11 +59,12 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     ...accountRoutes(services),
     ...agentRoutes(services),
     ...channelRoutes(services),
+    ...inspectRoutes(services),
     ...workRoutes(services),
   };
 
   async function viewerOf({ req: request }: Context): Promise<Viewer> {
-    const token = /^bearer +(\S+)$/i.exec(request.header('authorization') ?? '')?.[1];
+    const token = tokenIn(request.header('authorization'));
     if (token === undefined)
       throw new Refusal('signed-out', 'Sign in first: send `Authorization: Bearer TOKEN`.');
     const hash = hashOf(token);

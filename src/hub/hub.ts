@@ -1,6 +1,4 @@
-import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import type { Logger } from 'pino';
@@ -14,10 +12,12 @@ import type { Entry } from '../protocol/records.ts';
 import { LiveActivity, UPLINK } from '../protocol/uplink.ts';
 import { randomId } from '../system/ids.ts';
 import { openViews, ViewsDamaged } from '../views/views.ts';
+import { passBusThrough } from './bus-door.ts';
 import { createCoordinator } from './coordinator.ts';
 import { createFeeds } from './feed.ts';
 import { createHttp } from './http.ts';
 import { createNodeDesk } from './node-desk.ts';
+import { createPorts, type TeamPort } from './ports.ts';
 import type { Services } from './services.ts';
 
 const SWEEP_INTERVAL = 250;
@@ -30,31 +30,22 @@ export interface HubOptions {
   servers: string[];
   keys: BusKeys;
   viewsFile: string;
-  /** Tried in order. 0 is any free one. */
+  /** On loopback, tried in order. 0 is any free one. With none it is the team's. */
   ports: number[];
+  team?: TeamPort;
   logger: Logger;
   onProgress(line: string): void;
   useScriptedAgent?: Services['useScriptedAgent'];
+  demo?: Services['demo'];
 }
 
 export interface Hub {
+  /** On loopback. `services.url()` is the one for links. */
   url: string;
   services: Services;
   /** Rejects if the hub cannot go on. */
   failed: Promise<never>;
   stop(): Promise<void>;
-}
-
-async function listen(server: Server, ports: number[]): Promise<string> {
-  for (const port of ports) {
-    try {
-      await once(server.listen(port, '127.0.0.1'), 'listening');
-      return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-    }
-  }
-  throw new Error(`Port ${ports.join(', ')} is in use. Choose another with --port.`);
 }
 
 /** Wires a hub to its bus, its views and its port. It is ready once its views have caught up. */
@@ -89,6 +80,7 @@ async function assemble(options: HubOptions): Promise<Hub> {
     purge: chunks.purge,
   });
   const server = createServer();
+  const ports = createPorts(server, options.team);
 
   let arrived: Entry[] = [];
   function absorbArrived(): void {
@@ -116,13 +108,13 @@ async function assemble(options: HubOptions): Promise<Hub> {
     // Saves the next start from sending letters again. Damaged views cannot be swept.
     if (!signal.aborted) await Promise.resolve().then(coordinator.sweep).catch(fail);
     stopping.abort();
-    server.close().closeAllConnections();
+    ports.close();
     await Promise.race([bus.connection.drain(), sleep(1000, null, { ref: false })]).catch(() => null);
     await bus.connection.close();
     views.close();
   }
 
-  let url = '';
+  let urls = { local: '', team: '' };
   const catchUp = async () => coordinator.reach(await log.end());
   const services: Services = {
     log,
@@ -133,19 +125,22 @@ async function assemble(options: HubOptions): Promise<Hub> {
     reader: { snapshots: views.snapshots, text: (prose) => fetchProse(chunks, prose) },
     accounts: createAccounts(log, Date.now),
     now: Date.now,
-    url: () => url,
+    url: () => urls.team,
+    pin: options.team?.pin,
     busAccess: async (agent, publicKey) => ({ servers, jwt: await agentJwt(keys, agent, publicKey) }),
     useScriptedAgent: options.useScriptedAgent,
+    demo: options.demo,
   };
   const feeds = createFeeds(services);
   const answer = getRequestListener(createHttp(services, feeds, logger).fetch);
   server.on('request', (request, response) => void answer(request, response));
+  passBusThrough(server, services, servers);
 
   try {
     while (!(await Promise.race([failed, views.until(() => views.position() >= end, { patience: 2000 })]))) {
       options.onProgress(`Reading the log: ${Math.floor((100 * views.position()) / end)}%`);
     }
-    url = await listen(server, options.ports);
+    urls = await ports.open(options.ports);
   } catch (error) {
     await stop();
     throw error;
@@ -166,5 +161,5 @@ async function assemble(options: HubOptions): Promise<Hub> {
   repeat(SWEEP_INTERVAL, coordinator.sweep).catch(fail);
   repeat(TICK_INTERVAL, coordinator.tick).catch(fail);
 
-  return { url, services, failed, stop };
+  return { url: urls.local, services, failed, stop };
 }

@@ -3,6 +3,7 @@ import type { Viewer } from '../accounts/visibility.ts';
 import type { Chunks } from '../bus/blobs.ts';
 import type { Output, ParsedInput } from '../protocol/api.ts';
 import type { ChannelEvent, TaskEvent } from '../protocol/events.ts';
+import type { Demo } from '../protocol/history.ts';
 import type { Log } from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { RouteName } from '../protocol/routes.ts';
@@ -23,9 +24,13 @@ export interface Services {
   catchUp(): Promise<void>;
   /** The address at which people reach this hub. */
   url(): string;
+  /** Of the hub's own certificate, while it serves with that. */
+  pin?: string;
   busAccess(agent: string, publicKey: string): Promise<Output<'connect'>>;
   /** Set where a node runs beside the hub, under the same owner. Gives a message to try. */
   useScriptedAgent?: (channel: string) => Promise<string>;
+  /** Set in `muster demo`. `setConnection` is false for an agent that is not the demo's. */
+  demo?: { show(): Demo; setConnection(agent: string, connected: boolean): boolean };
 }
 
 export type Handlers<Names extends RouteName> = {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Advert } from './advert.ts';
-import { AgentId, ChannelName, Handle, MessageId, ProjectTag, TaskId } from './ids.ts';
+import { ActorHistory, Demo } from './history.ts';
+import { Address, AgentId, ChannelName, Handle, MessageId, ProjectTag, TaskId } from './ids.ts';
 import { LEASE_TERM, SECOND } from './limits.ts';
 import { ProjectSetup, Role } from './project.ts';
 import { Typed } from './prose.ts';
@@ -135,6 +136,30 @@ export const API = {
     'Ask for the same again, in a project',
     { task, project: ProjectTag, key: key.optional() },
     Posted,
+  ),
+  steps: call(
+    'The newest steps of a channel, an agent, or a task with its shares',
+    {
+      actor: Address.describe('Such as `task.t0123456789abcd` or `channel.general`'),
+      limit,
+      before: z.coerce.number<number>().int().optional().describe("A step's `position`"),
+      after: z.coerce
+        .number<number>()
+        .int()
+        .optional()
+        .describe('Gives later steps, and waits up to 10 s for one'),
+    },
+    ActorHistory,
+  ),
+  demo: call(
+    'The computers of `muster demo`. Null on any other hub',
+    {},
+    z.object({ demo: Demo.nullable() }),
+  ),
+  setConnection: call(
+    'Cut a computer of `muster demo` off, or reconnect it',
+    { agent: AgentId, connected: z.boolean() },
+    z.object({ demo: Demo }),
   ),
   parked: call(
     "Messages that an actor could not handle. For the hub's owner",

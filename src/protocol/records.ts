@@ -1,4 +1,5 @@
 // What the log holds. Each record is one JSON message, under a key that is the end of its subject.
+import type { StateValue } from 'xstate';
 import type { Snapshot } from './chart.ts';
 import type { Account, MemberRole } from './resources.ts';
 
@@ -35,6 +36,8 @@ export interface StepRecord extends Snapshot {
   at: number;
   from: string;
   event: { type: string };
+  /** The states that the step passed through on its way, for the inspector. */
+  via?: StateValue[];
   timers: Timer[];
   sends: Send[];
 }

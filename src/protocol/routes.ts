@@ -23,6 +23,9 @@ export const ROUTES = {
   retry: ['POST', '/tasks/{task}/retry'],
   widen: ['POST', '/tasks/{task}/widen'],
   rerun: ['POST', '/tasks/{task}/rerun'],
+  steps: ['GET', '/actors/{actor}/steps'],
+  demo: ['GET', '/demo'],
+  setConnection: ['PUT', '/demo/connections/{agent}'],
   parked: ['GET', '/parked'],
   useScriptedAgent: ['POST', '/scripted-agent'],
 } as const;
@@ -30,6 +33,9 @@ export const ROUTES = {
 export type RouteName = keyof typeof ROUTES;
 
 /** Server-sent events. */
+/** The WebSocket that carries a node's connection to the bus, below `/api`. */
+export const BUS_PATH = '/bus';
+
 export const EVENTS_PATH = '/events';
 
 /** Every answer names the position that it was true at. A request that names one is answered from there on. */

@@ -19,6 +19,7 @@ import { type ChatRecord, type Entry, senderOf, type StepRecord } from '../proto
 import type { Sqlite } from '../system/sqlite.ts';
 import { type Assignment, channelAssignments, partAssignments } from './assignments.ts';
 import { isIn, type Snapshots } from './snapshots.ts';
+import { indexStep } from './steps.ts';
 
 /** One record can add several messages, which sort together at its position. */
 const PLACES_PER_RECORD = 16;
@@ -139,6 +140,7 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     const chart = CHARTS.find((each) => each.kind === kind);
     const snapshot = chart && migrate(chart, record);
     if (!snapshot) throw new Error(`${record.actor} was written by a newer Muster. Upgrade this hub.`);
+    indexStep(database, entry, { before: snapshots.get(record.actor)?.state ?? 'new', after: snapshot });
     if (isIn(snapshot, 'new')) return [];
 
     const before = snapshots.part(record.actor);

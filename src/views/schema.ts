@@ -1,11 +1,16 @@
 /** Raise this with any change to the tables or the projectors. Views of another version are rebuilt. */
-export const VIEWS_VERSION = 1;
+export const VIEWS_VERSION = 2;
 
 export const SCHEMA = `
   CREATE TABLE meta (source TEXT NOT NULL, cursor INTEGER NOT NULL);
 
   -- The newest snapshot of each actor.
   CREATE TABLE actors (address TEXT PRIMARY KEY, position INTEGER NOT NULL, snapshot TEXT NOT NULL);
+
+  -- What the inspector shows of each step. A task's history also holds the steps of its shares.
+  CREATE TABLE steps (
+    history TEXT NOT NULL, position INTEGER NOT NULL, actor TEXT, step TEXT NOT NULL, PRIMARY KEY (history, position)
+  ) WITHOUT ROWID;
 
   -- "place" orders a channel, and "revision" is the position of the last change. "part" is the actor that
   -- a card shows, or that a message starts or steers.

@@ -6,6 +6,7 @@ import { createProjector } from './projector.ts';
 import { createQueries } from './queries.ts';
 import { SCHEMA, VIEWS_VERSION } from './schema.ts';
 import { createSnapshots } from './snapshots.ts';
+import { createStepQueries } from './steps.ts';
 
 const IN_MEMORY = ':memory:';
 const PRAGMAS = 'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000';
@@ -90,6 +91,7 @@ export function openViews(
   return {
     ...createQueries(database),
     snapshots,
+    steps: createStepQueries(database),
     until,
     position: () => cursor,
     wanted: (agent: string) => readWanted(database, snapshots, agent, cursor),

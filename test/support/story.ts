@@ -40,7 +40,7 @@ export function story(...roster: string[]) {
     const checked = 'due' in event ? event : chart.Event.parse(event);
     const result = step(chart, actors.get(to) ?? blankState(chart, id), checked, now);
     if (result.type !== 'accepted') return result;
-    const { next, sends } = JSON.parse(JSON.stringify(result));
+    const { next, sends, via } = JSON.parse(JSON.stringify(result));
     chart.Context.parse(next.context);
     const record = {
       type: 'step',
@@ -51,6 +51,7 @@ export function story(...roster: string[]) {
       from,
       event,
       ...next,
+      via,
       sends,
     };
     actors.set(to, next);

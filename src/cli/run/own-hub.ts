@@ -3,6 +3,7 @@ import { destination, pino } from 'pino';
 import { hashOf } from '../../accounts/accounts.ts';
 import { type BusKeys, createBusKeys } from '../../bus/credentials.ts';
 import { superviseServer } from '../../bus/server.ts';
+import { safely } from '../../bus/servers.ts';
 import { signInOwner } from '../../hub/first-run.ts';
 import { type Hub, type HubOptions, startHub } from '../../hub/hub.ts';
 import { linkTo } from '../../hub/routes/accounts.ts';
@@ -14,16 +15,22 @@ import { type Device, readSignIn, updateSignIn } from '../../system/sign-in.ts';
 import { openBrowser } from '../browser.ts';
 import { styled, tell } from '../terminal.ts';
 import { type Lifetime, sayReady } from './lifetime.ts';
+import { noteServing, planTeamPort, type Serving } from './serving.ts';
 
 const USUAL_PORT = 4600;
 
-export interface OwnHubOptions extends Pick<HubOptions, 'useScriptedAgent'> {
+export interface OwnHubOptions extends Pick<HubOptions, 'useScriptedAgent' | 'demo'> {
   port?: number;
   /** The servers of a cluster. Without them the hub runs a bus of its own. */
   nats?: string[];
 }
 
-export type OwnHub = Hub & { owner: Device; knows(device: Device | undefined): boolean };
+export type OwnHub = Hub & {
+  owner: Device;
+  knows(device: Device | undefined): boolean;
+  /** Who can reach it, and how they know it. */
+  notes: string[];
+};
 
 async function keysOf(home: Home, nats: string[] | undefined): Promise<BusKeys> {
   const stored = readJson(home.hub.keys) as BusKeys | undefined;
@@ -38,6 +45,7 @@ async function keysOf(home: Home, nats: string[] | undefined): Promise<BusKeys> 
 
 /** Starts this home's hub, and sees to it that the home is signed in as the hub's owner. */
 export async function startOwnHub(home: Home, options: OwnHubOptions, lifetime: Lifetime): Promise<OwnHub> {
+  if (options.nats) safely(options.nats);
   const before = readSignIn(home);
   if (before && !existsSync(home.hub.keys)) {
     throw new Error(
@@ -50,6 +58,11 @@ export async function startOwnHub(home: Home, options: OwnHubOptions, lifetime: 
   lifetime.atEnd(() => lock.release());
 
   const logger = pino(destination({ dest: home.hub.log, sync: true, mode: 0o600 }));
+  // The port stays what it was, since sign-ins and browsers know the hub by it.
+  const port = options.port ?? (before && Number(new URL(before.url).port || 80));
+  const team = await planTeamPort(home, options, port ?? USUAL_PORT, lifetime);
+  const followsTeam = team && (port === undefined || options.listen?.port === undefined);
+
   const [keys, program] = await Promise.all([
     keysOf(home, options.nats),
     options.nats ? null : findNatsServer({ onProgress: tell }),
@@ -61,16 +74,16 @@ export async function startOwnHub(home: Home, options: OwnHubOptions, lifetime: 
       : await superviseServer({ program, keys, name: 'muster', dir: home.hub.bus, port: -1, onProblem });
   lifetime.atEnd(() => bus?.stop());
 
-  // The port stays what it was, since sign-ins and browsers know the hub by it.
-  const usual = before ? Number(new URL(before.url).port) : USUAL_PORT;
   const hub = await startHub({
     servers: bus ? [bus.url] : (options.nats ?? []),
     keys,
     viewsFile: home.hub.views,
-    ports: options.port === undefined ? [usual, ...(before ? [] : [0])] : [options.port],
+    ports: followsTeam ? [] : port === undefined ? [USUAL_PORT, 0] : [port],
+    team,
     logger,
     onProgress: tell,
     useScriptedAgent: options.useScriptedAgent,
+    demo: options.demo,
   });
   lifetime.atEnd(() => hub.stop());
 
@@ -80,15 +93,17 @@ export async function startOwnHub(home: Home, options: OwnHubOptions, lifetime: 
   const owner = before?.person && knows(before.person) ? before.person : await signInOwner(hub.services);
   if (owner !== before?.person || hub.url !== before.url)
     await updateSignIn(home, { url: hub.url, person: owner });
-  return { ...hub, owner, knows };
+  return { ...hub, owner, knows, notes: await noteServing(home, options, team, hub.services.url()) };
 }
 
 /** Prints the line that scripts wait for, and opens a browser for a person at a terminal. */
 export async function announce(hub: OwnHub, options: { json: boolean; open: boolean }): Promise<void> {
-  const newLink = async () => linkTo(hub.url, await hub.services.accounts.issueLink(hub.owner.account, []));
-  const link = await newLink();
-  sayReady([styled('bold', 'Muster is ready: '), link], options.json && { link, url: hub.url });
+  const { services } = hub;
+  const newSecret = () => services.accounts.issueLink(hub.owner.account, []);
+  const link = linkTo(services.url(), await newSecret(), services.pin);
+  tell(...hub.notes);
+  sayReady([styled('bold', 'Muster is ready: '), link], options.json && { link, url: services.url() });
   if (!options.open || !process.stdout.isTTY) return;
   // The browser gets a link of its own, so that the printed one still works.
-  await openBrowser(await newLink());
+  await openBrowser(linkTo(hub.url, await newSecret()));
 }

@@ -1,0 +1,54 @@
+import type { ChannelEvent, TaskEvent } from '../protocol/events.ts';
+import { SECOND } from '../protocol/limits.ts';
+import type { Report } from '../protocol/report.ts';
+import type { Case } from '../protocol/tagged.ts';
+import { shorten } from '../rules/shorten.ts';
+
+const LONGEST = 100;
+
+type Event = TaskEvent | ChannelEvent;
+type Details<Of extends Event> = { [Type in Of['type']]?: (event: Case<Of, Type>) => string };
+
+function reportDetail(report: Report): string {
+  if (report.type === 'milestone') return `milestone: ${report.text}`;
+  if (report.type === 'share') return `share: ${report.title}`;
+  return report.type === 'gave-up' ? `gave-up: ${report.cause}` : report.type;
+}
+
+const OF_WORK: Details<TaskEvent> = {
+  decline: ({ reason }) => reason,
+  report: ({ reports }) => reports.map(reportDetail).join(', '),
+  silence: () => 'No heartbeat for a whole lease',
+  steer: ({ replies }) => `A reply by ${replies.at(-1)?.author ?? 'nobody'}`,
+  standing: ({ standing: { candidates } }) =>
+    `${candidates.filter(({ obstacle }) => obstacle === null).length} of ${candidates.length} agents can take it`,
+  'share-ended': ({ number, outcome }) => `Share ${number}: ${outcome.ending}`,
+};
+
+const projectTag = ({ project }: { project: { tag: string } }) => `[${project.tag}]`;
+
+const OF_CHANNEL: Details<ChannelEvent> = {
+  switch: ({ enabled }) => (enabled ? 'on' : 'off'),
+  configure: ({ settings }) =>
+    Object.keys(settings)
+      .map((key) => (key === 'leaseTerm' ? `lease of ${Number(settings.leaseTerm) / SECOND} s` : key))
+      .join(', '),
+  'add-project': projectTag,
+  'set-project': projectTag,
+  'remove-project': ({ tag }) => `[${tag}]`,
+  'set-role': ({ tag, role }) => `${role.role} in [${tag}]`,
+  'agent-status': ({ status }) => status.presence,
+  'task-status': ({ need }) => (need === 'place' ? 'needs a place' : need),
+};
+
+const DETAILS: Record<string, object> = { task: OF_WORK, share: OF_WORK, channel: OF_CHANNEL };
+
+/**
+ * All that the inspector learns of an event, beyond its type. Every member of the channel reads it. An event or
+ * a field that is not named here stays hidden, and so does all that an agent is told, which spans channels.
+ */
+export function detailOf(kind: string, event: { type: string }): string | null {
+  const details = DETAILS[kind] as Record<string, (event: unknown) => string> | undefined;
+  const detail = details?.[event.type]?.(event);
+  return detail ? shorten(detail, LONGEST) : null;
+}
