@@ -1,4 +1,4 @@
-// Builds `dist`: the command, the scripted agent and the web app, each with its libraries bundled.
+// Builds `dist`: the command, its own engines and the web app, each with its libraries bundled.
 // With --clean, nothing of an earlier build stays.
 import { chmod, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -36,13 +36,17 @@ async function buildCommand(out) {
   await chmod(path.join(out, 'muster.js'), 0o755);
 }
 
+/** Each is one file, since a sandbox shows it alone. */
+const ENGINES = {
+  'scripted-agent.js': 'src/demo/scripted-agent.ts',
+  'chaos-engine.js': 'src/chaos/engine.ts',
+};
+
 /** @param {string} out */
-const buildScriptedAgent = (out) =>
-  build({
-    ...forNode,
-    input: 'src/demo/scripted-agent.ts',
-    output: { file: path.join(out, 'scripted-agent.js'), codeSplitting: false },
-  });
+const buildEngines = (out) =>
+  Object.entries(ENGINES).map(([name, input]) =>
+    build({ ...forNode, input, output: { file: path.join(out, name), codeSplitting: false } }),
+  );
 
 /** @param {string} out */
 const buildApp = (out) =>
@@ -58,7 +62,7 @@ const builtFrom = fingerprint();
 await mkdir(path.join(root, '.cache'), { recursive: true });
 const out = await mkdtemp(path.join(root, '.cache', 'build-'));
 try {
-  const results = await Promise.allSettled([buildCommand(out), buildScriptedAgent(out), buildApp(out)]);
+  const results = await Promise.allSettled([buildCommand(out), ...buildEngines(out), buildApp(out)]);
   const failures = results.filter((result) => result.status === 'rejected');
   for (const { reason } of failures) console.error(reason instanceof Error ? reason.message : reason);
   if (failures.length > 0) {

@@ -5,12 +5,9 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { makePrivateFolder } from '../system/json-file.ts';
+import { lifeline } from '../system/lifeline.ts';
 import type { BusKeys } from './credentials.ts';
 import { serverConfig, type ServerPlace } from './server-config.ts';
-
-// The server takes over the shell's pid. The watcher beside it ends it when our end of the pipe closes,
-// which is also what happens when this process is killed outright.
-const LIFELINE = 'exec 3<&0; (read _ <&3; kill $$) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null';
 
 export interface ServerOptions extends Omit<ServerPlace, 'storeDir'> {
   program: string;
@@ -58,7 +55,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   writeFileSync(config, serverConfig(keys, { ...options, storeDir: dir }), { mode: 0o600 });
 
   // Detached, so that Ctrl-C reaches the hub first and lets it finish its writes.
-  const child = spawn('/bin/sh', ['-c', LIFELINE, 'sh', program, '--config', config], {
+  const child = spawn('/bin/sh', lifeline([program, '--config', config], 'TERM'), {
     stdio: ['pipe', 'ignore', 'pipe'],
     detached: true,
   });

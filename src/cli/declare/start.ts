@@ -1,3 +1,4 @@
+import { listenAddress, publicUrl } from '../addresses.ts';
 import type { MusterCommand } from '../command.ts';
 import { channelName, handle, list, wholeNumber } from '../values.ts';
 
@@ -9,11 +10,25 @@ const serving = (command: MusterCommand) =>
     .option('--port <N>', 'the port on loopback; 0 takes a free one', wholeNumber(0, 65_535))
     .option('--no-open', 'open no browser');
 
+const servingTeam = (command: MusterCommand) =>
+  serving(command)
+    .option('--listen <ADDRESS>', 'serve the team here with TLS, such as :4600', listenAddress)
+    .option('--url <PUBLIC_URL>', 'the https address in links; alone, that of a reverse proxy', publicUrl)
+    .option('--cert <FILE>', "a certificate with its chain, in place of the hub's own")
+    .option('--key <FILE>', "that certificate's private key");
+
+/** The options of a command that makes this computer an agent. */
+export const enrolling = (command: MusterCommand, channels: string) =>
+  command
+    .option('--name <TEXT>', "this computer's display name")
+    .option('--driver-id <ID>', 'tells this agent from others of its account')
+    .option('--serve', `serve ${channels} without asking`);
+
 export function declareRunning(program: MusterCommand): void {
-  serving(program.command('up'))
+  servingTeam(program.command('up'))
     .description("run the hub and this computer's node")
     .option('--no-node', 'run no agent on this computer')
-    .examples('muster up', 'muster up --port 4700 --no-open')
+    .examples('muster up', 'muster up --port 4700 --no-open', 'muster up --listen :4600', 'muster up --url https://muster.example.com')
     .runs(running, 'up');
 
   serving(program.command('demo'))
@@ -22,11 +37,22 @@ export function declareRunning(program: MusterCommand): void {
     .examples('muster demo', 'muster demo --no-open --exit')
     .runs(running, 'demo');
 
-  serving(program.command('hub'))
+  servingTeam(program.command('hub'))
     .description('run a hub alone')
     .option('--nats <URLS>', 'use these NATS servers, with commas', list(String))
     .examples('muster hub', 'muster hub --nats nats://127.0.0.1:4222,nats://127.0.0.1:4223')
     .runs(running, 'hub');
+
+  program
+    .command('chaos')
+    .description('inject faults into a throw-away cluster, and check that no work suffers')
+    .option('--seed <N>', 'decides the tasks and the faults (default: a new one)', wholeNumber(0, 2 ** 32))
+    .option('--tasks <N>', 'how many tasks (default: 60)', wholeNumber(1, 10_000))
+    .option('--agents <N>', 'how many nodes (default: 5)', wholeNumber(2, 20))
+    .option('--faults <N>', 'how many faults (default: one of each kind)', wholeNumber(0, 1000))
+    .option('--inspect', "open the live cluster's page")
+    .examples('muster chaos --inspect', 'muster chaos --seed 7 --tasks 1000 --faults 50')
+    .runs(() => import('../run/chaos.ts'), 'chaos');
 
   program
     .command('open')
@@ -47,13 +73,9 @@ export function declareSignIn(program: MusterCommand): void {
     .examples('muster invite designer --channel general --channel web', 'muster invite build --machine')
     .runs(invites, 'invite');
 
-  program
-    .command('join')
+  enrolling(program.command('join'), "the invite's channels")
     .description('sign this computer in with an invite')
     .argument('<LINK>', 'the link from `muster invite`')
-    .option('--name <TEXT>', "this computer's display name")
-    .option('--driver-id <ID>', 'tells this agent from others of its account')
-    .option('--serve', "serve the invite's channels without asking")
     .examples(`muster join 'http://127.0.0.1:4600/join#SECRET' --name "Office Mac" --serve`)
     .runs(() => import('../commands/join.ts'), 'join');
 }

@@ -1,0 +1,143 @@
+// Runs a plan: its faults in order, overlapping where they can, and the other jobs spread over them.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE, SECOND } from '../protocol/limits.ts';
+import type { Cluster, Computer } from './cluster.ts';
+import { type Fault, type FaultKind, FAULTS } from './faults.ts';
+import { within } from './patience.ts';
+import type { Job, PlannedFault } from './plan.ts';
+import { PATIENCE, type Workload } from './workload.ts';
+
+/** More would fill a healthy computer's slots with tasks that wait for their fault to end. */
+const MOST_VICTIMS = 4;
+const JOBS_PER_COMPUTER = 2;
+
+export interface Struck {
+  kind: FaultKind;
+  target: string;
+  job: string;
+  from: number;
+  to: number;
+  /** When another computer's engine had the task, for a fault that waits for that. */
+  succeededAt: number | null;
+}
+
+/** A time in which a computer could hear no hub. */
+export interface Absence {
+  computer: string;
+  how: 'killed' | 'unreachable';
+  from: number;
+  to: number;
+}
+
+export function createCampaign(cluster: Cluster, workload: Workload, onFault: (fault: Struck) => void) {
+  const { computers, witness } = cluster;
+  const { signal } = cluster.site;
+  const struck: Struck[] = [];
+  const absences: Absence[] = [];
+  const victims = new Set<Computer>();
+  const active: Fault['scope'][] = [];
+  const pause = (milliseconds: number) => sleep(milliseconds, undefined, { signal });
+
+  function hasRoom(scope: Fault['scope']): boolean {
+    if (scope === 'everything' || active.includes('everything')) return active.length === 0;
+    const most = scope === 'servers' ? 1 : Math.min(computers.length - 1, MOST_VICTIMS);
+    return active.filter((each) => each === scope).length < most;
+  }
+
+  /** The engine that has the job, once it is on a computer that this fault may have. */
+  function catchEngine(job: Job, scope: Fault['scope']) {
+    const engine = witness.heldOn(job.name).at(-1);
+    const victim = computers.find(({ name }) => name === engine?.computer);
+    if (!engine || !victim || (scope === 'computer' && victims.has(victim))) return undefined;
+    if (scope === 'computer') victims.add(victim);
+    return { engine, victim };
+  }
+
+  async function strike({ kind, job, chance }: PlannedFault<FaultKind>): Promise<void> {
+    const fault: Fault = FAULTS[kind];
+    const caught = await within(PATIENCE, signal, () => catchEngine(job, fault.scope));
+    // The checker reports a job that reached no engine.
+    if (!caught) return;
+    const { engine, victim } = caught;
+    // What the node has to report so far goes out, so that the result is next.
+    await pause(SECOND / 2);
+    const record: Struck = {
+      kind,
+      target: victim.name,
+      job: job.name,
+      from: Date.now(),
+      to: 0,
+      succeededAt: null,
+    };
+    await fault.inflict({
+      cluster,
+      victim,
+      chance,
+      sleep: pause,
+      until: (condition) => within(MINUTE / 2, signal, condition),
+      letFinish: () => witness.letGo(engine),
+      strikes: (target) => void (record.target = target),
+      async successor() {
+        const next = () => witness.heldOn(job.name).find(({ computer }) => computer !== victim.name);
+        record.succeededAt = (await within(2 * MINUTE, signal, next))?.from ?? null;
+      },
+      away(gone, how) {
+        const from = Date.now();
+        return () =>
+          void absences.push(...gone.map(({ name }) => ({ computer: name, how, from, to: Date.now() })));
+      },
+    });
+    if (fault.scope === 'computer') victims.delete(victim);
+    record.to = Date.now();
+    struck.push(record);
+    onFault(record);
+  }
+
+  async function run(plan: { faults: PlannedFault<FaultKind>[]; others: Job[] }): Promise<void> {
+    const pending: Promise<unknown>[] = [];
+    let [begun, next] = [0, 0];
+    let fail!: (error: unknown) => void;
+    const failed = new Promise<never>((_, reject) => (fail = reject));
+    const track = (work: Promise<unknown>) => void pending.push(work.catch(fail));
+
+    async function askOn(): Promise<void> {
+      while (next < plan.others.length) {
+        const job = next * plan.faults.length <= begun * plan.others.length && plan.others[next++];
+        await (job ? workload.run(job) : pause(50));
+      }
+    }
+
+    async function strikeOn(): Promise<void> {
+      const left = [...plan.faults];
+      while (left.length > 0) {
+        // A fault may pass one that waits for room, but none passes the one that needs it all.
+        const barrier = left.findIndex(({ kind }) => FAULTS[kind].scope === 'everything');
+        const index = left.findIndex(
+          ({ kind }, at) => (barrier < 0 || at < barrier || at === 0) && hasRoom(FAULTS[kind].scope),
+        );
+        const [planned] = index < 0 ? [] : left.splice(index, 1);
+        if (planned) {
+          const { scope } = FAULTS[planned.kind];
+          const release = witness.hold(planned.job.name);
+          active.push(scope);
+          track(workload.run(planned.job));
+          track(
+            strike(planned).then(() => {
+              release();
+              active.splice(active.indexOf(scope), 1);
+            }),
+          );
+          begun++;
+        }
+        await pause(100);
+      }
+    }
+
+    for (let count = 0; count < JOBS_PER_COMPUTER * computers.length; count++) track(askOn());
+    await Promise.race([failed, strikeOn().then(() => Promise.all(pending))]);
+  }
+
+  return { struck, absences, run };
+}
+
+export type Campaign = ReturnType<typeof createCampaign>;

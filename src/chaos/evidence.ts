@@ -1,0 +1,145 @@
+// All that the checker judges, as plain data, and how it is gathered.
+import { readdirSync, readFileSync } from 'node:fs';
+import { connectHub } from '../bus/hub-side.ts';
+import type { Part } from '../machines/part.ts';
+import { MINUTE } from '../protocol/limits.ts';
+import type { StepRecord } from '../protocol/records.ts';
+import type { Message, Task } from '../protocol/resources.ts';
+import type { Absence, Campaign, Struck } from './campaign.ts';
+import type { Cluster } from './cluster.ts';
+import { within } from './patience.ts';
+import type { Push, RemoteBranch } from './remote.ts';
+import type { Said } from './site.ts';
+import type { EngineRun } from './witness.ts';
+import { type Asked, type Confirmed, isAtRest, type Workload } from './workload.ts';
+
+/** From `at` until the part's next tenure, one run of one agent's node has the part. */
+export interface Tenure {
+  part: string;
+  agent: string;
+  at: number;
+}
+
+export interface Evidence {
+  // What the run did.
+  asked: Asked[];
+  confirmed: Confirmed[];
+  faults: Struck[];
+  absences: Absence[];
+  /** By computer. */
+  agents: Record<string, string>;
+
+  // What was seen outside Muster.
+  engines: EngineRun[];
+  pushes: Push[];
+  branches: RemoteBranch[];
+  crashes: Said[];
+  /** Processes, slots and folders that were still there when all work had ended. */
+  leftovers: string[];
+
+  // What Muster says.
+  messages: Pick<Message, 'id' | 'channel' | 'text' | 'steering'>[];
+  tasks: Task[];
+  tenures: Tenure[];
+}
+
+export const partIn = (text: string): string => /job-\d+(\.\w+)?/.exec(text)?.[0] ?? '';
+
+async function readChat({ call }: Cluster, channels: string[]) {
+  const [messages, tasks] = [[] as Message[], new Map<string, Task>()];
+  for (const channel of channels) {
+    for (let more = true, before: number | undefined; more;) {
+      const page = await call('messages', { channel, limit: 500, before });
+      messages.push(...page.messages.filter(({ kind }) => kind === 'text'));
+      for (const { task } of page.messages) if (task) tasks.set(task.id, task);
+      [more, before] = [page.more, page.messages[0]?.order];
+    }
+  }
+  return { messages, tasks: [...tasks.values()] };
+}
+
+async function readTenures({ bus, keys }: Cluster): Promise<Tenure[]> {
+  const { log, connection, endAtStart: end } = await connectHub(bus.urls, keys);
+  const [tenures, holders, reading] = [[] as Tenure[], new Map<string, string>(), new AbortController()];
+  function take({ actor, at, context }: StepRecord): void {
+    const { lease, request } = context as Partial<Part>;
+    if (!lease?.holder || !request) return;
+    const holder = `${lease.epoch} ${lease.holder.boot}`;
+    if (holders.get(actor) !== holder)
+      tenures.push({ part: partIn(request.title), agent: lease.holder.agent, at });
+    holders.set(actor, holder);
+  }
+  let cursor = 0;
+  await log.follow({
+    signal: reading.signal,
+    cursor: () => cursor,
+    onEntry({ position, record }) {
+      if (record.type === 'step') take(record);
+      if ((cursor = position) >= end) reading.abort();
+    },
+  });
+  await connection.close();
+  return tenures;
+}
+
+function commandOf(pid: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ');
+  } catch {
+    return '';
+  }
+}
+
+async function findLeftovers({ computers, call, site }: Cluster, channels: string[]): Promise<string[]> {
+  const views = await Promise.all(channels.map((channel) => call('channel', { channel })));
+  const engines = readdirSync('/proc').filter((pid) => {
+    const command = commandOf(pid);
+    return command.includes(site.dir) && command.includes('engine.mjs');
+  });
+  return [
+    ...engines.map((pid) => `Process ${pid} of an engine still runs.`),
+    ...views.flatMap(({ name, roster }) =>
+      roster
+        .filter(({ load, health }) => load > 0 || health !== 'online')
+        .map((agent) => `#${name} shows ${agent.name} as ${agent.health}, with a load of ${agent.load}.`),
+    ),
+    ...computers.flatMap((computer) => [
+      ...(computer.status()?.tasks ?? []).map((task) => `${computer.name} still holds a slot for ${task}.`),
+      ...computer.folders().map((folder) => `${computer.name} still has the folder ${folder}.`),
+    ]),
+    ...(await call('parked', {})).map(({ actor, error }) => `A message to ${actor} is parked: ${error}`),
+  ];
+}
+
+/** First gives late replies their turn, and the nodes time to clear away. */
+export async function gatherEvidence(
+  cluster: Cluster,
+  workload: Workload,
+  campaign: Campaign,
+  channels: string[],
+): Promise<Evidence> {
+  const { site, remote, witness, agents } = cluster;
+  const { asked, confirmed } = workload;
+  async function isQuiet(): Promise<boolean> {
+    if ((await findLeftovers(cluster, channels)).length > 0) return false;
+    const { messages, tasks } = await readChat(cluster, channels);
+    return tasks.every(isAtRest) && messages.every(({ steering }) => steering !== 'pending');
+  }
+  await within(MINUTE, site.signal, isQuiet, 500);
+  return {
+    asked,
+    confirmed,
+    faults: campaign.struck,
+    absences: campaign.absences,
+    agents,
+    leftovers: await findLeftovers(cluster, channels),
+    ...(await readChat(cluster, channels)),
+    tenures: await readTenures(cluster),
+    branches: await remote.branches(
+      (name) => asked.find(({ task }) => task && name.includes(task))?.job.name,
+    ),
+    pushes: remote.pushes(),
+    engines: witness.runs,
+    crashes: site.crashes,
+  };
+}
