@@ -6,6 +6,7 @@ import type { Letter, Outcome } from '../protocol/records.ts';
 import { type ChunkStore, createChunkStore } from './chunk-store.ts';
 import type { BusKeys } from './credentials.ts';
 import { type BusLog, createLog } from './log.ts';
+import { safely } from './servers.ts';
 import { actorSubject, BLOB_STREAM, blobSubject, HUBS, LOG_STREAM, logSubject } from './subjects.ts';
 
 /** Older servers let more than one writer win a compare-and-set on a cluster. */
@@ -51,7 +52,7 @@ async function ensureStreams(manager: JetStreamManager, log: BusLog, replicas: n
 /** A connection with a hub's rights, which comes back by itself. */
 export const connectAsHub = (servers: string[], keys: BusKeys): Promise<NatsConnection> =>
   connect({
-    servers,
+    ...safely(servers),
     name: 'muster hub',
     authenticator: jwtAuthenticator(keys.hubUser.jwt, new TextEncoder().encode(keys.hubUser.seed)),
     maxReconnectAttempts: -1,

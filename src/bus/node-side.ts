@@ -1,4 +1,4 @@
-import { connect, jwtAuthenticator } from '@nats-io/transport-node';
+import { connect, type ConnectionOptions, jwtAuthenticator } from '@nats-io/transport-node';
 import type { z } from 'zod';
 import {
   type LiveActivity,
@@ -8,12 +8,16 @@ import {
   type Verb,
 } from '../protocol/uplink.ts';
 import { Wanted } from '../protocol/wanted.ts';
+import { isLocal, safely } from './servers.ts';
+import type { HubEntrance } from './socket.ts';
 import { down, up } from './subjects.ts';
 
 const CALL_TIMEOUT = 4000;
 
 export interface LineOptions {
+  /** As the hub names them. */
   servers: string[];
+  hub: HubEntrance;
   jwt: string;
   seed: Uint8Array;
   agent: string;
@@ -30,10 +34,17 @@ export interface Line {
   close(): Promise<void>;
 }
 
+/** Servers on the hub's loopback are reached through the hub's port, unless that is plain loopback too. */
+async function reach({ servers, hub }: LineOptions, settings: ConnectionOptions) {
+  const direct = servers.filter((server) => hub.url.startsWith('http:') || !isLocal(server));
+  if (direct.length > 0) return connect({ ...settings, ...safely(direct) });
+  const { connectThroughHub } = await import('./socket.ts');
+  return connectThroughHub(hub, settings);
+}
+
 export async function dial(options: LineOptions): Promise<Line> {
-  const { servers, agent, boot } = options;
-  const connection = await connect({
-    servers,
+  const { agent, boot } = options;
+  const connection = await reach(options, {
     name: `muster node ${agent}`,
     authenticator: jwtAuthenticator(options.jwt, options.seed),
     inboxPrefix: down(agent, `${boot}.inbox`),

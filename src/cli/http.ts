@@ -1,5 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
+import { HubUnreachable } from '../client/client.ts';
+import { type HubAddress, refusePlain } from '../system/address.ts';
 
 /** A hub answers sooner than this, and its live feed is never this quiet. */
 const SILENCE = 30_000;
@@ -15,21 +17,39 @@ async function readAll(response: IncomingMessage): Promise<string> {
   return text;
 }
 
+async function secureSocket(hub: HubAddress, signal: RequestInit['signal']) {
+  const { connectSecurely, Untrusted } = await import('../system/tls.ts');
+  const patience = AbortSignal.any([AbortSignal.timeout(SILENCE), ...(signal ? [signal] : [])]);
+  return connectSecurely(hub, patience).catch((error: Error) => {
+    const cause = new NotConnected(error.message, { cause: error });
+    throw error instanceof Untrusted ? new HubUnreachable(error.message, { cause }) : cause;
+  });
+}
+
+function checked(url: string): URL {
+  try {
+    const target = new URL(url);
+    refusePlain(target);
+    return target;
+  } catch (error) {
+    throw new HubUnreachable((error as Error).message, { cause: new NotConnected() });
+  }
+}
+
 /**
  * As much of `fetch` as the hub's client uses. Loading the global one, or only its `Response`, takes longer
  * than all the rest of a command. An answer is read whole first, so one that is cut short is no answer.
  */
-export const lightFetch = (async (url: string, { method, headers, body, signal }: RequestInit) => {
-  const secure = url.startsWith('https:');
+async function send(url: string, { method, headers, body, signal }: RequestInit, pin: string | undefined) {
+  const secure = checked(url).protocol === 'https:' ? await secureSocket({ url, pin }, signal) : null;
   const { request } = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const options = { method, headers: headers as Record<string, string>, signal: signal ?? undefined };
-    const sending = request(url, { ...options, timeout: SILENCE, agent: false }, resolve);
+    const way = secure ? { createConnection: () => secure, defaultPort: 443 } : { agent: false };
+    const sending = request(url, { ...options, ...way, timeout: SILENCE }, resolve);
     sending.on('timeout', () => sending.destroy(new Error(`No answer in ${SILENCE / 1000} seconds`)));
-    let connected = false;
-    sending.on('socket', (socket) =>
-      socket.once(secure ? 'secureConnect' : 'connect', () => (connected = true)),
-    );
+    let connected = secure !== null;
+    sending.on('socket', (socket) => socket.once('connect', () => (connected = true)));
     sending.on('error', (cause) => reject(connected ? cause : new NotConnected(cause.message, { cause })));
     sending.end(body);
   });
@@ -43,4 +63,7 @@ export const lightFetch = (async (url: string, { method, headers, body, signal }
     body: live ? Readable.toWeb(response) : null,
     json: async () => JSON.parse(text) as unknown,
   };
-}) as unknown as typeof fetch;
+}
+
+export const lightFetch = (pin?: string) =>
+  ((url: string, init: RequestInit) => send(url, init, pin)) as unknown as typeof fetch;

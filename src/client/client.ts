@@ -53,6 +53,7 @@ export function createClient({ url, token, fetch: send = (...args) => fetch(...a
       },
     }).catch((cause: unknown) => {
       signal?.throwIfAborted();
+      if (cause instanceof HubUnreachable) throw cause;
       throw new HubUnreachable(`The hub at ${url} does not answer. Is \`muster up\` running?`, { cause });
     });
     position = Math.max(position, Number(response.headers.get(POSITION_HEADER)));

@@ -1,5 +1,5 @@
 import { createNodeKey } from '../bus/credentials.ts';
-import { dial, type Line } from '../bus/node-side.ts';
+import { dial, type Line, type LineOptions } from '../bus/node-side.ts';
 import { type Client, HubRefusal } from '../client/client.ts';
 import type { Advert } from '../protocol/advert.ts';
 import type { Output } from '../protocol/api.ts';
@@ -15,6 +15,7 @@ const HTTP_TIMEOUT = 3 * SECOND;
 
 export interface LinkOptions {
   client: Client;
+  hub: LineOptions['hub'];
   enrol(signal: AbortSignal): Promise<Output<'enrol'>>;
   advert(): Advert;
   leases(): { part: string; epoch: number }[];
@@ -94,7 +95,8 @@ export function openLink(options: LinkOptions) {
       // The bus may be up while this node's own hub is not.
       if (!access || (error instanceof HubRefusal && error.status < 500)) throw error;
     }
-    return dial({ ...access, seed: key.seed, agent: String(state.identity?.agent), boot, onWanted: take });
+    const agent = String(state.identity?.agent);
+    return dial({ ...access, hub: options.hub, seed: key.seed, agent, boot, onWanted: take });
   }
 
   async function converse(dialled: Line): Promise<void> {

@@ -47,7 +47,9 @@ export async function openNode(home: Home, options: NodeOptions) {
   const stopping = new AbortController();
   let signIn: SignIn | undefined;
   let shift: { identity: string; on: Shift } | undefined;
-  let [applied, invalid, trouble] = [-1, null as string | null, null as string | null];
+  let [applied, invalid] = [-1, null as string | null];
+  /** What the log has said of this outage. Its cause can change, such as to a hub with another key. */
+  const troubles = new Set<string>();
   let statusTimer: NodeJS.Timeout | undefined;
 
   const secrets = () => [
@@ -90,9 +92,10 @@ export async function openNode(home: Home, options: NodeOptions) {
 
   function onChange(): void {
     const now = shift?.on.link.state.trouble ?? null;
-    if ((now === null) !== (trouble === null))
-      log(null, now === null ? 'Connected again.' : `Not connected: ${now}`);
-    trouble = now;
+    if (now !== null && !troubles.has(now)) log(null, `Not connected: ${now}`);
+    if (now === null && troubles.size > 0) log(null, 'Connected again.');
+    if (now === null) troubles.clear();
+    else troubles.add(now);
     changed.ring();
     if (!stopping.signal.aborted) statusTimer ??= setTimeout(() => void writeStatus(), STATUS_INTERVAL);
   }
@@ -112,7 +115,7 @@ export async function openNode(home: Home, options: NodeOptions) {
     }
     const { revision } = settings;
     const token = settings.enabled ? signIn?.node?.token : undefined;
-    const identity = JSON.stringify([signIn?.url, token, driverIdOf(home, settings)]);
+    const identity = JSON.stringify([signIn?.url, signIn?.pin, token, driverIdOf(home, settings)]);
     if (shift && shift.identity !== identity) {
       await shift.on.close(settings.enabled ? 'Its identity was changed.' : 'Its owner switched it off.');
       shift = undefined;
@@ -120,9 +123,10 @@ export async function openNode(home: Home, options: NodeOptions) {
     computer.shelf.stock(settings);
     if (!shift && signIn && token !== undefined) {
       const client = options.connect(signIn, token);
+      const hub = { url: signIn.url, pin: signIn.pin, token };
       shift = {
         identity,
-        on: startShift({ home, computer, client, settings: () => settings, secrets, log, onChange }),
+        on: startShift({ home, computer, client, hub, settings: () => settings, secrets, log, onChange }),
       };
     }
     await Promise.all([registered().then(() => shift?.on.review()), computer.shelf.detect()]);

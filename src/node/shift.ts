@@ -7,7 +7,7 @@ import { admit, placesOf } from './admission.ts';
 import type { Computer } from './computer.ts';
 import { createForeman, type Foreman } from './foreman.ts';
 import { enrol } from './identity.ts';
-import { openLink } from './link.ts';
+import { type LinkOptions, openLink } from './link.ts';
 import type { Settings } from './settings.ts';
 import { createSlots } from './slots.ts';
 import type { NodeStatus } from './status.ts';
@@ -20,6 +20,7 @@ export interface ShiftOptions {
   home: Home;
   computer: Computer;
   client: Client;
+  hub: LinkOptions['hub'];
   settings(): Settings;
   secrets(): string[];
   log(task: string | null, text: string): void;
@@ -65,6 +66,7 @@ export function startShift(options: ShiftOptions) {
 
   const link = openLink({
     client: options.client,
+    hub: options.hub,
     enrol: (signal) => enrol(options.client, home, settings(), signal),
     advert,
     leases: () => foreman?.leases() ?? [],

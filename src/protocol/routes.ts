@@ -32,10 +32,10 @@ export const ROUTES = {
 
 export type RouteName = keyof typeof ROUTES;
 
-/** Server-sent events. */
 /** The WebSocket that carries a node's connection to the bus, below `/api`. */
 export const BUS_PATH = '/bus';
 
+/** Server-sent events. */
 export const EVENTS_PATH = '/events';
 
 /** Every answer names the position that it was true at. A request that names one is answered from there on. */

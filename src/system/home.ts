@@ -12,6 +12,8 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
     hub: {
       lock: inside('hub', 'lock'),
       keys: inside('hub', 'keys.json'),
+      certificate: inside('hub', 'certificate.json'),
+      served: inside('hub', 'served.json'),
       bus: inside('hub', 'bus'),
       views: inside('hub', 'views.db'),
       log: inside('hub', 'hub.log'),

@@ -1,3 +1,4 @@
+import type { HubAddress } from './address.ts';
 import type { Home } from './home.ts';
 import { readJson, writeJson } from './json-file.ts';
 
@@ -7,9 +8,8 @@ export interface Device {
 }
 
 /** A home belongs to one hub, and holds a person's sign-in and its node's side by side. */
-export interface SignIn {
+export interface SignIn extends HubAddress {
   format: 1;
-  url: string;
   person?: Device;
   /** The account that this computer's agent runs under. */
   node?: Device;

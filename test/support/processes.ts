@@ -75,8 +75,8 @@ export function createScratch() {
   const PATH = pathWithoutEngines(path.join(dir, 'path'));
   const started: Running[] = [];
 
-  /** One computer: a user's home folder, with Muster's own home inside. */
-  function installation(name: string, extraEnv: NodeJS.ProcessEnv = {}) {
+  /** One computer: a user's home folder, with Muster's own home inside. `within` runs its commands. */
+  function installation(name: string, extraEnv: NodeJS.ProcessEnv = {}, within: string[] = []) {
     const userHome = path.join(dir, name);
     const home = path.join(userHome, '.muster');
     const bin = path.join(userHome, '.bin');
@@ -91,7 +91,8 @@ export function createScratch() {
     };
 
     function launch(args: string[], options: { cwd?: string; input?: string | Buffer } = {}) {
-      const child = spawn(process.execPath, [builtFile('muster.js'), ...args], {
+      const [program, ...words] = [...within, process.execPath, builtFile('muster.js'), ...args];
+      const child = spawn(String(program), words, {
         env,
         cwd: options.cwd ?? userHome,
       });

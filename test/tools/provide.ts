@@ -27,6 +27,8 @@ export async function setup() {
   await provide('bubblewrap', ['bwrap'], () => findBubblewrap());
   await provide('git-lfs', ['git-lfs'], unpackGitLfs);
   process.env.MUSTER_TEST_CHROMIUM ||= (await provide('chromium', CHROMIUMS, unpackChromium)) ?? '';
+  process.env.MUSTER_TEST_IP =
+    (await provide('iproute2', ['ip', '/usr/sbin/ip', '/sbin/ip'], unpackIp)) ?? '';
   process.env.MUSTER_NATS_SERVER = await findNatsServer({ onProgress });
 }
 
@@ -59,6 +61,27 @@ const unpackGitLfs = () =>
     await rename(path.join(root, 'usr/bin/git-lfs'), path.join(cacheFolder(), 'git-lfs'));
   });
 
+const IP_LAUNCHER = `#!/bin/sh
+root="$(dirname "$0")/ip-files"
+export LD_LIBRARY_PATH="$(printf '%s:' "$root"/usr/lib/*-linux-*/ "$root"/lib/*-linux-*/)$root"
+PATH="$root/usr/bin:$root/bin" exec ip "$@"
+`;
+
+const unpackIp = () =>
+  inWorkFolder(async (work) => {
+    await keep(work, await unpackPackage(work, 'iproute2', { withDependencies: true }), 'ip', IP_LAUNCHER);
+  });
+
+/** Moves unpacked packages into the cache, with the script that starts their program. */
+async function keep(work: string, root: string, name: string, launcher: string) {
+  const files = path.join(cacheFolder(), `${name}-files`);
+  await rename(root, files).catch((error) => {
+    if (!existsSync(files)) throw error;
+  });
+  await writeFile(path.join(work, name), launcher, { mode: 0o755 });
+  await rename(path.join(work, name), path.join(cacheFolder(), name));
+}
+
 const CHROMIUM_LAUNCHER = `#!/bin/sh
 root="$(dirname "$0")/chromium-files"
 for folder in "$root"/usr/lib/*-linux-*/ "$root"/usr/lib/*-linux-*/pulseaudio "$root"/lib/*-linux-*/; do
@@ -83,10 +106,5 @@ const unpackChromium = () =>
       throw new Error("this system's package holds no browser");
     }
     await writeFile(path.join(root, 'fonts.conf'), FONTS);
-    const files = path.join(cacheFolder(), 'chromium-files');
-    await rename(root, files).catch((error) => {
-      if (!existsSync(files)) throw error;
-    });
-    await writeFile(path.join(work, 'chromium'), CHROMIUM_LAUNCHER, { mode: 0o755 });
-    await rename(path.join(work, 'chromium'), path.join(cacheFolder(), 'chromium'));
+    await keep(work, root, 'chromium', CHROMIUM_LAUNCHER);
   });

@@ -1,6 +1,7 @@
 import { openBrowser } from '../browser.ts';
 import type { Answer, Context } from '../command.ts';
 import { hubOf } from '../hub.ts';
+import { linkFromHere } from '../link.ts';
 import { tell } from '../terminal.ts';
 
 export async function invite(
@@ -25,6 +26,6 @@ export async function open({ home, json }: Context, options: { open: boolean }):
   const value = await hub.call('invite', { handle: account.handle, machine: account.kind === 'machine' });
   if (value.link === null) throw new Error(`The hub gave @${account.handle} no link for itself.`);
   tell(`This link signs in as @${account.handle}, once, within a day.`);
-  if (options.open && !json && process.stdout.isTTY) await openBrowser(value.link);
+  if (options.open && !json && process.stdout.isTTY) await openBrowser(linkFromHere(home, value.link));
   return { value, lines: [value.link] };
 }

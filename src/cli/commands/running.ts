@@ -1,10 +1,8 @@
 // The commands that run until they are stopped.
 import type { Context } from '../command.ts';
+import type { Serving as Ports } from '../run/serving.ts';
 
-interface Serving {
-  port?: number;
-  open: boolean;
-}
+type Serving = Ports & { open: boolean };
 
 export async function up({ home, json }: Context, options: Serving & { node: boolean }): Promise<void> {
   const { runUp } = await import('../run/up.ts');

@@ -1,7 +1,7 @@
 import type { MusterCommand } from '../command.ts';
 import { NODE_KEYS } from '../keys.ts';
-import { channelName, list, oneOf, plainName, wholeNumber } from '../values.ts';
-import { running } from './start.ts';
+import { channelName, handle, list, oneOf, plainName, wholeNumber } from '../values.ts';
+import { enrolling, running } from './start.ts';
 
 const reports = () => import('../commands/node-status.ts');
 const settings = () => import('../commands/node-settings.ts');
@@ -13,6 +13,12 @@ export function declareNode(program: MusterCommand): void {
     .command('node')
     .description("run this computer's agent, and decide what it may do")
     .examples('muster node status', 'muster node serve general', 'muster node grant ~/code');
+
+  enrolling(node.command('enrol'), 'your channels')
+    .description('offer this computer as an agent, with no second invite')
+    .option('--account <HANDLE>', 'a machine account of yours, created if it is new', handle)
+    .examples('muster node enrol', 'muster node enrol --account build --serve')
+    .runs(() => import('../commands/enrol.ts'), 'enrol');
 
   node.command('start').description('run the node').examples('muster node start').runs(running, 'node');
 

@@ -28,7 +28,12 @@ export function declareRunning(program: MusterCommand): void {
   servingTeam(program.command('up'))
     .description("run the hub and this computer's node")
     .option('--no-node', 'run no agent on this computer')
-    .examples('muster up', 'muster up --port 4700 --no-open', 'muster up --listen :4600', 'muster up --url https://muster.example.com')
+    .examples(
+      'muster up',
+      'muster up --port 4700 --no-open',
+      'muster up --listen :4600',
+      'muster up --url https://muster.example.com',
+    )
     .runs(running, 'up');
 
   serving(program.command('demo'))

@@ -22,7 +22,7 @@ async function visitHub(home: Home): Promise<{ findings: Finding[]; person?: Vis
   if (!signIn) return { findings: [problem('sign-in', `${home.root} is not signed in.`, SIGN_IN)] };
   const findings: Finding[] = [];
   const visit = async (device: Device, slot: 'person' | 'node') => {
-    const hub = clientFor(signIn.url, device.token);
+    const hub = clientFor(signIn.url, device.token, signIn.pin);
     try {
       const me = await hub.call('me', {});
       findings.push(
@@ -39,7 +39,7 @@ async function visitHub(home: Home): Promise<{ findings: Finding[]; person?: Vis
     }
   };
   if (!signIn.node)
-    findings.push(problem('sign-in', 'This computer has no agent.', `${NEW_LINK} NAME --machine`));
+    findings.push(problem('sign-in', 'This computer has no agent.', 'Run: muster node enrol'));
   try {
     const person = signIn.person && (await visit(signIn.person, 'person'));
     const node = signIn.node && (await visit(signIn.node, 'node'));

@@ -9,7 +9,11 @@ export const showActivity: NodeOptions['onLine'] = (line, task) =>
   tell([styled('dim', `${localTime(new Date().toISOString()).slice(11)} ${task ? `${task} ` : ''}`), line]);
 
 export const openNodeIn = (home: Home, options: Partial<NodeOptions> = {}): Promise<Node> =>
-  openNode(home, { connect: ({ url }, token) => clientFor(url, token), onLine: showActivity, ...options });
+  openNode(home, {
+    connect: ({ url, pin }, token) => clientFor(url, token, pin),
+    onLine: showActivity,
+    ...options,
+  });
 
 /** What keeps this computer from working, as the next step to take. */
 export function computerSteps(node: Node): string[] {
@@ -28,7 +32,7 @@ export const runNode = (home: Home, options: { json: boolean }): Promise<void> =
   inForeground(async (lifetime) => {
     if (!readSignIn(home)?.node) {
       throw new Error(
-        `${home.root} has no agent yet. Get a link with \`muster invite NAME --machine\`, then run \`muster join LINK\` here.`,
+        `${home.root} has no agent yet. If you are signed in here, run \`muster node enrol\`. Otherwise get a link with \`muster invite NAME --machine\`, then run \`muster join LINK\` here.`,
       );
     }
     const node = await openNodeIn(home);

@@ -19,8 +19,7 @@ import { noteServing, planTeamPort, type Serving } from './serving.ts';
 
 const USUAL_PORT = 4600;
 
-export interface OwnHubOptions extends Pick<HubOptions, 'useScriptedAgent' | 'demo'> {
-  port?: number;
+export interface OwnHubOptions extends Serving, Pick<HubOptions, 'useScriptedAgent' | 'demo'> {
   /** The servers of a cluster. Without them the hub runs a bus of its own. */
   nats?: string[];
 }

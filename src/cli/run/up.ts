@@ -15,6 +15,7 @@ import { inForeground } from './lifetime.ts';
 import { computerSteps, openNodeIn } from './node.ts';
 import { announce, type OwnHub, startOwnHub } from './own-hub.ts';
 import { addComputer, addSample, sampleRequest } from './own-node.ts';
+import type { Serving } from './serving.ts';
 
 /** An engine that takes longer to answer does not hold up the link. */
 const DETECTION_PATIENCE = 500;
@@ -39,7 +40,7 @@ async function nextSteps(hub: OwnHub, node: Node, account: string): Promise<stri
 
 export function runUp(
   home: Home,
-  options: { port?: number; node: boolean; open: boolean; json: boolean },
+  options: Serving & { node: boolean; open: boolean; json: boolean },
 ): Promise<void> {
   if (!options.node) return runHub(home, options);
   return inForeground(async (lifetime) => {
@@ -58,7 +59,7 @@ export function runUp(
     }
 
     // Both start at once, and the node stops first, while there is a hub to hand its work to.
-    const starting = startOwnHub(home, { port: options.port, useScriptedAgent }, lifetime);
+    const starting = startOwnHub(home, { ...options, useScriptedAgent }, lifetime);
     const opening = openNodeIn(home);
     const [, opened] = await Promise.allSettled([starting, opening]);
     if (opened.status === 'fulfilled') lifetime.atEnd(() => opened.value.stop());

@@ -6,7 +6,8 @@ import type { Handlers, Services } from '../services.ts';
 
 export const FIRST_CHANNEL = 'general';
 
-export const linkTo = (url: string, secret: string): string => `${url}/join#${secret}`;
+export const linkTo = (url: string, secret: string, pin?: string): string =>
+  `${url}/join#${secret}${pin === undefined ? '' : `.${pin}`}`;
 
 export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'parked' | 'useScriptedAgent'> {
   const { accounts, views } = services;
@@ -30,7 +31,9 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
 
     // A member may bring a computer of their own. Bringing anyone else is for admins.
     const ownMachine = forMachine && (known?.owner ?? inviter.handle) === inviter.handle;
-    const channels = input.channels?.length ? input.channels : known ? [] : [FIRST_CHANNEL];
+    // One's own machine account may be in no channel, since it can serve those of its owner.
+    const needsChannel = !known && !(ownMachine && input.channels);
+    const channels = input.channels?.length ? input.channels : needsChannel ? [FIRST_CHANNEL] : [];
     for (const channel of channels) viewer.channel(channel, ownMachine ? 'member' : 'admin');
 
     const { account, created } = await accounts.ensure({
@@ -50,7 +53,9 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
     }
     for (const channel of channels) await accounts.addMember(channel, handle, admin ? 'admin' : 'member');
     const offered = channels.length > 0 ? channels : views.channelsOf(handle).map(({ name }) => name);
-    const link = getsLink ? linkTo(services.url(), await accounts.issueLink(handle, offered)) : null;
+    const link = getsLink
+      ? linkTo(services.url(), await accounts.issueLink(handle, offered), services.pin)
+      : null;
     await services.catchUp();
     return { link };
   }

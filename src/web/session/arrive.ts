@@ -1,4 +1,5 @@
 import { createClient, HubRefusal } from '../../client/client.ts';
+import { inspectorPath } from '../inspector/address.ts';
 
 const TOKEN = 'muster.token';
 
@@ -6,10 +7,12 @@ export type Arrival = { type: 'signed-in'; token: string } | { type: 'signed-out
 
 /** Trades the link that opened this page for a token, or finds the token of an earlier visit. */
 export async function arrive(): Promise<Arrival> {
-  const secret = /^\/join\/?$/.test(location.pathname) ? location.hash.slice(1) : '';
+  // What follows a dot is the hub's key, for the command line.
+  const [secret] = /^\/join\/?$/.test(location.pathname) ? location.hash.slice(1).split('.') : [];
   if (!secret) return earlierVisit(null);
 
-  history.replaceState(null, '', '/');
+  const actor = new URLSearchParams(location.search).get('inspect');
+  history.replaceState(null, '', actor ? inspectorPath(encodeURIComponent(actor)) : '/');
   try {
     // By the prefix the hub knows to refuse a machine account's link, which is then still unused.
     const device = `browser ${navigator.userAgent}`.slice(0, 200);
@@ -18,7 +21,7 @@ export async function arrive(): Promise<Arrival> {
       device,
     });
     localStorage.setItem(TOKEN, token);
-    if (channels[0]) history.replaceState(null, '', `/c/${channels[0]}`);
+    if (channels[0] && !actor) history.replaceState(null, '', `/c/${channels[0]}`);
     return { type: 'signed-in', token };
   } catch (error) {
     const reason = (error as Error).message;

@@ -1,0 +1,48 @@
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { connect, type Socket } from 'node:net';
+import { connect as secure } from 'node:tls';
+import { systemTrust } from '../system/tls.ts';
+import { readServer } from './servers.ts';
+
+/** A frozen server still accepts connections. */
+const GREETING_TIMEOUT = 1000;
+
+export interface Passage {
+  /** The server's first line, which has been read from the socket. */
+  greeting: Buffer;
+  socket: Socket;
+}
+
+async function greet(server: string): Promise<Passage> {
+  const { host, port, tls } = readServer(server);
+  const signal = AbortSignal.timeout(GREETING_TIMEOUT);
+  let socket = connect({ host, port, noDelay: true });
+  try {
+    let greeting = Buffer.alloc(0);
+    while (!greeting.includes('\n')) {
+      await once(socket, 'readable', { signal });
+      const piece = socket.read() as Buffer | null;
+      if (!piece) throw new Error(`${server} hung up.`);
+      greeting = Buffer.concat([greeting, piece]);
+    }
+    if (tls) {
+      socket = secure({ socket, host, secureContext: systemTrust() });
+      await once(socket, 'secureConnect', { signal });
+    }
+    return { greeting, socket };
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  }
+}
+
+/** A connection with no rights to any of these servers that answers. Whoever gets it must authenticate. */
+export async function openPassage(servers: string[]): Promise<Passage | null> {
+  const first = randomInt(servers.length);
+  for (const server of [...servers.slice(first), ...servers.slice(0, first)]) {
+    const passage = await greet(server).catch(() => null);
+    if (passage) return passage;
+  }
+  return null;
+}
