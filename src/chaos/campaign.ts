@@ -9,6 +9,8 @@ import { PATIENCE, type Workload } from './workload.ts';
 
 /** More would fill a healthy computer's slots with tasks that wait for their fault to end. */
 const MOST_VICTIMS = 4;
+/** How many faults may begin ahead of their share of the other jobs, so that both end together. */
+const LEAD = 3;
 const JOBS_PER_COMPUTER = 2;
 
 export interface Struck {
@@ -19,6 +21,8 @@ export interface Struck {
   to: number;
   /** When another computer's engine had the task, for a fault that waits for that. */
   succeededAt: number | null;
+  /** What should have followed, and did not. */
+  missed: string[];
 }
 
 /** A time in which a computer could hear no hub. */
@@ -68,18 +72,24 @@ export function createCampaign(cluster: Cluster, workload: Workload, onFault: (f
       from: Date.now(),
       to: 0,
       succeededAt: null,
+      missed: [],
     };
+    async function until<Found>(what: string, look: () => Found | undefined) {
+      const found = await within(2 * MINUTE, signal, look);
+      if (!found) record.missed.push(what);
+      return found;
+    }
     await fault.inflict({
       cluster,
       victim,
       chance,
       sleep: pause,
-      until: (condition) => within(MINUTE / 2, signal, condition),
+      until,
       letFinish: () => witness.letGo(engine),
       strikes: (target) => void (record.target = target),
       async successor() {
         const next = () => witness.heldOn(job.name).find(({ computer }) => computer !== victim.name);
-        record.succeededAt = (await within(2 * MINUTE, signal, next))?.from ?? null;
+        record.succeededAt = (await until('a successor', next))?.from ?? null;
       },
       away(gone, how) {
         const from = Date.now();
@@ -115,7 +125,8 @@ export function createCampaign(cluster: Cluster, workload: Workload, onFault: (f
         const index = left.findIndex(
           ({ kind }, at) => (barrier < 0 || at < barrier || at === 0) && hasRoom(FAULTS[kind].scope),
         );
-        const [planned] = index < 0 ? [] : left.splice(index, 1);
+        const isAhead = (begun - LEAD) * plan.others.length > next * plan.faults.length;
+        const [planned] = index < 0 || isAhead ? [] : left.splice(index, 1);
         if (planned) {
           const { scope } = FAULTS[planned.kind];
           const release = witness.hold(planned.job.name);

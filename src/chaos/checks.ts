@@ -47,6 +47,12 @@ function* nothingIsUnaskedFor({ asked, tasks, branches }: Evidence): Findings {
       yield ['doubled', `The branch ${name} belongs to no task.`];
 }
 
+function* faultsHaveTheirEffect({ faults }: Evidence): Findings {
+  for (const { kind, target, job, missed } of faults)
+    for (const what of missed)
+      yield ['stuck', `${target} was ${kind} during ${job}, and the run waited in vain for ${what}.`];
+}
+
 function* nothingIsLeft({ leftovers, crashes }: Evidence): Findings {
   for (const text of leftovers) yield ['stuck', text];
   for (const { who, text } of crashes) yield ['stuck', `${who} ended by itself: ${text}`];
@@ -143,7 +149,10 @@ function* oneBranchHoldsAllWork({ job, task, branches }: Case): Findings {
   const [branch, ...others] = branches.filter(({ name }) => name.includes(task.id));
   for (const { name } of others) yield ['doubled', `It has a further branch, ${name}.`];
   if (task.state !== 'done' || job.pieces === 0) return;
-  if (!branch) return yield ['lost', 'It is done, and the remote has no branch of it.'];
+  if (!branch) {
+    yield ['lost', 'It is done, and the remote has no branch of it.'];
+    return;
+  }
   if (task.branch?.place === 'remote' && task.branch.commit !== branch.commit)
     yield ['lost', `Its card names the commit ${task.branch.commit}, and its branch is at ${branch.commit}.`];
   const pieces = [
@@ -159,9 +168,13 @@ function* oneBranchHoldsAllWork({ job, task, branches }: Case): Findings {
 function* itEnds({ job, task }: Case): Findings {
   if (task.state !== goalOf(job))
     yield ['stuck', `It is ${task.state}, and should be ${goalOf(job)}. ${task.reason ?? ''}`.trim()];
+  // The engine never fails, so neither may a share. One that nobody took goes back to its lead as stopped.
+  for (const { role, state, title, reason } of task.cards)
+    if (role === 'share' && !['done', 'stopped', 'handed-over'].includes(state))
+      yield ['stuck', `The share ${partIn(title)} is ${state}. ${reason ?? ''}`.trim()];
 }
 
-const OF_THE_RUN = [messagesAreThereOnce, nothingIsUnaskedFor, nothingIsLeft];
+const OF_THE_RUN = [messagesAreThereOnce, nothingIsUnaskedFor, faultsHaveTheirEffect, nothingIsLeft];
 const OF_EACH_TASK = [
   itEnds,
   resultsAreTheLastHolders,

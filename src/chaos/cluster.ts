@@ -22,7 +22,7 @@ import { createWitness } from './witness.ts';
 const SLOTS = 6;
 
 /** Loaded into each node, whose wall clock is then off by what the file `clock` says at each SIGUSR2. */
-const CLOCK = `import { readFileSync } from 'node:fs';
+export const CLOCK = `import { readFileSync } from 'node:fs';
 let off = 0;
 process.on('SIGUSR2', () => (off = Number(readFileSync('clock', 'utf8'))));
 const now = () => Real.now() + off;

@@ -46,16 +46,20 @@ export interface Evidence {
 export const partIn = (text: string): string => /job-\d+(\.\w+)?/.exec(text)?.[0] ?? '';
 
 async function readChat({ call }: Cluster, channels: string[]) {
-  const [messages, tasks] = [[] as Message[], new Map<string, Task>()];
+  const [messages, tasks] = [[] as Message[], [] as Task[]];
   for (const channel of channels) {
     for (let more = true, before: number | undefined; more;) {
       const page = await call('messages', { channel, limit: 500, before });
       messages.push(...page.messages.filter(({ kind }) => kind === 'text'));
-      for (const { task } of page.messages) if (task) tasks.set(task.id, task);
       [more, before] = [page.more, page.messages[0]?.order];
     }
   }
-  return { messages, tasks: [...tasks.values()] };
+  for (let more = true; more;) {
+    const page = await call('tasks', { limit: 500, before: tasks.at(-1)?.id });
+    tasks.push(...page.tasks);
+    more = page.more;
+  }
+  return { messages, tasks };
 }
 
 async function readTenures({ bus, keys }: Cluster): Promise<Tenure[]> {

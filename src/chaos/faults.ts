@@ -11,7 +11,8 @@ export interface Scene {
   /** From 0 to 1. */
   chance: number;
   sleep(this: void, milliseconds: number): Promise<void>;
-  until(this: void, condition: () => boolean | undefined): Promise<unknown>;
+  /** It is a violation if this does not come about. */
+  until(this: void, what: string, condition: () => boolean | undefined): Promise<unknown>;
   /** Lets the victim's engine finish its turn. Other engines of the task still wait. */
   letFinish(this: void): void;
   /** Waits until another computer's engine has the task. */
@@ -41,7 +42,7 @@ async function outlast(scene: Scene, leave: () => void, comeBack: () => void): P
   back();
   comeBack();
   await sleep(SECOND);
-  await scene.until(() => victim.status()?.connected);
+  await scene.until('it to connect again', () => victim.status()?.connected);
 }
 
 const cutOff = (condition: Condition) =>
@@ -105,7 +106,9 @@ export const FAULTS = {
   duplicated: onComputer(async ({ cluster, victim, until }) => {
     const twin = await cluster.setUpTwin(victim);
     await twin.start();
-    await until(() => [victim, twin].some((each) => each.status()?.warnings.length));
+    await until('both to warn of it', () =>
+      [victim, twin].every((each) => each.status()?.warnings.join().includes('identity')),
+    );
     await twin.end('SIGTERM');
   }),
 

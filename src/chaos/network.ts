@@ -24,7 +24,7 @@ export async function openNetwork(hubs: readonly string[], bus: readonly string[
   }
 
   function carry(from: Socket, to: Socket): void {
-    const pass = (deliver: () => void) => void (condition === 'silent' ? late.push(deliver) : deliver());
+    const pass = (deliver: () => void) => (condition === 'silent' ? late.push(deliver) : deliver());
     sockets.add(from);
     from
       .on('error', () => {})

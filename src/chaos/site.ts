@@ -1,6 +1,6 @@
 // The throw-away folder of a run, and the processes that live in it. Neither outlives this process.
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -15,6 +15,9 @@ import { lifeline } from '../system/lifeline.ts';
 const JANITOR =
   'read _; while [ -e "$1" ] && [ $((tries += 1)) -le 20 ]; do sleep 1; rm -rf "$1"; sleep 1; done';
 
+/** What a node and the remote's hook run. */
+const PROGRAMS = ['git', 'nsenter', 'rm', 'chmod', 'du', 'date'];
+
 export interface Said {
   at: number;
   who: string;
@@ -25,7 +28,7 @@ export async function openSite(onProgress: (line: string) => void) {
   // The only programs on a process's PATH, so that it finds none of this user's engines.
   const programs = {
     bwrap: await findBubblewrap({ onProgress }),
-    ...Object.fromEntries(['git', 'nsenter', 'date'].map((name) => [name, which.sync(name)])),
+    ...Object.fromEntries(PROGRAMS.map((name) => [name, which.sync(name)])),
   };
   const dir = realpathSync(mkdtempSync(path.join(tmpdir(), 'muster-chaos-')));
   const janitor = spawn('/bin/sh', ['-c', JANITOR, 'sh', dir], {
@@ -47,6 +50,7 @@ export async function openSite(onProgress: (line: string) => void) {
   const crashes: Said[] = [];
   const ends = new Set<() => Promise<void>>();
   const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
 
   /** A `muster` command with a home of its own, which can be ended and started again. */
   function install(who: string, args: string[], nodeArgs: string[] = []) {

@@ -76,7 +76,7 @@ export function createWorkload({ call, witness, site: { signal } }: Cluster) {
     asked,
     ended: () => ended,
     /** Settles when the job's task is at rest, or has been waited for long enough. */
-    run: (job: Job) => carryOut(job).then(() => void ended++),
+    run: (job: Job) => carryOut(job).finally(() => ended++),
   };
 }
 
