@@ -4,6 +4,7 @@ import { chmod, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { build } from 'rolldown';
 import { build as buildWeb } from 'vite';
+import { drawings } from './draw-charts.js';
 import { collectLicences } from './licences.js';
 import { dist, fingerprint, root, STAMP } from './sources.js';
 import { swapIn } from './swap-in.js';
@@ -53,7 +54,7 @@ const buildApp = (out) =>
   buildWeb({
     root: path.join(root, 'src/web'),
     logLevel: 'warn',
-    plugins: [licences.plugin],
+    plugins: [drawings, licences.plugin],
     build: { outDir: path.join(out, 'web'), emptyOutDir: false, reportCompressedSize: false },
   });
 

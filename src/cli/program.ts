@@ -2,6 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { MusterCommand } from './command.ts';
 import { declareChannel, declareRoster } from './declare/channel.ts';
 import { declareChat, declareTask } from './declare/chat.ts';
+import { declareInspect } from './declare/inspect.ts';
 import { declareDoctor, declareNode } from './declare/node.ts';
 import { declareProject } from './declare/project.ts';
 import { declareRunning, declareSignIn } from './declare/start.ts';
@@ -34,6 +35,7 @@ export function createProgram(): MusterCommand {
   program.commandsGroup('Ask for work:');
   declareChat(program);
   declareTask(program);
+  declareInspect(program);
   program.commandsGroup('Set up the team:');
   declareSignIn(program);
   declareChannel(program);

@@ -8,6 +8,7 @@ export interface Stage {
   /** Shows the plan, with its first `done` steps completed. */
   plan(steps: readonly string[], done: number): Promise<void>;
   milestone(text: string): Promise<void>;
+  pause(milliseconds: number): Promise<void>;
   edit(title: string, change: () => Promise<void>): Promise<void>;
   run(command: string, ...args: string[]): Promise<{ failed: boolean; output: string }>;
 }
@@ -22,8 +23,17 @@ export async function play(stage: Stage, turn: { request: string; hasFiles: bool
     await stage.milestone('Read your reply');
     return `I got your reply. A real engine would act on it.\n\n${turn.earlier}`;
   }
+  if (/\bslowly\b/i.test(turn.request)) await dawdle(stage);
   const act = !turn.hasFiles ? talk : (await isFaultySample()) ? fixSample : leaveNote;
   return `${await act(stage, turn.request)}\n\n${DISCLAIMER}`;
+}
+
+/** Long enough to cut this agent off, and to see its lease run out. */
+async function dawdle(stage: Stage) {
+  for (const left of [60, 45, 30, 15]) {
+    await stage.milestone(`Taking my time: ${left} seconds to go`);
+    await stage.pause(15_000);
+  }
 }
 
 async function talk(stage: Stage) {

@@ -47,6 +47,7 @@ function stageOf(update: (update: SessionUpdate) => Promise<void>, servers: McpS
         })),
       }),
     milestone: (text) => useTool(`milestone ${text}`, 'other', () => callMilestone(servers, text)),
+    pause: (milliseconds) => sleep(milliseconds),
     edit: (title, change) => useTool(title, 'edit', change),
     run: (command, ...args) =>
       useTool([path.basename(command), ...args].join(' '), 'execute', async () => {

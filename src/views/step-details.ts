@@ -2,7 +2,7 @@ import type { ChannelEvent, TaskEvent } from '../protocol/events.ts';
 import { SECOND } from '../protocol/limits.ts';
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
-import { shorten } from '../rules/shorten.ts';
+import { oneLine } from '../rules/shorten.ts';
 
 const LONGEST = 100;
 
@@ -50,5 +50,5 @@ const DETAILS: Record<string, object> = { task: OF_WORK, share: OF_WORK, channel
 export function detailOf(kind: string, event: { type: string }): string | null {
   const details = DETAILS[kind] as Record<string, (event: unknown) => string> | undefined;
   const detail = details?.[event.type]?.(event);
-  return detail ? shorten(detail, LONGEST) : null;
+  return detail ? oneLine(detail, LONGEST) : null;
 }

@@ -1,3 +1,4 @@
+import { lazy, Suspense } from 'react';
 import { ErrorBoundary } from 'react-error-boundary';
 import { Redirect, Route, Switch } from 'wouter';
 import { ChannelPage } from './channel/channel-page.tsx';
@@ -6,6 +7,8 @@ import { SessionProvider, useSession } from './session/session.tsx';
 import { SignedOut } from './session/signed-out.tsx';
 import { Command } from './ui/command.tsx';
 import { Splash } from './ui/splash.tsx';
+
+const InspectorPage = lazy(() => import('./inspector/inspector.tsx'));
 
 export function App({ arrival }: { arrival: Arrival }) {
   if (arrival.type === 'signed-out') return <SignedOut reason={arrival.reason} />;
@@ -20,6 +23,13 @@ export function App({ arrival }: { arrival: Arrival }) {
       <SessionProvider token={arrival.token}>
         <Switch>
           <Route path="/c/:name">{({ name }) => <ChannelPage key={name} name={name.toLowerCase()} />}</Route>
+          <Route path="/inspect/:actor">
+            {({ actor }) => (
+              <Suspense>
+                <InspectorPage actor={actor.toLowerCase()} />
+              </Suspense>
+            )}
+          </Route>
           <Route component={FirstChannel} />
         </Switch>
       </SessionProvider>

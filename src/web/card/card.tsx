@@ -14,12 +14,15 @@ import {
   LoaderCircle,
   MessageCircle,
   ScrollText,
+  Split,
   SquareTerminal,
 } from 'lucide-react';
 import { useState } from 'react';
 import type { Card, ProjectView, Task } from '../../protocol/resources.ts';
 import type { Activity } from '../../protocol/session.ts';
 import { SCRIPTED } from '../channel/agents.ts';
+import { actorOfCard } from '../inspector/address.ts';
+import { ChartLink } from '../inspector/link.tsx';
 import { counted } from '../ui/figures.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Prose } from '../ui/prose.tsx';
@@ -56,15 +59,26 @@ export function CardView({ task, card, activity, projects, onReply, onExpand }: 
   const { label, tone, Icon } = STATES[card.state];
   const running = isRunning(card);
   const leads = leadCard(task) === card;
+  const isShare = card.role === 'share';
   return (
-    <section className="card" data-state={card.state} data-tone={tone} aria-label={`Task: ${titleOf(task)}`}>
+    <section
+      className="card"
+      data-state={card.state}
+      data-tone={tone}
+      aria-label={`${isShare ? 'Share' : 'Task'}: ${titleOf(card)}`}
+    >
       <header className="card-header">
         <span className="card-state">
           <Icon className={running ? 'spin' : undefined} /> {label}
         </span>
-        <span className="card-title clip" title={task.title}>
-          {titleOf(task)}
+        <span className="card-title clip" title={card.title}>
+          {titleOf(card)}
         </span>
+        {isShare && (
+          <span className="chip" title={`The lead gave this part of “${titleOf(task)}”`}>
+            <Split /> Share
+          </span>
+        )}
         <span className="chip" title="Project">
           {task.project ? <Folder /> : <MessageCircle />} {task.project ?? 'Talk only'}
         </span>
@@ -95,6 +109,7 @@ export function CardView({ task, card, activity, projects, onReply, onExpand }: 
       </div>
       <footer className="card-footer">
         <Meters card={card} />
+        <ChartLink actor={actorOfCard(task, card)} />
         {leads && <Actions task={task} projects={projects} onReply={onReply} />}
       </footer>
     </section>

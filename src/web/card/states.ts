@@ -12,5 +12,5 @@ export const isFinished = ({ state }: Task): boolean =>
 export const leadCard = ({ cards }: Task): Card | undefined => cards.findLast(({ role }) => role === 'lead');
 
 /** Without the mentions and the tag that open the request, which a card shows elsewhere. */
-export const titleOf = ({ title }: Task): string =>
+export const titleOf = ({ title }: { title: string }): string =>
   title.replace(/^(\[[\w@ -]+\]\s+)?(@[\w/-]+[,:]?\s+)+(\[[\w@ -]+\]\s+)?/, '');

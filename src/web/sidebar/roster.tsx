@@ -1,5 +1,6 @@
 import type { Agent, Channel } from '../../protocol/resources.ts';
 import { conditionOf, mentionOf } from '../channel/agents.ts';
+import { ChartLink } from '../inspector/link.tsx';
 import { useCall } from '../session/use-call.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Problem } from '../ui/problem.tsx';
@@ -16,7 +17,7 @@ export function Roster({ channel, onInsert }: { channel: Channel; onInsert: (tex
           const { tone, label } = conditionOf(agent);
           const mention = mentionOf(agent, channel);
           return (
-            <div key={agent.agent}>
+            <div key={agent.agent} className="with-chart-link">
               <button
                 type="button"
                 className="entry"
@@ -32,6 +33,7 @@ export function Roster({ channel, onInsert }: { channel: Channel; onInsert: (tex
                   <small data-tone={tone}>{label}</small>
                 </span>
               </button>
+              <ChartLink actor={`agent.${agent.agent}`} of={agent.displayName} />
               {agent.unable && agent.health === 'online' && (
                 <p className="entry-problem">
                   <Prose text={agent.unable} />

@@ -3,6 +3,8 @@ import { Hash } from 'lucide-react';
 import { useRef } from 'react';
 import { Link } from 'wouter';
 import type { Channel } from '../../protocol/resources.ts';
+import { DemoPanel } from '../inspector/demo-panel.tsx';
+import { ChartLink } from '../inspector/link.tsx';
 import { useSession } from '../session/session.tsx';
 import { Avatar } from '../ui/avatar.tsx';
 import logo from '../ui/logo.svg';
@@ -28,18 +30,17 @@ export function Sidebar({ channel, onInsert }: { channel: Channel; onInsert: (te
         <nav aria-label="Channels">
           <h2>Channels</h2>
           {channels.map(({ name }) => (
-            <Link
-              key={name}
-              href={`/c/${name}`}
-              className="entry"
-              aria-current={name === channel.name && 'page'}
-            >
-              <Hash /> <span className="clip">{name}</span>
-            </Link>
+            <div key={name} className="with-chart-link">
+              <Link href={`/c/${name}`} className="entry" aria-current={name === channel.name && 'page'}>
+                <Hash /> <span className="clip">{name}</span>
+              </Link>
+              {name === channel.name && <ChartLink actor={`channel.${name}`} of="this channel" />}
+            </div>
           ))}
         </nav>
         <Roster channel={channel} onInsert={insert} />
         <Projects channel={channel} onInsert={insert} />
+        <DemoPanel channel={channel.name} />
       </div>
       <p className="sidebar-account">
         <Avatar name={account.handle} />

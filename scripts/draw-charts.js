@@ -1,0 +1,155 @@
+// Lays out every state chart at build time, so that the page needs neither XState nor a layout engine.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { runnerImport } from 'vite';
+import writeFileAtomic from 'write-file-atomic';
+import { getStateNodes, toDirectedGraph } from 'xstate/graph';
+import { layOut } from './chart-layout.js';
+import { root } from './sources.js';
+
+/** @import { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate' */
+/** @import { DirectedGraphNode } from 'xstate/graph' */
+/** @import { Drawing, Transition } from '../src/web/inspector/drawing.ts' */
+
+const MODULE = 'virtual:drawings';
+
+/** In pixels, for the fonts in `chart.css`. Their widths are generous, since the reader's font may differ. */
+const STATE = { letter: 8.8, padding: 22, height: 34 };
+const LABEL = { letter: 6.6, padding: 10, line: 15 };
+
+const pathOf = (/** @type {AnyStateNode} */ state) => state.path.join('.');
+
+/** @param {unknown} named A guard or an action. */
+const nameOf = (named) =>
+  typeof named === 'string' ? named : String(/** @type {{ type?: string }} */ (named).type ?? 'inline');
+
+/**
+ * @param {number} delay
+ * @returns {string}
+ */
+function spoken(delay) {
+  const units = /** @type {const} */ ([
+    ['d', 86_400_000],
+    ['h', 3_600_000],
+    ['min', 60_000],
+    ['s', 1000],
+  ]);
+  const [unit, size] = units.find(([, each]) => delay >= each) ?? ['ms', 1];
+  const whole = `${Math.floor(delay / size)} ${unit}`;
+  return delay % size === 0 ? whole : `${whole} ${spoken(delay % size)}`;
+}
+
+/**
+ * @param {AnyStateMachine} machine
+ * @param {AnyTransitionDefinition} transition
+ */
+function triggerOf(machine, transition) {
+  if (!('delay' in transition)) return transition.eventType;
+  const delay = machine.implementations.delays[String(transition.delay)] ?? transition.delay;
+  return `after ${typeof delay === 'number' ? spoken(delay) : String(transition.delay)}`;
+}
+
+/**
+ * @param {AnyStateMachine} machine
+ * @param {DirectedGraphNode} node
+ * @returns {Transition[]}
+ */
+function transitionsIn(machine, { stateNode, edges, children }) {
+  // The graph leaves out transitions that need no event.
+  const own = [...new Set(edges.map(({ transition }) => transition)), ...(stateNode.always ?? [])];
+  return [
+    ...own.map((transition, index) => ({
+      id: `${pathOf(stateNode)}:${index}`,
+      source: pathOf(stateNode),
+      target: transition.target?.[0] ? pathOf(transition.target[0]) : null,
+      event: transition.eventType,
+      trigger: triggerOf(machine, transition),
+      guard: transition.guard ? nameOf(transition.guard) : null,
+      actions: transition.actions.map(nameOf),
+    })),
+    ...children.flatMap((child) => transitionsIn(machine, child)),
+  ];
+}
+
+const contains = (/** @type {string} */ outer, /** @type {string} */ inner) =>
+  outer === '' || `${inner}.`.startsWith(`${outer}.`);
+
+/** An arrow joins two states of which neither is in the other. */
+const isDrawn = (/** @type {Transition} */ { source, target }) =>
+  target !== null && !contains(source, target) && !contains(target, source);
+
+const linesOf = (/** @type {Transition} */ { trigger, guard }) => [
+  ...(trigger || !guard ? [{ text: trigger || 'always', guard: false }] : []),
+  ...(guard ? [{ text: `[${guard}]`, guard: true }] : []),
+];
+
+/** @param {Transition} transition */
+function arrowOf(transition) {
+  const lines = linesOf(transition);
+  const width = Math.max(...lines.map(({ text }) => text.length)) * LABEL.letter + LABEL.padding;
+  return {
+    ...transition,
+    target: String(transition.target),
+    label: { width, height: lines.length * LABEL.line + 4 },
+  };
+}
+
+/** @param {AnyStateNode} state */
+const stateOf = (state) => ({
+  path: pathOf(state),
+  name: state.key,
+  description: state.description ?? null,
+  initial: state.parent?.initial.target.includes(state) ?? false,
+  compound: Object.keys(state.states).length > 0,
+  width: state.key.length * STATE.letter + STATE.padding,
+  height: STATE.height,
+});
+
+/**
+ * @param {AnyStateMachine} machine
+ * @returns {Promise<Drawing>}
+ */
+export async function draw(machine) {
+  const states = getStateNodes(machine).map(stateOf);
+  const transitions = transitionsIn(machine, toDirectedGraph(machine.root));
+  const arrows = transitions.filter(isDrawn).map(arrowOf);
+  // A layout takes seconds, and most builds change no chart.
+  const tools = ['scripts/draw-charts.js', 'scripts/chart-layout.js', 'node_modules/elkjs/package.json'];
+  const key = JSON.stringify([
+    states,
+    transitions,
+    tools.map((file) => readFileSync(path.join(root, file), 'utf8')),
+  ]);
+  const kept = path.join(root, '.cache', `drawing-${createHash('sha256').update(key).digest('hex')}.json`);
+  if (existsSync(kept)) return JSON.parse(readFileSync(kept, 'utf8'));
+
+  const layout = await layOut(states, arrows);
+  const drawing = {
+    ...layout.size,
+    states: states.map((state) => ({ ...state, ...layout.boxOf(state.path) })),
+    listed: transitions.filter((transition) => !isDrawn(transition)),
+    drawn: arrows.map((arrow) => ({
+      ...arrow,
+      points: layout.pointsOf(arrow.id),
+      label: { ...layout.boxOf(arrow.id), lines: linesOf(arrow) },
+    })),
+  };
+  await mkdir(path.dirname(kept), { recursive: true });
+  await writeFileAtomic(kept, JSON.stringify(drawing));
+  return drawing;
+}
+
+/** @type {import('vite').Plugin} */
+export const drawings = {
+  name: 'drawings',
+  resolveId: (id) => (id === MODULE ? `\0${MODULE}` : null),
+  async load(id) {
+    if (id !== `\0${MODULE}`) return null;
+    const { module } = await runnerImport(path.join(root, 'src/machines/charts.ts'), { root });
+    const { CHARTS } = /** @type {typeof import('../src/machines/charts.ts')} */ (module);
+    const all = await Promise.all(CHARTS.map(async ({ kind, machine }) => [kind, await draw(machine)]));
+    return `export default ${JSON.stringify(Object.fromEntries(all))};`;
+  },
+};

@@ -1,0 +1,47 @@
+// A state chart with its layout, as the build makes it from the machine.
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+export interface Transition {
+  id: string;
+  /** States are named by their path, such as `seeking.lost`. The root's is empty. */
+  source: string;
+  target: string | null;
+  /** As a step names it. Empty for a transition that needs no event. */
+  event: string;
+  /** As a person reads it: the event, or the delay. */
+  trigger: string;
+  guard: string | null;
+  actions: string[];
+}
+
+export interface DrawnState extends Box {
+  path: string;
+  name: string;
+  description: string | null;
+  initial: boolean;
+  compound: boolean;
+}
+
+export interface DrawnTransition extends Transition {
+  points: Point[];
+  label: Box & { lines: { text: string; guard: boolean }[] };
+}
+
+export interface Drawing {
+  width: number;
+  height: number;
+  /** A parent comes before its children. */
+  states: DrawnState[];
+  drawn: DrawnTransition[];
+  /** Those without a target, and those between a state and itself or one inside it, such as the root's. */
+  listed: Transition[];
+}

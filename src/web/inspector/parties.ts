@@ -1,0 +1,30 @@
+import { Bot, Clock, Hash, Laptop, ListChecks, Server, Split, User, Workflow } from 'lucide-react';
+import { idOf, kindOf } from './address.ts';
+
+const ICONS = {
+  account: User,
+  channel: Hash,
+  task: ListChecks,
+  share: Split,
+  agent: Bot,
+  node: Laptop,
+  hub: Server,
+  clock: Clock,
+};
+
+export const iconOf = (address: string) => ICONS[kindOf(address) as keyof typeof ICONS] ?? Workflow;
+
+/** From left to right in a sequence. A kind that is not named here stands after the shares. */
+export function rankOf(address: string): number {
+  const rank = Object.keys(ICONS).indexOf(kindOf(address));
+  return rank === -1 ? 3.5 : rank;
+}
+
+/** What people call a sender or an actor. */
+export function nameOfParty(address: string, names: Record<string, string>): string {
+  const kind = kindOf(address);
+  if (kind === 'account') return `@${idOf(address)}`;
+  if (kind === 'channel') return `#${idOf(address)}`;
+  const number = /-[a-z](\d+)$/.exec(address)?.[1];
+  return names[address] ?? (number ? `${kind} ${number}` : kind);
+}

@@ -1,0 +1,37 @@
+import type { Drawing, Transition } from './drawing.ts';
+
+const effectOf = ({ target, actions }: Transition) =>
+  target === null ? actions.join(', ') : `→ ${target.replaceAll('.', ' › ')}`;
+
+/** A state's description, and what it and the states around it do with events that the chart has no arrow for. */
+export function StateNotes({ drawing, path }: { drawing: Drawing; path: string }) {
+  const around = [
+    ...drawing.states.filter((state) => `${path}.`.startsWith(`${state.path}.`)).toReversed(),
+    null,
+  ];
+  return (
+    <div className="state-notes">
+      {around.map((state) => {
+        const listed = drawing.listed.filter(({ source }) => source === (state?.path ?? ''));
+        if (listed.length === 0 && !state?.description) return null;
+        return (
+          <section key={state?.path ?? ''}>
+            <h3>{state ? `In ${state.name}` : 'Otherwise, in any state'}</h3>
+            {state?.description && <p>{state.description}</p>}
+            <dl>
+              {listed.map((transition) => (
+                <div key={transition.id}>
+                  <dt>
+                    {transition.trigger === '*' ? 'all else' : transition.trigger}{' '}
+                    {transition.guard && <span className="faint">[{transition.guard}]</span>}
+                  </dt>
+                  <dd>{effectOf(transition)}</dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        );
+      })}
+    </div>
+  );
+}
