@@ -9,6 +9,8 @@ const CACHE_BYTES = 16 * 1024 * 1024;
 export interface ChunkStore extends Chunks {
   /** Deletes all at or below an owner. */
   purge(owner: string): Promise<void>;
+  /** The shelves that have anything on them. */
+  shelves(): Promise<string[]>;
 }
 
 export function createChunkStore(client: JetStreamClient, manager: JetStreamManager): ChunkStore {
@@ -32,6 +34,14 @@ export function createChunkStore(client: JetStreamClient, manager: JetStreamMana
     get: (owner, hash) => cache.forceFetch(blobSubject(owner, hash)),
     async purge(owner) {
       await manager.streams.purge(BLOB_STREAM, { filter: blobSubject(owner, '>') });
+    },
+    async shelves() {
+      const { state } = await manager.streams.info(BLOB_STREAM, {
+        subjects_filter: blobSubject('shelf', '>'),
+      });
+      return [
+        ...new Set(Object.keys(state.subjects ?? {}).map((subject) => `shelf.${subject.split('.')[2]}`)),
+      ];
     },
   };
 }

@@ -5,7 +5,7 @@ import { insist, type World } from '../actors/world.ts';
 import { CHARTS } from '../machines/charts.ts';
 import type { Chart } from '../protocol/chart.ts';
 import { Purge } from '../protocol/events.ts';
-import { agentAddress, BLOBS_ADDRESS } from '../protocol/ids.ts';
+import { agentAddress, BLOBS_ADDRESS, splitAddress } from '../protocol/ids.ts';
 import { HEARTBEAT_INTERVAL, SECOND } from '../protocol/limits.ts';
 import {
   type ChatRecord,
@@ -30,6 +30,7 @@ export interface CoordinatorOptions {
   views: Views;
   charts?: readonly Chart[];
   purge(owner: string): Promise<void>;
+  shelves(): Promise<string[]>;
   push(agent: string, boot: string, wanted: Wanted): void;
 }
 
@@ -66,6 +67,14 @@ export function createCoordinator(options: CoordinatorOptions) {
     );
   }
 
+  /** A write that was slow, or let in by views that lagged, can land on a shelf after that was emptied. */
+  async function emptyOldShelves(): Promise<void> {
+    for (const shelf of await options.shelves()) {
+      const [task = '', round] = splitAddress(shelf).id.split('-');
+      if (Number(round) < (views.snapshots.task(task)?.context.round ?? 0)) await options.purge(shelf);
+    }
+  }
+
   /** Waits for the views to show something that is on its way. */
   async function awaitViews(condition: () => boolean): Promise<void> {
     if (condition() || (await views.until(condition, { patience: PATIENCE }))) return;
@@ -86,6 +95,8 @@ export function createCoordinator(options: CoordinatorOptions) {
     handle,
     sweep: () => relay.sweep(),
     tick: (elapsed: number) => expiry.tick(elapsed),
+    /** Call it about once a minute. What the bus does not let it finish is left for the next time. */
+    tidy: () => emptyOldShelves().catch(() => {}),
     forward,
     awaitViews,
     reach,

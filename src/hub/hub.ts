@@ -22,6 +22,7 @@ import type { Services } from './services.ts';
 
 const SWEEP_INTERVAL = 250;
 const TICK_INTERVAL = 500;
+const TIDY_INTERVAL = 60_000;
 /** With this many records to read at its start, a hub gathers them into large commits, which write less. */
 const FAR_BEHIND = 10_000;
 const REBUILD_GATHERING = 250;
@@ -78,6 +79,7 @@ async function assemble(options: HubOptions): Promise<Hub> {
     views,
     push: door.push,
     purge: chunks.purge,
+    shelves: chunks.shelves,
   });
   const server = createServer();
   const ports = createPorts(server, options.team);
@@ -160,6 +162,7 @@ async function assemble(options: HubOptions): Promise<Hub> {
   };
   repeat(SWEEP_INTERVAL, coordinator.sweep).catch(fail);
   repeat(TICK_INTERVAL, coordinator.tick).catch(fail);
+  repeat(TIDY_INTERVAL, coordinator.tidy).catch(fail);
 
   return { url: urls.local, services, failed, stop };
 }

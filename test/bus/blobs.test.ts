@@ -19,3 +19,13 @@ it('gives another hub the same bytes and text, but only under their owner', asyn
   expect((await fetchProse(reader, await stowProse(writer, 'task.one', text))) === text).toBe(true);
   expect(await stowProse(writer, 'task.one', 'short')).toBe('short');
 });
+
+it('lists the shelves that have anything on them', async () => {
+  const { chunks } = await (await startBus()).connect();
+  expect(await chunks.shelves()).toEqual([]);
+  for (const owner of ['shelf.one-0.a', 'shelf.one-0.b', 'shelf.one-1.a', 'task.one'])
+    await chunks.put(owner, Buffer.from(owner));
+  expect((await chunks.shelves()).sort()).toEqual(['shelf.one-0', 'shelf.one-1']);
+  await chunks.purge('shelf.one-0');
+  expect(await chunks.shelves()).toEqual(['shelf.one-1']);
+});
