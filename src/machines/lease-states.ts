@@ -41,7 +41,7 @@ export const seeking = {
     lost: {
       description: 'The lease expired. The others are offered the work, and the holder may still return',
       always: { guard: 'holderIsBarred', actions: 'revoke', target: 'waiting' },
-      on: { claim: { guard: 'isOwnLease', actions: 'resume', target: '#held' } },
+      on: { claim: { guard: 'mayResume', actions: 'resume', target: '#held' } },
     },
   },
 } as const;
@@ -51,7 +51,7 @@ export const held = {
   id: 'held',
   always: { guard: 'holderIsBarred', actions: 'revoke', target: '#seeking' },
   on: {
-    claim: [{ guard: 'isOwnLease', actions: 'resume' }, { guard: 'isRepeatedClaim', ...ignored }, notOffered],
+    claim: [{ guard: 'mayResume', actions: 'resume' }, { guard: 'isRepeatedClaim', ...ignored }, notOffered],
     decline: ignored,
     permit: [{ guard: 'holds', ...ignored }, fenced],
     silence: { guard: 'isCurrentEpoch', target: '#seeking.lost' },
@@ -142,7 +142,7 @@ export function leaseLogic<Context extends { lease: Lease }, Event extends Event
       isRepeatedClaim: when((lease, claim: On<'claim'>) =>
         rules.holds(lease, { ...claim, epoch: claim.epoch + 1 }),
       ),
-      isOwnLease: when(rules.isOwnLease),
+      mayResume: when(rules.mayResume),
       holds: when(rules.holds),
       holderIsBarred: when(rules.holderBarred),
       isCurrentEpoch: when((lease, { epoch }: On<'silence'>) => epoch === lease.epoch),

@@ -88,6 +88,10 @@ export const isOwnLease = (lease: Lease, { agent, epoch }: Speaker): boolean =>
 export const holds = (lease: Lease, speaker: Speaker): boolean =>
   isOwnLease(lease, speaker) && lease.holder?.boot === speaker.boot;
 
+/** A run takes the lease only from the run that it knows of, so a late claim cannot take it from a newer one. */
+export const mayResume = (lease: Lease, claim: On<'claim'>): boolean =>
+  holds(lease, claim) || holds(lease, { ...claim, boot: claim.replaces ?? claim.boot });
+
 export const holderBarred = (lease: Lease): boolean =>
   lease.holder !== null && (candidate(lease, lease.holder.agent)?.barred ?? true);
 
@@ -142,7 +146,8 @@ export const unseen = (lease: Lease, { first, reports }: On<'report'>): Report[]
 
 /** Also true once the lease has ended, since the answer to a last report can be lost. */
 export const alreadyReported = (lease: Lease, batch: On<'report'>): boolean =>
-  batch.epoch === lease.epoch && batch.first + batch.reports.length - 1 <= lease.reported;
+  (lease.holder ? holds(lease, batch) : batch.epoch === lease.epoch) &&
+  batch.first + batch.reports.length - 1 <= lease.reported;
 
 export const mayReport = (lease: Lease, batch: On<'report'>): boolean =>
   holds(lease, batch) && batch.first <= lease.reported + 1;

@@ -114,7 +114,12 @@ export function createForeman(options: ForemanOptions) {
     const unconfirmed =
       state.epoch === epoch ? state.outbox.reports.slice(Math.max(0, reported + 1 - state.outbox.first)) : [];
     if (state.epoch !== epoch) Object.assign(state, { ending: null, checkpoint: null });
-    Object.assign(state, { task, epoch, outbox: { first: reported + 1, reports: unconfirmed } });
+    Object.assign(state, {
+      task,
+      epoch,
+      runs: [link.boot],
+      outbox: { first: reported + 1, reports: unconfirmed },
+    });
 
     const run = { hold: createHold(link, grant), stop: new AbortController() };
     if ('folders' in admitted) state.folders ??= admitted.folders;
@@ -134,6 +139,14 @@ export function createForeman(options: ForemanOptions) {
       });
   }
 
+  /** Rejects only if the node closes before the hub has answered. */
+  async function insist(part: string, act: NodeAct): Promise<void> {
+    while (!(await link.call('act', { part, act }).catch(() => null))) {
+      if (closing) throw new Error('The hub is out of reach.');
+      await ended.next(ASK_AGAIN);
+    }
+  }
+
   async function retire(job: Job): Promise<void> {
     const { file } = job;
     const { part, task, epoch, folders, ending } = file.state;
@@ -141,13 +154,15 @@ export function createForeman(options: ForemanOptions) {
     try {
       if (folders) {
         const note = await clearAway(shop, file.state, folders);
-        if (note !== null) log(task, note);
-        if (note !== null)
-          await link.call('act', {
-            part,
-            act: { type: 'kept', epoch, note: shorten(mask(note, shop.secrets()), 1000) },
-          });
+        if (note !== null) {
+          log(task, note);
+          const kept = shorten(mask(note, shop.secrets()), 1000);
+          Object.assign(file.state, blankJob(part, task), { epoch, ending, kept });
+          await file.save();
+        }
       }
+      const { kept: note } = file.state;
+      if (note !== undefined) await insist(part, { type: 'kept', epoch, note });
       if (task) log(task, ending === 'finished' ? 'Finished it.' : 'Its lease is over.');
       await file.remove();
     } catch (error) {
@@ -177,7 +192,12 @@ export function createForeman(options: ForemanOptions) {
     if (move.type === 'start') return start(move.grant);
     if (asking.has(part) || link.state.standing !== 'current') return;
     if (move.type === 'consider') return consider(move.offer);
-    void ask(move.grant, { type: 'claim', epoch: move.grant.epoch });
+    if (job && !job.file.state.runs.includes(link.boot)) {
+      // Should this run die once it has the lease, the next must still know these files for its own.
+      job.file.state.runs.push(link.boot);
+      await job.file.save();
+    }
+    void ask(move.grant, { type: 'claim', epoch: move.grant.epoch, replaces: move.grant.boot });
   }
 
   const wake = coalesce(async () => {
@@ -186,6 +206,7 @@ export function createForeman(options: ForemanOptions) {
     const known = [...jobs].map(([part, { file, run }]) => ({
       part,
       epoch: file.state.epoch,
+      runs: file.state.runs,
       running: run !== undefined,
     }));
     for (const move of reconcile(wanted, known, link.boot)) {

@@ -18,6 +18,8 @@ export interface JobState {
   part: string;
   task: string;
   epoch: number;
+  /** The run of this node that last worked on it, and any that has claimed it since. */
+  runs: string[];
   folders: Folders | null;
   /** The engine's own session, which a resume names. */
   session: { id: string; profile: string } | null;
@@ -34,6 +36,8 @@ export interface JobState {
   ending: 'resting' | 'finished' | 'gave-up' | null;
   /** Identifies what the hub's checkpoint holds. */
   checkpoint: string | null;
+  /** Where its commits were kept, from when its workspace is gone until the hub has been told. */
+  kept?: string;
   /** `first` is the number of the first of them. */
   outbox: { first: number; reports: Unsent[] };
 }
@@ -69,6 +73,7 @@ export const blankJob = (part: string, task: string): JobState => ({
   part,
   task,
   epoch: 0,
+  runs: [],
   folders: null,
   session: null,
   steered: 0,

@@ -4,6 +4,8 @@ import type { Grant, Offer, Wanted } from '../protocol/wanted.ts';
 export interface Known {
   part: string;
   epoch: number;
+  /** The runs whose work those files hold. */
+  runs: readonly string[];
   running: boolean;
 }
 
@@ -24,12 +26,14 @@ export function reconcile(wanted: Wanted, known: readonly Known[], boot: string)
   /** Parts whose earlier work has to be out of the way first. */
   const blocked = new Set<string>();
 
-  for (const { part, epoch, running } of known) {
+  for (const { part, epoch, runs, running } of known) {
     const grant = wanted.leases.find((each) => each.part === part);
     const offer = wanted.offers.find((each) => each.part === part);
     // Files are of use only while nobody else has had the work in between.
     const reusable = grant ? grant.epoch <= epoch + 1 : offer?.epoch === epoch;
-    if (running ? grant?.epoch === epoch : reusable) continue;
+    // Another computer with this identity has gone on with the lease, and with the numbers of its reports.
+    const overtaken = grant?.epoch === epoch && !runs.includes(grant.boot);
+    if (!overtaken && (running ? grant?.epoch === epoch : reusable)) continue;
     moves.push({ type: running ? 'stop' : 'retire', part });
     blocked.add(part);
   }

@@ -25,7 +25,8 @@ export const Boot = z.string().regex(/^[a-z0-9]{8,32}$/);
 
 /** What a node may say to the actor of a part. `epoch` is the one in its offer or lease. */
 export const NodeAct = z.discriminatedUnion('type', [
-  tagged('claim', { epoch: z.int() }),
+  /** `replaces` is the run of this agent that the node was told holds the lease. */
+  tagged('claim', { epoch: z.int(), replaces: Boot.optional() }),
   tagged('decline', { epoch: z.int(), reason: Reason }),
   /** Reports are numbered from 1 in each lease. One that finishes or gives up is the last of its batch. */
   tagged('report', { epoch: z.int(), first: z.int().positive(), reports: z.array(Report).min(1).max(100) }),

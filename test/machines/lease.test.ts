@@ -216,6 +216,30 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
     expect(laptop.act(part, { type: 'permit', boot })).toMatch(/not yours/);
   });
 
+  it('is not taken from a newer run by a claim that comes late', () => {
+    const { part, laptop, lease } = held();
+    const { boot: first } = laptop;
+    laptop.restart();
+    const { boot: second } = laptop;
+    laptop.claim(part);
+    laptop.restart();
+    laptop.claim(part);
+    expect(laptop.act(part, { type: 'claim', boot: second, replaces: first })).toMatch(/not on offer/);
+    expect(laptop.act(part, { type: 'claim', boot: first, replaces: first })).toMatch(/not on offer/);
+    expect(lease().holder.boot).toBe(laptop.boot);
+  });
+
+  it("does not confirm an earlier run's report because a newer run has used its number", () => {
+    const { part, laptop } = held();
+    const { boot } = laptop;
+    laptop.restart();
+    laptop.claim(part);
+    const batch = { type: 'report', first: 1, reports: [{ type: 'working' }] };
+    expect(laptop.act(part, batch)).toBeNull();
+    expect(laptop.act(part, batch)).toBeNull();
+    expect(laptop.act(part, { ...batch, boot })).toMatch(/not yours/);
+  });
+
   it.each([
     [
       'removed from the roster',

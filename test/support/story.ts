@@ -115,8 +115,9 @@ export function story(...roster: string[]) {
         ),
       claim(part) {
         const { offers, leases } = self.wanted();
-        const { epoch = 0 } = [...offers, ...leases].find((each) => each.part === addressOf(part)) ?? {};
-        const refusal = self.act(part, { type: 'claim', epoch });
+        const { epoch = 0, boot: replaces } =
+          [...offers, ...leases].find((each) => each.part === addressOf(part)) ?? {};
+        const refusal = self.act(part, { type: 'claim', epoch, replaces });
         const grant = self.grant(part);
         if (grant) epochs.set(part, grant.epoch) && counts.set(part, grant.reported);
         return refusal;
