@@ -1,0 +1,69 @@
+// Who is in a history, and how its people reach a hub.
+import { channelAddress } from '../../src/protocol/ids.ts';
+import { SECOND } from '../../src/protocol/limits.ts';
+import { Refusal } from '../../src/protocol/refusal.ts';
+import { createComputer } from './world/computer.ts';
+import { createHub } from './world/hub.ts';
+import type { Simulation } from './world/simulation.ts';
+
+export const AGENTS = ['build/laptop', 'review/server', 'build/desktop'];
+export const PROJECT = 'site';
+const ACCOUNTS = { owner: 'person', build: 'machine', review: 'machine' };
+
+/** The owner calls the API until a hub answers. Null if it refuses. */
+export async function call(sim: Simulation, route: string, input = {}) {
+  sim.errands++;
+  try {
+    for (; ; await sim.clock.sleep(SECOND)) {
+      try {
+        return await sim.callHub(sim.outside, 'owner', route, { channel: sim.channel, ...input }, 5 * SECOND);
+      } catch (error) {
+        if (error instanceof Refusal && error.status < 500) return null;
+        if (error instanceof TypeError) sim.fail(`The route ${route} threw: ${error.message}`);
+      }
+    }
+  } finally {
+    sim.errands--;
+  }
+}
+
+export const channelOf = (sim: Simulation) => sim.store.actor(channelAddress(sim.channel));
+
+export const setRole = (sim: Simulation, agent: string, role: string) =>
+  call(sim, 'setRole', { tag: PROJECT, agent, role, deploy: false });
+
+/** One or two hubs, two or three agents on the roster, and a project. */
+export async function setUp(sim: Simulation): Promise<void> {
+  const { store, chance, clock, channel } = sim;
+  for (const [handle, kind] of Object.entries(ACCOUNTS)) {
+    const isOwner = kind === 'person';
+    store.append(`account.${handle}`, {
+      type: 'account',
+      handle,
+      kind,
+      owner: isOwner ? null : 'owner',
+      ownsHub: isOwner,
+    });
+  }
+  store.append(`member.${channel}.owner`, { type: 'member', channel, handle: 'owner', role: 'admin' });
+  sim.hubs = ['hub-a', 'hub-b'].slice(0, chance.between(1, 2)).map((name) => createHub(sim, name));
+  for (const hub of sim.hubs) hub.start();
+  await clock.sleep(1);
+
+  const { process, coordinator } = sim.anyHub();
+  const create = {
+    to: channelAddress(channel),
+    from: 'account.owner',
+    event: { type: 'create', by: 'owner' },
+  };
+  await sim.network.request('web', sim.outside, process, SECOND, () => coordinator.tell(create));
+  await clock.sleep(10);
+  await call(sim, 'addProject', { tag: PROJECT, dirs: ['~/site'] });
+  await call(sim, 'setChannel', { enabled: true });
+
+  sim.computers = AGENTS.slice(0, chance.between(2, 3)).map((identity) => createComputer(sim, identity));
+  for (const computer of sim.computers) computer.start();
+  await clock.sleep(500);
+  for (const { identity } of sim.computers) await call(sim, 'addToRoster', { agent: identity });
+  if (chance.odds(0.4)) await setRole(sim, chance.pick(sim.computers).identity, 'preferred');
+}

@@ -1,0 +1,91 @@
+// The engine of every simulated node: a few moves at random, then a result.
+import { mentionText, splitAddress } from '../../../src/protocol/ids.ts';
+import { LIMITS, SECOND } from '../../../src/protocol/limits.ts';
+import type { Computer } from './computer.ts';
+import type { Simulation } from './simulation.ts';
+
+export const FAILURES = {
+  'engine crashed': 'crashed',
+  'engine at its usage limit': 'usage-limit',
+  'engine failed for good': 'fatal',
+};
+
+/** What an engine may do between taking its input in and answering. */
+const MOVES = {
+  command: { weight: 2, make: ({ emit }) => emit({ type: 'commands', running: 1 }) },
+  spend: {
+    weight: 1,
+    make: ({ emit }) => emit({ type: 'usage', usage: { inputTokens: 9, outputTokens: 1, costUsd: null } }),
+  },
+  change: {
+    weight: 3,
+    make({ tools, files, sim }) {
+      if (files) files.changes++;
+      tools.milestone(`Reached ${sim.chance.id(4)}`);
+    },
+  },
+};
+
+async function giveShares({ sim, tools, grant }): Promise<void> {
+  if (!tools.share_work || grant.shares.length > 0 || sim.chance.odds(0.15)) return;
+  const greedy = sim.happens('lead gives too many shares');
+  const mentions = greedy ? Array(LIMITS.shares + 1).fill(grant.sharable[0]) : grant.sharable;
+  for (const to of mentions) await tools.share_work(mentionText(to), 'Do your part.').catch(() => {});
+}
+
+export function createEngine(sim: Simulation, computer: Computer, run) {
+  const { clock, chance } = sim;
+
+  function start({ stateDir: part, resume, onEvent, tools: { token } }) {
+    const session = { id: resume ?? chance.id(8), part, run, slots: computer.settings.maxTasks };
+    const inputs = [];
+    let [closed, busy] = [false, false];
+    const emit = (event) => closed || onEvent(event);
+    const means = {
+      sim,
+      emit,
+      tools: run.tools.get(token),
+      files: computer.disk.workspaces.get(splitAddress(part).id),
+      grant: run.shift.link.state.wanted.leases.find((each) => each.part === part),
+    };
+
+    async function answer(): Promise<void> {
+      busy = true;
+      for (let moves = chance.between(1, 3); moves > 0 || inputs.length > 0; moves--) {
+        await clock.sleep(chance.span(50, 8 * SECOND));
+        if (closed) return;
+        for (const { id, text } of inputs.splice(0)) {
+          sim.emit('received', session, text);
+          emit({ type: 'received', id });
+          if (id === 'brief' && means.grant) await giveShares(means);
+          if (closed) return;
+        }
+        const failure = Object.keys(FAILURES).find((name) => sim.happens(name));
+        if (failure) return emit({ type: 'failed', failure: { kind: FAILURES[failure], message: failure } });
+        MOVES[chance.weighted(MOVES)].make(means);
+      }
+      busy = false;
+      sim.emit('result', session);
+      emit({ type: 'idle', result: `Answered by ${session.id}` });
+    }
+
+    sim.emit('engine started', session);
+    clock.after(1, run.process, () =>
+      resume && sim.happens('session cannot be resumed')
+        ? emit({ type: 'failed', failure: { kind: 'no-session', message: 'It is gone.' } })
+        : emit({ type: 'opened', id: session.id }),
+    );
+    return {
+      send(input) {
+        inputs.push(input);
+        if (!busy) void answer();
+      },
+      async close() {
+        closed = true;
+        sim.emit('engine ended', session);
+      },
+    };
+  }
+
+  return { name: 'scripted', start };
+}
