@@ -68,20 +68,23 @@ export async function startCluster({ computers: names, channels, atEnd, onProgre
   const urls = hubs.map(({ url }) => url);
   const [url = ''] = urls;
   const admin = createClient({ url, token: hubs[0]?.owner?.token });
-  const clients = hubs.map((hub) => createClient({ url: hub.url, token: hub.owner?.token }));
   let turn = 0;
+  // One client for both, since it carries the position that keeps a hub from answering out of date.
+  const balanced = createClient({
+    url: '',
+    token: hubs[0]?.owner?.token,
+    fetch: (route, init) => fetch(`${urls[turn++ % urls.length]}${route as string}`, init),
+  });
 
   /** As the hub's owner. It tries the hubs in turn until one gives a verdict. */
   const call: Client['call'] = async (name, input) => {
     let failure: unknown;
     const attempt = () =>
-      clients[turn++ % clients.length]
-        ?.call(name, input, AbortSignal.timeout(15 * SECOND))
-        .catch((error: unknown) => {
-          if (error instanceof HubRefusal && error.status < 500) throw error;
-          failure = error;
-          return undefined;
-        });
+      balanced.call(name, input, AbortSignal.timeout(15 * SECOND)).catch((error: unknown) => {
+        if (error instanceof HubRefusal && error.status < 500) throw error;
+        failure = error;
+        return undefined;
+      });
     const answer = await within(3 * MINUTE, site.signal, attempt, 100);
     if (!answer) throw new Error(`No hub answered for 3 minutes. ${String(failure)}`);
     return answer;

@@ -68,7 +68,8 @@ export function createWorkload({ call, witness, site: { signal } }: Cluster) {
     // A stopped job's engine stays held, so that only Muster can end it.
     if (job.stopped) await call('stop', { task });
     else release?.();
-    await within(PATIENCE, signal, async () => isAtRest(await call('task', { task })), 300);
+    // The checker reports a task that is gone.
+    await within(PATIENCE, signal, () => call('task', { task }).then(isAtRest, () => true), 300);
   }
 
   return {

@@ -32,13 +32,13 @@ function sizeWith(kind: string) {
   }
 }
 
-/** A copy of the built Muster, whose hub takes anybody for the holder of a lease. */
+/** A copy of the built Muster, whose hub takes a report from anybody, in any epoch. */
 function withoutFencing(dir: string): string {
   const root = path.dirname(builtFile(''));
   for (const name of ['dist', 'package.json'])
     cpSync(path.join(root, name), path.join(dir, name), { recursive: true });
   symlinkSync(path.join(root, 'node_modules'), path.join(dir, 'node_modules'));
-  const fence = /(?<=const holds(\$\d+)? = \(lease, speaker\) => )/;
+  const fence = /(?<=const mayReport(\$\d+)? = \(lease, batch\) => )/;
   const parts = readdirSync(path.join(dir, 'dist/parts')).map((name) => path.join(dir, 'dist/parts', name));
   const fenced = parts.filter((file) => fence.test(readFileSync(file, 'utf8')));
   expect(fenced).not.toEqual([]);
