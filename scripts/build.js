@@ -1,9 +1,10 @@
-// Builds `dist`: the command, the scripted agent, the deploy runner and the web app, with their libraries.
+// Builds `dist`: the command, its own engines, the deploy runner and the web app, with their libraries.
 // With --clean, nothing of an earlier build stays.
 import { chmod, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { build } from 'rolldown';
 import { build as buildWeb } from 'vite';
+import { drawings } from './draw-charts.js';
 import { collectLicences } from './licences.js';
 import { dist, fingerprint, root, STAMP } from './sources.js';
 import { swapIn } from './swap-in.js';
@@ -36,13 +37,17 @@ async function buildCommand(out) {
   await chmod(path.join(out, 'muster.js'), 0o755);
 }
 
+/** Each is one file, since a sandbox shows it alone. */
+const ENGINES = {
+  'scripted-agent.js': 'src/demo/scripted-agent.ts',
+  'chaos-engine.js': 'src/chaos/engine.ts',
+};
+
 /** @param {string} out */
-const buildScriptedAgent = (out) =>
-  build({
-    ...forNode,
-    input: 'src/demo/scripted-agent.ts',
-    output: { file: path.join(out, 'scripted-agent.js'), codeSplitting: false },
-  });
+const buildEngines = (out) =>
+  Object.entries(ENGINES).map(([name, input]) =>
+    build({ ...forNode, input, output: { file: path.join(out, name), codeSplitting: false } }),
+  );
 
 /** @param {string} out */
 const buildDeployRunner = (out) =>
@@ -58,7 +63,7 @@ const buildApp = (out) =>
   buildWeb({
     root: path.join(root, 'src/web'),
     logLevel: 'warn',
-    plugins: [licences.plugin],
+    plugins: [drawings, licences.plugin],
     build: { outDir: path.join(out, 'web'), emptyOutDir: false, reportCompressedSize: false },
   });
 
@@ -69,7 +74,7 @@ const out = await mkdtemp(path.join(root, '.cache', 'build-'));
 try {
   const results = await Promise.allSettled([
     buildCommand(out),
-    buildScriptedAgent(out),
+    ...buildEngines(out),
     buildDeployRunner(out),
     buildApp(out),
   ]);

@@ -17,6 +17,7 @@ import { accountRoutes } from './routes/accounts.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { channelRoutes } from './routes/channels.ts';
 import { deliveryRoutes } from './routes/delivery.ts';
+import { inspectRoutes } from './routes/inspect.ts';
 import { workRoutes } from './routes/work.ts';
 import type { Handlers, Services } from './services.ts';
 
@@ -42,6 +43,9 @@ async function inputOf<Input>(context: Context, schema: z.ZodType<Input>): Promi
   return schema.parse({ ...z.looseObject({}).parse(fields), ...request.param() });
 }
 
+export const tokenIn = (authorization = ''): string | undefined =>
+  /^bearer +(\S+)$/i.exec(authorization)?.[1];
+
 const explain = ({ issues }: z.ZodError) =>
   issues
     .map(({ path, message }) =>
@@ -56,12 +60,13 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     ...accountRoutes(services),
     ...agentRoutes(services),
     ...channelRoutes(services),
+    ...inspectRoutes(services),
     ...workRoutes(services),
     ...deliveryRoutes(services),
   };
 
   async function viewerOf({ req: request }: Context): Promise<Viewer> {
-    const token = /^bearer +(\S+)$/i.exec(request.header('authorization') ?? '')?.[1];
+    const token = tokenIn(request.header('authorization'));
     if (token === undefined)
       throw new Refusal('signed-out', 'Sign in first: send `Authorization: Bearer TOKEN`.');
     const hash = hashOf(token);

@@ -237,7 +237,7 @@ const machine = setup({
       entry: 'sayOutcomeUnknown',
       on: {
         ...onceStarted,
-        claim: { guard: 'isOwnLease', actions: 'resume', target: '#held.running' },
+        claim: { guard: 'mayResume', actions: 'resume', target: '#held.running' },
         release: { actions: 'explainRelease', target: '#failed' },
       },
     },

@@ -7,7 +7,7 @@ import { admit, placesOf } from './admission.ts';
 import type { Computer } from './computer.ts';
 import { createForeman, type Foreman } from './foreman.ts';
 import { enrol } from './identity.ts';
-import { openLink } from './link.ts';
+import { type LinkOptions, openLink } from './link.ts';
 import type { Settings } from './settings.ts';
 import { createSlots } from './slots.ts';
 import type { NodeStatus } from './status.ts';
@@ -22,7 +22,7 @@ export interface ShiftOptions {
   home: Home;
   computer: Computer;
   client: Client;
-  hubUrl: string;
+  hub: LinkOptions['hub'];
   keys: Workshop['keys'];
   forges: Workshop['forges'];
   settings(): Settings;
@@ -33,7 +33,7 @@ export interface ShiftOptions {
 
 /** The time in which a node is switched on under one identity. */
 export function startShift(options: ShiftOptions) {
-  const { home, computer, settings, secrets, log, hubUrl, keys, forges } = options;
+  const { home, computer, settings, secrets, log, keys, forges } = options;
   const { sandbox, shelf } = computer;
   const workspaces = sandbox && createWorkspaces({ dir: home.node.workspaces, sandbox, secrets });
   const slots = createSlots(
@@ -74,6 +74,7 @@ export function startShift(options: ShiftOptions) {
 
   const link = openLink({
     client: options.client,
+    hub: options.hub,
     enrol: (signal) => enrol(options.client, home, settings(), signal),
     advert,
     leases: () => foreman?.leases() ?? [],
@@ -108,7 +109,6 @@ export function startShift(options: ShiftOptions) {
         workspaces,
         forges,
         keys,
-        hubUrl,
         settings,
         secrets,
         log,

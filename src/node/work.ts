@@ -23,7 +23,6 @@ export interface Workshop {
   workspaces: Workspaces;
   forges: ReturnType<typeof createForges>;
   keys: ReturnType<typeof createKeys>;
-  hubUrl: string;
   /** `account/name` */
   agent(): string;
   settings(): Settings;

@@ -28,11 +28,17 @@ export const ROUTES = {
   cancelDeploy: ['POST', '/tasks/{task}/cancel-deploy'],
   release: ['POST', '/tasks/{task}/release'],
   deploy: ['POST', '/channels/{channel}/projects/{tag}/deploys'],
+  steps: ['GET', '/actors/{actor}/steps'],
+  demo: ['GET', '/demo'],
+  setConnection: ['PUT', '/demo/connections/{agent}'],
   parked: ['GET', '/parked'],
   useScriptedAgent: ['POST', '/scripted-agent'],
 } as const;
 
 export type RouteName = keyof typeof ROUTES;
+
+/** The WebSocket that carries a node's connection to the bus, below `/api`. */
+export const BUS_PATH = '/bus';
 
 /** Server-sent events. */
 export const EVENTS_PATH = '/events';

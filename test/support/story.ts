@@ -63,7 +63,7 @@ export function story(...roster: string[]) {
     const checked = 'due' in event ? event : chart.Event.parse(event);
     const result = step(chart, actors.get(to) ?? blankState(chart, id), checked, now);
     if (result.type !== 'accepted') return result;
-    const { next, sends } = JSON.parse(JSON.stringify(result));
+    const { next, sends, via } = JSON.parse(JSON.stringify(result));
     chart.Context.parse(next.context);
     const record = {
       type: 'step',
@@ -74,6 +74,7 @@ export function story(...roster: string[]) {
       from,
       event,
       ...next,
+      via,
       sends,
     };
     actors.set(to, next);
@@ -138,8 +139,9 @@ export function story(...roster: string[]) {
         ),
       claim(part) {
         const { offers, leases } = self.wanted();
-        const { epoch = 0 } = [...offers, ...leases].find((each) => each.part === partAddress(part)) ?? {};
-        const refusal = self.act(part, { type: 'claim', epoch });
+        const { epoch = 0, boot: replaces } =
+          [...offers, ...leases].find((each) => each.part === partAddress(part)) ?? {};
+        const refusal = self.act(part, { type: 'claim', epoch, replaces });
         const grant = self.grant(part);
         if (grant) epochs.set(part, grant.epoch) && counts.set(part, grant.reported);
         return refusal;

@@ -7,7 +7,8 @@ import { demand, type Handlers, type Services } from '../services.ts';
 
 export const FIRST_CHANNEL = 'general';
 
-export const linkTo = (url: string, secret: string): string => `${url}/join#${secret}`;
+export const linkTo = (url: string, secret: string, pin?: string): string =>
+  `${url}/join#${secret}${pin === undefined ? '' : `.${pin}`}`;
 
 export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'parked' | 'useScriptedAgent'> {
   const { accounts, views } = services;
@@ -31,7 +32,9 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
 
     // A member may bring a computer of their own. Bringing anyone else is for admins.
     const ownMachine = forMachine && (known?.owner ?? inviter.handle) === inviter.handle;
-    const channels = input.channels?.length ? input.channels : known ? [] : [FIRST_CHANNEL];
+    // One's own machine account may be in no channel, since it can serve those of its owner.
+    const needsChannel = !known && !(ownMachine && input.channels);
+    const channels = input.channels?.length ? input.channels : needsChannel ? [FIRST_CHANNEL] : [];
     for (const channel of channels) viewer.channel(channel, ownMachine ? 'member' : 'admin');
 
     const { account, created } = await accounts.ensure({
@@ -53,7 +56,9 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
     for (const channel of admin ? channels : [])
       await demand(services, viewer, channelAddress(channel), { type: 'add-admin', handle });
     const offered = channels.length > 0 ? channels : views.channelsOf(handle).map(({ name }) => name);
-    const link = getsLink ? linkTo(services.url(), await accounts.issueLink(handle, offered)) : null;
+    const link = getsLink
+      ? linkTo(services.url(), await accounts.issueLink(handle, offered), services.pin)
+      : null;
     await services.catchUp();
     return { link };
   }

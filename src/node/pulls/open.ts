@@ -19,7 +19,7 @@ export function openPull(
   const given = typeof state.proposal === 'object' ? state.proposal : null;
   const title = oneLine(reporter.safe(given?.title ?? subjects[0] ?? branch, Infinity), 200);
   const asked = requester === null ? 'Asked for' : `Asked for by \`${requester}\``;
-  const footer = `${asked} in \`#${channel}\`, and written by the agent \`${shop.agent()}\`. [Its card in Muster](${shop.hubUrl}/c/${channel}#${card})`;
+  const footer = `${asked} in \`#${channel}\`, and written by the agent \`${shop.agent()}\`. [Its card in Muster](${String(shop.link.state.identity?.url)}/c/${channel}#${card})`;
   const body = `${reporter.safe(given?.body ?? state.result ?? '', 50_000)}\n\n---\n${footer}`;
   const open = async () =>
     (await forgeOf(shop, state.folders, null)).open({ branch, base, head, title, body });
