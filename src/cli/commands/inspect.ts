@@ -1,5 +1,5 @@
 import type { Client } from '../../client/client.ts';
-import { agentAddress, channelAddress, partAddress } from '../../protocol/ids.ts';
+import { agentAddress, channelAddress, partAddress, taskAddress } from '../../protocol/ids.ts';
 import { openBrowser } from '../browser.ts';
 import type { Answer, Context } from '../command.ts';
 import { hubOf } from '../hub.ts';
