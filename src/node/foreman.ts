@@ -9,7 +9,7 @@ import type { Home } from '../system/home.ts';
 import { type Admission, admitWork } from './admission.ts';
 import { clearDeploy } from './deploying.ts';
 import { createHold, type Hold } from './hold.ts';
-import { blankJob, type JobFile, jobFile, readJobFiles } from './job-file.ts';
+import { blankJob, isDelivered, type JobFile, jobFile, readJobFiles } from './job-file.ts';
 import { runJob } from './job.ts';
 import { mask } from './masking.ts';
 import { discardLeftover } from './pulls/at-commit.ts';
@@ -169,6 +169,7 @@ export function createForeman(options: ForemanOptions) {
   async function retire(job: Job): Promise<void> {
     const { file } = job;
     const { part, task, epoch, folders, ending } = file.state;
+    const delivered = isDelivered(file.state);
     job.retiring = true;
     try {
       const { kind } = splitAddress(part);
@@ -185,7 +186,7 @@ export function createForeman(options: ForemanOptions) {
       }
       const { kept: note } = file.state;
       if (note !== undefined) await insist(part, { type: 'kept', epoch, note });
-      if (task) log(task, ending === 'finished' ? 'Finished it.' : 'Its lease is over.');
+      if (task) log(task, delivered ? 'Finished it.' : 'Its lease is over.');
       await file.remove();
     } catch (error) {
       // Its files stay on disk, and the next run of the node tries again.

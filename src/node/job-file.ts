@@ -97,3 +97,7 @@ export const readJobFiles = (sessionsDir: string): JobFile[] =>
       (readJson(path.join(sessionsDir, part, 'job.json')) as JobState | undefined) ?? blankJob(part, ''),
     ),
   );
+
+/** Whether the hub has confirmed the job's result. */
+export const isDelivered = ({ ending, outbox }: JobState): boolean =>
+  ending === 'finished' && outbox.reports.length === 0;

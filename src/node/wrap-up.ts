@@ -3,7 +3,7 @@ import { splitAddress } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { oneLine } from '../rules/shorten.ts';
 import { bundleForOther } from './checkpoints.ts';
-import type { JobState, Unsent } from './job-file.ts';
+import { isDelivered, type JobState, type Unsent } from './job-file.ts';
 import { openPull } from './pulls/open.ts';
 import type { Reporter } from './reporter.ts';
 import type { Work, Workshop } from './work.ts';
@@ -100,7 +100,7 @@ export async function deliver(work: Work): Promise<Unsent> {
 
 /** Puts commits that are nowhere else on a branch of this computer, and removes the workspace. Gives what to say. */
 export async function clearAway(shop: Workshop, state: JobState, folders: Folders): Promise<string | null> {
-  const reported = state.ending === 'finished' && state.outbox.reports.length === 0;
+  const reported = isDelivered(state);
   if (reported && state.proposal === 'discard')
     return shop.workspaces.discard(splitAddress(state.part).id).then(() => null);
   const workspace = await openWorkspace(shop, state.part, folders);

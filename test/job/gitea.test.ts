@@ -86,7 +86,7 @@ describe.concurrent('on Gitea', { timeout: 300_000 }, () => {
     await repository.comment(
       'maintainer',
       1,
-      `!onfix !sh case "$(git config user.name; env)" in *first/a*) sleep 621.0417;; esac; ${write('maintainer')}`,
+      `!onfix !sh case "$PWD" in *first-a*) sleep 621.0417;; esac; ${write('maintainer')}`,
     );
     await until('the first watcher to be at it', () => processesWith('sleep 621.0417').length > 2, SLOWLY);
     await first.node.end('SIGKILL');
