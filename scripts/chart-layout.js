@@ -21,7 +21,6 @@ const OPTIONS = {
   'elk.layered.spacing.nodeNodeBetweenLayers': '16',
   'elk.layered.spacing.edgeNodeBetweenLayers': '14',
   'elk.layered.spacing.edgeEdgeBetweenLayers': '8',
-  'elk.layered.thoroughness': '40',
   'elk.layered.nodePlacement.strategy': 'NETWORK_SIMPLEX',
 };
 
@@ -57,14 +56,12 @@ function cut({ id, source, target, label }, states, isDownwards) {
   const [upper, lower] = backwards ? [lineOf(target), lineOf(source)] : [lineOf(source), lineOf(target)];
   const common = upper.slice(1).find((path) => lower.includes(path, 1)) ?? '';
   const stopsOf = (/** @type {string[]} */ line, /** @type {string} */ side) =>
-    line
-      .slice(0, line.indexOf(common))
-      .map((on, index) => ({
-        id: `${id} ${side} ${on}`,
-        side: side === 'SOUTH' && index > 0 && !isDownwards(on) ? 'EAST' : side,
-        on,
-        crosses: index > 0,
-      }));
+    line.slice(0, line.indexOf(common)).map((on, index) => ({
+      id: `${id} ${side} ${on}`,
+      side: side === 'SOUTH' && index > 0 && !isDownwards(on) ? 'EAST' : side,
+      on,
+      crosses: index > 0,
+    }));
   const out = stopsOf(upper, isDownwards(common) ? 'SOUTH' : 'EAST');
   const into = stopsOf(lower, isDownwards(common) ? 'NORTH' : 'WEST').toReversed();
   const ports = [...out, ...into];
@@ -83,19 +80,22 @@ function cut({ id, source, target, label }, states, isDownwards) {
 }
 
 /**
- * Ports that the inside has placed keep their places. The others are spread between them, in their present order.
+ * Ports that the inside has placed keep their places. The others are spread between them, in the order of their labels.
  * @param {ElkNode} outside
  * @param {ElkNode | undefined} inside
+ * @param {ElkExtendedEdge[]} edges
  * @returns {ElkPort[]}
  */
-const settlePorts = ({ ports = [], width = 0, height = 0 }, inside) =>
+const settlePorts = ({ ports = [], width = 0, height = 0 }, inside, edges) =>
   ['NORTH', 'SOUTH', 'WEST', 'EAST'].flatMap((side) => {
-    const [axis, length] = /TH$/.test(side)
+    const [axis, length] = side.endsWith('TH')
       ? /** @type {const} */ (['x', width])
       : /** @type {const} */ (['y', height]);
+    const aimOf = (/** @type {ElkPort} */ { id }) =>
+      edges.find(({ sources, targets }) => [...sources, ...targets].includes(id))?.labels?.[0]?.[axis] ?? 0;
     const row = ports
       .filter((port) => port.layoutOptions?.['elk.port.side'] === side)
-      .toSorted((a, b) => Number(a[axis]) - Number(b[axis]));
+      .toSorted((a, b) => aimOf(a) - aimOf(b));
     const fixed = [0, ...row.map(({ id }) => inside?.ports?.find((port) => port.id === id)?.[axis]), length];
     return row.map((port, index) => {
       const before = fixed.findLastIndex((place, at) => place !== undefined && at <= index + 1);
@@ -133,7 +133,7 @@ export async function layOut(states, arrows) {
     const direction = isDownwards(path) ? 'DOWN' : 'RIGHT';
     // Where arrows come in from above, the name stands beside the states and not over them.
     const nameWidth = states.find((state) => state.path === path)?.width ?? 12;
-    const padding = `[${isDownwards(path) ? `top=12,left=${nameWidth}` : 'top=30,left=12'},bottom=12,right=12]`;
+    const padding = `[${isDownwards(path) ? `top=12,left=${nameWidth + 10}` : 'top=32,left=12'},bottom=12,right=12]`;
     const arrange = async (/** @type {ElkNode[]} */ children) => {
       const ports = portsOn(path)
         .filter(({ crosses }) => crosses)
@@ -153,18 +153,20 @@ export async function layOut(states, arrows) {
       const layoutOptions = { 'elk.portConstraints': member.compound ? 'FIXED_SIDE' : 'FREE' };
       return { id: member.path, width, height, ports: portsOn(member.path).map(elkPort), layoutOptions };
     });
-    const draft = await arrange(children);
-    if (inner.size === 0) return { node: draft, inner };
-    const settled = (draft.children ?? []).map((child) =>
-      inner.has(child.id)
-        ? {
-            ...child,
-            ports: settlePorts(child, inner.get(child.id).node),
-            layoutOptions: { 'elk.portConstraints': 'FIXED_POS' },
-          }
-        : child,
-    );
-    return { node: await arrange(settled), inner };
+    let node = await arrange(children);
+    // Ports that stay put can change the arrangement, so they are settled twice.
+    for (let round = 0; round < 2 && inner.size > 0; round++) {
+      const { children: placed = [], edges: routed = [] } = node;
+      const layoutOptions = { 'elk.portConstraints': 'FIXED_POS' };
+      node = await arrange(
+        placed.map((child) =>
+          inner.has(child.id)
+            ? { ...child, layoutOptions, ports: settlePorts(child, inner.get(child.id).node, routed) }
+            : child,
+        ),
+      );
+    }
+    return { node, inner };
   }
 
   /** @type {Map<string, Box>} */

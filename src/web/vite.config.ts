@@ -5,7 +5,7 @@ export default defineConfig({
     outDir: '../../dist/web',
     emptyOutDir: true,
     chunkSizeWarningLimit: 800,
-    // Libraries say "use client", which means nothing without a React server.
-    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    // Libraries say "use client", which means nothing without a React server. Laying out the charts is slow.
+    rolldownOptions: { checks: { moduleLevelDirective: false, bundlerTimings: false } },
   },
 });

@@ -89,7 +89,10 @@ describe('muster inspect --stately', () => {
 
     const events = await received();
     expect(events[0]).toMatchObject({ type: '@xstate.actor', name: 'task', snapshot: { value: 'new' } });
-    const idsOf = (machine) => getStateNodes(machine).map(({ id }) => id);
+    const idsOf = (machine) =>
+      getStateNodes(machine)
+        .map(({ id }) => id)
+        .toSorted();
     expect(idsOf(createMachine(JSON.parse(events[0].definition)))).toEqual(idsOf(taskChart.machine));
     expect(events[0].definition).not.toMatch(/"\[(Object|Array)]"/);
     const messages = events
@@ -120,6 +123,7 @@ describe('muster inspect --stately', () => {
       expect(JSON.stringify(events)).not.toContain(secret);
     }
     expect([(await fetch(link)).status, (await fetch(`${origin}/events`)).status]).toEqual([200, 404]);
+    await page.close();
     expect(await command.end('SIGINT')).toBe(0);
   });
 });

@@ -5,13 +5,13 @@ import { API } from '../../src/protocol/api.ts';
 import { HOUR } from '../../src/protocol/limits.ts';
 import { CHANNEL, story } from '../support/story.ts';
 
-const BUNDLE = { owner: 'shelf.private', chunks: ['ab'.repeat(32)], size: 9, bytes: 9 };
+const BUNDLE = { owner: 'shelf.private', chunks: ['ab'.repeat(32)] };
 
 /** The real charts, views and routes. `memberships` are the viewer's, and are stored like any record. */
 function inspected(...roster: string[]) {
   const team = story(...roster);
   const store = (record) => team.views.apply([{ position: team.records.push(record), record }]);
-  function as(handle: string, channels: string[], { demo = undefined, ownsHub = false } = {}) {
+  function as(handle: string, channels: string[], { demo, ownsHub = false } = {}) {
     for (const channel of channels) store({ type: 'member', channel, handle, role: 'member' });
     const viewer = visibleTo({ handle, kind: 'person', owner: null, ownsHub }, team.views);
     const routes = inspectRoutes({ views: team.views, demo });
@@ -100,9 +100,11 @@ describe("an actor's steps", () => {
 
   it('list only some letters of a channel that wakes many tasks', async () => {
     const { team, steps } = inspected('build/laptop');
-    for (let count = 0; count < 20; count++) team.ask('@build fix it');
     team.agent('build/laptop').leave();
-    team.advance(3 * HOUR);
+    for (let count = 0; count < 20; count++) {
+      team.ask('@build fix it');
+      team.advance(HOUR);
+    }
     team.agent('build/laptop').hello();
     const woke = (await steps(CHANNEL)).steps.findLast(({ event }) => event === 'agent-status');
     expect([woke.sends.length, woke.unlistedSends]).toEqual([12, 8]);

@@ -20,6 +20,7 @@ const STATELY = 'https://stately.ai/inspect';
 const pageAround = (inspector: string) =>
   html`<!doctype html>
     <title>XState inspector · Muster</title>
+    <link rel="icon" href="data:," />
     <meta name="referrer" content="no-referrer" />
     <script>
       let events;

@@ -41,7 +41,7 @@ export function ChartView({ drawing, steps, names, present, chosen }: Props) {
 
   return (
     <>
-      <div className="moment" role="status" aria-label="State">
+      <section className="moment" aria-label="State" aria-live="polite">
         <p className="moment-state">
           <strong className="chip" data-tone={toneOf(state)}>
             {nameOfState(state)}
@@ -57,7 +57,7 @@ export function ChartView({ drawing, steps, names, present, chosen }: Props) {
           <span className="faint">{description}</span>
         </p>
         {frame && (
-          <p className="moment-move">
+          <p className="moment-move clip">
             <b>{nameOfEvent(drawing, frame.step.event)}</b> from {nameOfParty(frame.step.from, names)}:{' '}
             {from === undefined ? 'the state stays' : nameOfState(from)}
             {from !== undefined &&
@@ -69,7 +69,7 @@ export function ChartView({ drawing, steps, names, present, chosen }: Props) {
               ))}
           </p>
         )}
-      </div>
+      </section>
       <Chart
         drawing={drawing}
         state={state}

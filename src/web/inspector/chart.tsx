@@ -29,7 +29,7 @@ export function Chart({ drawing, state, trail, taken, picked, onPick }: Props) {
   );
   return (
     <div className="chart" data-tone={toneOf(state)}>
-      <svg ref={frame} role="group" aria-label="State chart">
+      <svg ref={frame} aria-label="State chart">
         <g transform={transform}>
           {drawing.states.map((drawn) => (
             <State
@@ -85,6 +85,7 @@ function State({ drawn, active, visited, picked, onPick }: StateProps) {
     <g
       className={compound ? 'state compound' : 'state'}
       transform={`translate(${x} ${y})`}
+      // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- SVG has no button
       role="button"
       tabIndex={0}
       aria-label={path}

@@ -48,7 +48,7 @@ export function DemoPanel({ channel, holder }: { channel: string | null; holder?
         </p>
       ))}
       {holderIsCut && (
-        <small role="status">
+        <small aria-live="polite">
           Its engine goes on, but the hub hears nothing. Wait for the lease to run out.
         </small>
       )}

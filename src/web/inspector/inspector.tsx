@@ -11,7 +11,7 @@ import { historyOf, inspectorPath, kindOf } from './address.ts';
 import { ChartView } from './chart-view.tsx';
 import { DemoPanel } from './demo-panel.tsx';
 import { toneOf } from './moves.ts';
-import { iconOf, nameOfParty } from './parties.ts';
+import { nameOfParty, PartyIcon } from './parties.ts';
 import { Sequence } from './sequence.tsx';
 import { StepList } from './step-list.tsx';
 import { useSteps } from './use-steps.ts';
@@ -54,7 +54,6 @@ function Inspector({ history, actor, connected, earlier }: Props) {
   const chosen = own.find((step) => step.position === position);
   const drawing = drawings[kindOf(actor.address)];
   const title = titleOf(actor);
-  const Icon = iconOf(actor.address);
 
   function choose(step: ActorStep | undefined): void {
     setPosition(step?.position ?? null);
@@ -92,12 +91,12 @@ function Inspector({ history, actor, connected, earlier }: Props) {
             <ArrowLeft /> {channel ? `#${channel}` : 'Back'}
           </Link>
           <span className="chip" title={actor.address}>
-            <Icon /> {kindOf(actor.address)}
+            <PartyIcon address={actor.address} /> {kindOf(actor.address)}
           </span>
           <h1 className="clip">
             <bdi>{title}</bdi>
           </h1>
-          <div className="switch" role="group" aria-label="View">
+          <div className="switch">
             {VIEWS.map((each) => (
               <button
                 key={each.view}

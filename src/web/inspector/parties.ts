@@ -1,4 +1,5 @@
 import { Bot, Clock, Hash, Laptop, ListChecks, Server, Split, User, Workflow } from 'lucide-react';
+import { createElement } from 'react';
 import { idOf, kindOf } from './address.ts';
 
 const ICONS = {
@@ -12,7 +13,8 @@ const ICONS = {
   clock: Clock,
 };
 
-export const iconOf = (address: string) => ICONS[kindOf(address) as keyof typeof ICONS] ?? Workflow;
+export const PartyIcon = ({ address }: { address: string }) =>
+  createElement(ICONS[kindOf(address) as keyof typeof ICONS] ?? Workflow);
 
 /** From left to right in a sequence. A kind that is not named here stands after the shares. */
 export function rankOf(address: string): number {

@@ -3,7 +3,7 @@ import type { CSSProperties } from 'react';
 import type { ActorStep } from '../../protocol/history.ts';
 import { kindOf } from './address.ts';
 import { nameOfState, toneOf } from './moves.ts';
-import { iconOf, nameOfParty, rankOf } from './parties.ts';
+import { nameOfParty, PartyIcon, rankOf } from './parties.ts';
 import { eventOf, type StepsProps, StepTime } from './step-list.tsx';
 import { useReveal } from './use-reveal.ts';
 
@@ -32,8 +32,7 @@ export function Sequence({ steps, names, chosen, onChoose, actors }: StepsProps 
           '--span': Math.abs(column(to) - column(from)),
         } as CSSProperties
       }
-      role="img"
-      aria-label={`${nameOf(from)} to ${nameOf(to)}: ${event}`}
+      title={`${nameOf(from)} to ${nameOf(to)}: ${event}`}
     >
       <span className="clip">
         {event} <span className="faint">{detail}</span>
@@ -44,14 +43,11 @@ export function Sequence({ steps, names, chosen, onChoose, actors }: StepsProps 
   return (
     <section className="sequence" aria-label="Sequence" style={{ '--lanes': lanes.length } as CSSProperties}>
       <header>
-        {lanes.map((lane) => {
-          const Icon = iconOf(lane);
-          return (
-            <span key={lane} className="lane" data-own={actors.includes(lane)} title={nameOf(lane)}>
-              <Icon /> <span className="clip">{nameOf(lane).replace('#', '')}</span>
-            </span>
-          );
-        })}
+        {lanes.map((lane) => (
+          <span key={lane} className="lane" data-own={actors.includes(lane)} title={nameOf(lane)}>
+            <PartyIcon address={lane} /> <span className="clip">{nameOf(lane).replace('#', '')}</span>
+          </span>
+        ))}
       </header>
       <ol>
         {steps.map((step) => (

@@ -1,7 +1,11 @@
 import type { Drawing, Transition } from './drawing.ts';
 
+const EFFECTS: Record<string, string> = { refuse: 'is refused', ignore: 'is ignored' };
+
 const effectOf = ({ target, actions }: Transition) =>
-  target === null ? actions.join(', ') : `→ ${target.replaceAll('.', ' › ')}`;
+  target === null
+    ? actions.map((action) => EFFECTS[action] ?? `${action}()`).join(', ')
+    : `→ ${target.replaceAll('.', ' › ')}`;
 
 /** A state's description, and what it and the states around it do with events that the chart has no arrow for. */
 export function StateNotes({ drawing, path }: { drawing: Drawing; path: string }) {

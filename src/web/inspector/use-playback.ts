@@ -22,8 +22,12 @@ export function usePlayback(steps: readonly ActorStep[]): Frame | undefined {
     .filter(({ left }) => left.length > 0)
     .flatMap((step) => statesOf(step).map((_, hop) => ({ step, hop })));
   const [shown, setShown] = useState(frames.at(-1));
+  // Steps from before the page opened are not played, also when they are loaded later.
+  const [start] = useState(steps.at(-1)?.position ?? 0);
   const shownUntil = useRef(0);
-  const next = frames.filter((frame) => isAfter(frame, shown)).slice(-MOST_BEHIND)[0];
+  const next = frames
+    .filter((frame) => frame.step.position > start && isAfter(frame, shown))
+    .slice(-MOST_BEHIND)[0];
   const { step, hop = 0 } = next ?? {};
 
   useEffect(() => {

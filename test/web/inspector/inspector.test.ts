@@ -46,7 +46,7 @@ it("opens a card's chart, follows it live and steps back through it, all from th
 
   await press(page, 'Sequence');
   for (const name of ['#general to task: open', 'one/laptop to task: claim', `@${team.handle} to task: stop`])
-    await page.getByRole('img', { name }).waitFor();
+    await page.getByTitle(name).waitFor();
   expect(loaded.filter((url) => /assets\/inspector-.*\.js/.test(url))).toHaveLength(1);
   expect(loaded.filter((url) => !url.startsWith(team.url))).toEqual([]);
 });
@@ -64,9 +64,10 @@ it("opens a share's chart from its own card", async () => {
   await lights(page, 'held.leading.waitingForShares');
   await visits.team.api.call('stop', { task });
   await press(page, 'Sequence');
-  await page.getByRole('img', { name: 'task to share 1: stop' }).click();
+  await page.getByTitle('task to share 1: stop').click();
   await press(page, 'Chart');
   await expectText(momentOf(page), /ended › stopped[^]*stop from task/);
+  expect(page.url()).toContain(`/inspect/share.${task}-s1`);
 });
 
 it('opens agents and channels from the sidebar, and pages back', async () => {
@@ -84,6 +85,7 @@ it('opens agents and channels from the sidebar, and pages back', async () => {
   await api.call('setChannel', { channel: 'general', enabled: true });
   await lights(page, 'on');
 
+  expect(await page.getByRole('button', { name: /^create/ }).count()).toBe(0);
   await press(page, 'Show earlier steps');
   await page.getByRole('button', { name: /^create/ }).click();
   await expectText(momentOf(page), /create from .*new/);
@@ -105,5 +107,7 @@ it('goes on after the hub was away', async () => {
 it('says why it cannot open a chart', async () => {
   const page = await visits.open();
   await page.goto(`${visits.team.url}/inspect/task.t0123456789abcd`);
-  await expectText(page.getByRole('alert'), 'There is no task t0123456789abcd in your channels');
+  expect(await page.getByRole('alert').innerText()).toMatch(
+    'There is no task t0123456789abcd in your channels',
+  );
 });

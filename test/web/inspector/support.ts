@@ -4,4 +4,4 @@ import type { Page } from 'playwright-core';
 export const lights = (page: Page, path: string) =>
   page.locator(`.state[aria-label="${path}"][aria-current="true"]`).waitFor();
 
-export const momentOf = (page: Page) => page.getByRole('status', { name: 'State' });
+export const momentOf = (page: Page) => page.getByRole('region', { name: 'State', exact: true });
