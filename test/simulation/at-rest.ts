@@ -15,7 +15,7 @@ const onEachComputer = (check) => (sim: Simulation) => {
   return found && `${computer.identity} has ${found}`;
 };
 
-export const AT_REST: Record<string, (sim: Simulation) => unknown> = {
+export const AT_REST: Record<string, (sim: Simulation) => string | number | false | undefined> = {
   'people have their answers': (sim) => sim.errands > 0 && `${sim.errands} are open`,
   'every task is done': unless('task', 'ended.done', 'refused'),
   'every share has ended': unless('share', 'ended'),

@@ -22,7 +22,11 @@ function jobFiles({ clock, chance }: Simulation, disk: Map<string, string>) {
       else disk.set(state.part, text);
       await clock.sleep(chance.between(0, 3));
     }
-    return { state, engineDir: state.part, save, remove: () => (removed = true) && save() };
+    function remove() {
+      removed = true;
+      return save();
+    }
+    return { state, engineDir: state.part, save, remove };
   }
   return { jobFile, readJobFiles: (dir) => [...disk.values()].map((text) => jobFile(dir, JSON.parse(text))) };
 }
