@@ -6,6 +6,9 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { builtFile } from '../system/installation.ts';
 
+/** Node cuts a longer one short without a word. */
+const LONGEST_SOCKET_PATH = 107;
+
 /** `part` is a job's name, or for a share that name with a suffix after a dot. */
 export type Testimony = { part: string; session: string } & (
   | { type: 'prompt'; heard: string[] }
@@ -80,7 +83,10 @@ export function createWitness() {
       });
       servers.push(server);
       mkdirSync(dir, { recursive: true });
-      await once(server.listen(path.join(dir, 'socket')), 'listening');
+      const address = path.join(dir, 'socket');
+      if (Buffer.byteLength(address) > LONGEST_SOCKET_PATH)
+        throw new Error(`${address} is too long for a socket. Name a shorter folder in TMPDIR.`);
+      await once(server.listen(address), 'listening');
       const engine = path.join(dir, 'engine.mjs');
       copyFileSync(builtFile('chaos-engine.js'), engine);
       return engine;
