@@ -142,7 +142,9 @@ it('keeps markup as text and loads no outside image, even with the content polic
   await expectText(card.locator('.markdown'), markup);
   await expectText(rowsOf(page, 'Done').last().locator('.row-author'), name);
   await expectText(page.getByRole('region', { name: 'Agents' }), name);
-  expect(await card.getByRole('link', { name: 'chart' }).getAttribute('href')).toBe(`${url}/image`);
+  expect(await card.getByRole('link', { name: 'chart', exact: true }).getAttribute('href')).toBe(
+    `${url}/image`,
+  );
   expect(await page.getByRole('main').locator('img, script, i').count()).toBe(0);
 
   // The control: as markup, the same text does reach the other server.

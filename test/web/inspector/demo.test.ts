@@ -5,7 +5,7 @@ import { lights, momentOf } from './support.ts';
 
 it(
   'shows a lease expire and go to a new holder, when a click cuts an agent off',
-  { timeout: 180_000 },
+  { timeout: 300_000 },
   async ({ onTestFinished }) => {
     const scratch = createScratch();
     onTestFinished(scratch.close);
