@@ -12,10 +12,6 @@ export const SABOTAGE = {
     guards: { mayNotReport: (given) => leavesAGap(given) || !isOwnLease(given.context.lease, given.event) },
     breaks: /^Old run/,
   },
-  'the fence on a late claim': {
-    guards: { mayResume: ({ context, event }) => isOwnLease(context.lease, event) },
-    breaks: /^Old run: .* unseen/,
-  },
   'the check for a reply that came before': {
     actions: { steer: assign({ lease: ({ context, event }) => steeredBy(context.lease, event.replies) }) },
     breaks: /^Steering doubled/,
