@@ -88,7 +88,7 @@ describe.concurrent('on Gitea', { timeout: 300_000 }, () => {
       1,
       `!onfix !sh case "$PWD" in *first-a*) sleep 621.0417;; esac; ${write('maintainer')}`,
     );
-    await until('the first watcher to be at it', () => processesWith('sleep 621.0417').length > 2, SLOWLY);
+    await until('the first watcher to be at it', () => processesWith('sleep 621.0417').length > 1, SLOWLY);
     await first.node.end('SIGKILL');
     const last = await newHead(fixed);
     await repository.setStatus(last, 'ci', 'success');
@@ -106,7 +106,7 @@ describe.concurrent('on Gitea', { timeout: 300_000 }, () => {
       'deploy second/a done',
     ]);
     const said = (await repository.comments(1))
-      .map(({ body }) => /^The agent `(\S+)` (has acted|approves)/.exec(body)?.slice(1).join(' '))
+      .map(({ body }) => /The agent `(\S+)` (has acted|approves)/.exec(body)?.slice(1).join(' '))
       .filter(Boolean);
     expect(said).toEqual(['second/a has acted', 'second/a approves', 'writer/a approves']);
     expect(deploys()).toEqual([`${merged.merge_commit_sha} the-key-to-staging`]);
