@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { createClient } from '../../src/client/client.ts';
 import type { Task } from '../../src/protocol/resources.ts';
+import { builtFile } from '../../src/system/installation.ts';
 import { createScratch, type Installation, type Running, until } from './processes.ts';
 
 export { processesWith, until } from './processes.ts';
 
-const PUPPET = fileURLToPath(new URL('puppet-agent.js', import.meta.url));
+const PUPPET = builtFile('../test/support/puppet-agent.js');
 
 export const signInOf = ({ home }: Installation) =>
   JSON.parse(readFileSync(path.join(home, 'sign-in.json'), 'utf8'));
@@ -37,7 +37,7 @@ export async function startTeam(
       port,
       ...(options.node === false ? ['--no-node'] : []),
     );
-    return { hub, link: (await hub.says(/Muster is ready: (\S+)\n/))[1] };
+    return { hub, link: String((await hub.says(/Muster is ready: (\S+)\n/))[1]) };
   }
 
   const first = await up('0');
