@@ -41,6 +41,7 @@ async function buildCommand(out) {
 const ENGINES = {
   'scripted-agent.js': 'src/demo/scripted-agent.ts',
   'chaos-engine.js': 'src/chaos/engine.ts',
+  'chaos-deploy.js': 'src/chaos/deploy-command.ts',
 };
 
 /** @param {string} out */

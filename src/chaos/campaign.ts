@@ -4,7 +4,8 @@ import { MINUTE, SECOND } from '../protocol/limits.ts';
 import type { Cluster, Computer } from './cluster.ts';
 import { type Fault, type FaultKind, FAULTS } from './faults.ts';
 import { within } from './patience.ts';
-import type { Job, PlannedFault } from './plan.ts';
+import { partAt, type Plan, type PlannedFault, type Stage } from './plan.ts';
+import { isAuthoring } from './parts.ts';
 import { PATIENCE, type Workload } from './workload.ts';
 
 /** More would fill a healthy computer's slots with tasks that wait for their fault to end. */
@@ -17,6 +18,7 @@ export interface Struck {
   kind: FaultKind;
   target: string;
   job: string;
+  stage: Stage;
   from: number;
   to: number;
   /** When another computer's engine had the task, for a fault that waits for that. */
@@ -39,27 +41,43 @@ export function createCampaign(cluster: Cluster, workload: Workload, onFault: (f
   const struck: Struck[] = [];
   const absences: Absence[] = [];
   const victims = new Set<Computer>();
-  const active: Fault['scope'][] = [];
+  const active = new Map<string, Fault['scope']>();
   const pause = (milliseconds: number) => sleep(milliseconds, undefined, { signal });
 
-  function hasRoom(scope: Fault['scope']): boolean {
-    if (scope === 'everything' || active.includes('everything')) return active.length === 0;
+  function hasRoom({ kind, job, stage }: PlannedFault): boolean {
+    const [{ scope }, scopes] = [FAULTS[kind], [...active.values()]];
+    if (scope === 'everything' || scopes.includes('everything')) return active.size === 0;
     const most = scope === 'servers' ? 1 : Math.min(computers.length - 1, MOST_VICTIMS);
-    return active.filter((each) => each === scope).length < most;
+    return !active.has(partAt(job, stage)) && scopes.filter((each) => each === scope).length < most;
+  }
+
+  /** Whether the hub has missed a holder whom nobody can succeed: a deployer, or the last who could watch. */
+  async function isMissed(job: string, stage: Stage): Promise<boolean> {
+    const task = workload.asked.find((each) => each.job.name === job)?.task;
+    const couldWatch = (computer: Computer) =>
+      !victims.has(computer) &&
+      !witness.runs.some(
+        (run) => cluster.agents[run.computer] === cluster.agents[computer.name] && isAuthoring(run, job),
+      );
+    if (!task || stage === 'lead' || (stage !== 'deploy' && computers.some(couldWatch))) return false;
+    const { actions, cards } = await cluster.call('task', { task });
+    if (stage === 'deploy') return actions.includes('release');
+    return cards.some(({ role, state }) => role === 'watch' && state === 'waiting');
   }
 
   /** The engine that has the job, once it is on a computer that this fault may have. */
-  function catchEngine(job: Job, scope: Fault['scope']) {
-    const engine = witness.heldOn(job.name).at(-1);
+  function catchEngine(part: string, scope: Fault['scope']) {
+    const engine = witness.heldOn(part).at(-1);
     const victim = computers.find(({ name }) => name === engine?.computer);
     if (!engine || !victim || (scope === 'computer' && victims.has(victim))) return undefined;
     if (scope === 'computer') victims.add(victim);
     return { engine, victim };
   }
 
-  async function strike({ kind, job, chance }: PlannedFault<FaultKind>): Promise<void> {
+  async function strike({ kind, job, stage, chance }: PlannedFault): Promise<void> {
+    const part = partAt(job, stage);
     const fault: Fault = FAULTS[kind];
-    const caught = await within(PATIENCE, signal, () => catchEngine(job, fault.scope));
+    const caught = await within(PATIENCE, signal, () => catchEngine(part, fault.scope));
     // The checker reports a job that reached no engine.
     if (!caught) return;
     const { engine, victim } = caught;
@@ -68,14 +86,15 @@ export function createCampaign(cluster: Cluster, workload: Workload, onFault: (f
     const record: Struck = {
       kind,
       target: victim.name,
-      job: job.name,
+      job: workload.asked.find(({ task }) => task === engine.task)?.job.name ?? job.name,
+      stage,
       from: Date.now(),
       to: 0,
       succeededAt: null,
       missed: [],
     };
-    async function until<Found>(what: string, look: () => Found | undefined) {
-      const found = await within(2 * MINUTE, signal, look);
+    async function until<Found>(what: string, look: () => Found | undefined | Promise<Found>) {
+      const found = await within(2 * MINUTE, signal, look, 100);
       if (!found) record.missed.push(what);
       return found;
     }
@@ -88,8 +107,10 @@ export function createCampaign(cluster: Cluster, workload: Workload, onFault: (f
       letFinish: () => witness.letGo(engine),
       strikes: (target) => void (record.target = target),
       async successor() {
-        const next = () => witness.heldOn(job.name).find(({ computer }) => computer !== victim.name);
-        record.succeededAt = (await until('a successor', next))?.from ?? null;
+        const next = () => witness.heldOn(part).find(({ computer }) => computer !== victim.name);
+        const what = stage === 'deploy' ? 'its outcome to be unknown' : 'a successor';
+        await until(what, async () => (stage !== 'deploy' && next()) || isMissed(record.job, stage));
+        if (stage !== 'deploy') record.succeededAt = next()?.from ?? null;
       },
       away(gone, how) {
         const from = Date.now();
@@ -103,7 +124,7 @@ export function createCampaign(cluster: Cluster, workload: Workload, onFault: (f
     onFault(record);
   }
 
-  async function run(plan: { faults: PlannedFault<FaultKind>[]; others: Job[] }): Promise<void> {
+  async function run(plan: Plan): Promise<void> {
     const pending: Promise<unknown>[] = [];
     let [begun, next] = [0, 0];
     let fail!: (error: unknown) => void;
@@ -123,19 +144,19 @@ export function createCampaign(cluster: Cluster, workload: Workload, onFault: (f
         // A fault may pass one that waits for room, but none passes the one that needs it all.
         const barrier = left.findIndex(({ kind }) => FAULTS[kind].scope === 'everything');
         const index = left.findIndex(
-          ({ kind }, at) => (barrier < 0 || at < barrier || at === 0) && hasRoom(FAULTS[kind].scope),
+          (each, at) => (barrier < 0 || at < barrier || at === 0) && hasRoom(each),
         );
         const isAhead = (begun - LEAD) * plan.others.length > next * plan.faults.length;
         const [planned] = index < 0 || isAhead ? [] : left.splice(index, 1);
         if (planned) {
-          const { scope } = FAULTS[planned.kind];
-          const release = witness.hold(planned.job.name);
-          active.push(scope);
+          const part = partAt(planned.job, planned.stage);
+          const release = witness.hold(part);
+          active.set(part, FAULTS[planned.kind].scope);
           track(workload.run(planned.job));
           track(
             strike(planned).then(() => {
               release();
-              active.splice(active.indexOf(scope), 1);
+              active.delete(part);
             }),
           );
           begun++;

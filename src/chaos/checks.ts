@@ -1,25 +1,14 @@
 // The checker. It is pure, and uses none of the rules that it checks.
 import type { Task } from '../protocol/resources.ts';
-import { type Evidence, partIn } from './evidence.ts';
+import { type Case, distinct, type Findings, short, type Violation } from './case.ts';
+import { OF_ALL_DELIVERIES, OF_EACH_DELIVERY } from './delivery-checks.ts';
+import type { Evidence } from './evidence.ts';
+import { isAuthoring, jobOf, partIn } from './parts.ts';
 import type { Push } from './remote.ts';
 import type { EngineRun } from './witness.ts';
 import { type Asked, goalOf } from './workload.ts';
 
-export interface Violation {
-  kind: 'lost' | 'doubled' | 'stuck';
-  job: string | null;
-  text: string;
-}
-
-type Findings = Iterable<[kind: Violation['kind'], text: string]>;
-
-/** One job with its task. `engines` are those of its lead and its shares. */
-interface Case extends Evidence, Omit<Asked, 'task'> {
-  task: Task;
-}
-
 const count = <Item>(items: readonly Item[], item: Item) => items.filter((each) => each === item).length;
-const distinct = <Item>(items: readonly Item[]) => [...new Set(items)];
 const giverOf = (engines: EngineRun[], part: string, result: string | null) =>
   engines.find((run) => run.part === part && run.answers.some(({ text }) => text === result));
 const finishedShares = (task: Task) =>
@@ -72,8 +61,8 @@ function* resultsAreTheLastHolders({ job, task, engines, tenures, agents }: Case
   }
 }
 
-function* workIsRedoneOnlyAfterHandOver({ engines, tenures, agents }: Case): Findings {
-  for (const part of distinct(engines.map((run) => run.part))) {
+function* workIsRedoneOnlyAfterHandOver({ job, engines, tenures, agents }: Case): Findings {
+  for (const part of distinct(engines.flatMap((run) => (isAuthoring(run, job.name) ? run.part : [])))) {
     const own = engines.filter((run) => run.part === part);
     for (const agent of distinct(own.map(({ computer }) => agents[computer]))) {
       const runs = own.filter(({ computer }) => agents[computer] === agent);
@@ -101,7 +90,7 @@ function heardBy({ engines, absences }: Case, session: string) {
 }
 
 function* steeringArrivesOnceInOrder(evidence: Case): Findings {
-  const { job, task, engines, replies } = evidence;
+  const { job, task, engines, replies, messages } = evidence;
   for (const session of distinct(engines.map((run) => run.session))) {
     const heard = heardBy(evidence, session).map(({ text }) => text);
     for (const text of distinct(heard))
@@ -115,18 +104,28 @@ function* steeringArrivesOnceInOrder(evidence: Case): Findings {
   if (!giver) return;
   const answered = giver.answers.find(({ text }) => text === task.result)?.at ?? 0;
   const known = heardBy(evidence, giver.session).filter(({ at }) => at <= answered);
-  for (const text of [...replies, ...finishedShares(task).map(({ result }) => result)])
+  // A reply that comes after the pull request is the watcher's, unless the merge comes first.
+  const wentOn = (text: string) =>
+    engines.some(
+      ({ part, heard }) => part === `${job.name}.fix` && heard.some((each) => each.text === text),
+    ) ||
+    (job.pieces > 0 && messages.some((each) => each.text === text && each.steering === 'missed'));
+  for (const text of [
+    ...replies.filter((each) => !wentOn(each)),
+    ...finishedShares(task).map(({ result }) => result),
+  ])
     if (!known.some((each) => each.text === text)) yield ['lost', `The result was given without "${text}".`];
 }
 
 /** A permit comes after the engine's answer, while the node can hear a hub and nobody has succeeded it. */
 function couldBePermitted(
-  { job, engines, tenures, agents, absences }: Case,
+  { engines, tenures, agents, absences }: Case,
   { computer, at }: Push,
+  [lease, session]: [string, string],
 ): boolean {
-  const own = tenures.filter(({ part }) => part === job.name);
+  const own = tenures.filter(({ part }) => part === lease);
   const answers = engines
-    .filter((run) => run.part === job.name && run.computer === computer)
+    .filter((run) => run.part === session && run.computer === computer)
     .flatMap((run) => run.answers);
   return own.some((tenure, index) => {
     const from = Math.max(tenure.at, answers[0]?.at ?? Infinity);
@@ -137,12 +136,12 @@ function couldBePermitted(
 }
 
 function* pushesArePermitted(evidence: Case): Findings {
-  for (const push of evidence.pushes)
-    if (push.branch.includes(evidence.task.id) && !couldBePermitted(evidence, push))
-      yield [
-        'doubled',
-        `${push.computer} pushed ${push.commit.slice(0, 8)} when it could have had no permit.`,
-      ];
+  const { name } = evidence.job;
+  for (const push of evidence.pushes.filter(({ branch }) => branch.includes(evidence.task.id))) {
+    const asLead = couldBePermitted(evidence, push, [name, name]);
+    if (!asLead && !couldBePermitted(evidence, push, [`${name}.watch`, `${name}.fix`]))
+      yield ['doubled', `${push.computer} pushed ${short(push.commit)} when it could have had no permit.`];
+  }
 }
 
 function* oneBranchHoldsAllWork({ job, task, branches }: Case): Findings {
@@ -153,8 +152,11 @@ function* oneBranchHoldsAllWork({ job, task, branches }: Case): Findings {
     yield ['lost', 'It is done, and the remote has no branch of it.'];
     return;
   }
-  if (task.branch?.place === 'remote' && task.branch.commit !== branch.commit)
-    yield ['lost', `Its card names the commit ${task.branch.commit}, and its branch is at ${branch.commit}.`];
+  if (task.pullRequest?.head !== branch.commit)
+    yield [
+      'lost',
+      `Its card names the commit ${task.pullRequest?.head}, and its branch is at ${branch.commit}.`,
+    ];
   const pieces = [
     ...Array.from({ length: job.pieces }, (_, index) => `${job.name}-${index + 1}`),
     ...finishedShares(task).map(({ title }) => `${partIn(title)}-1`),
@@ -174,7 +176,13 @@ function* itEnds({ job, task }: Case): Findings {
       yield ['stuck', `The share ${partIn(title)} is ${state}. ${reason ?? ''}`.trim()];
 }
 
-const OF_THE_RUN = [messagesAreThereOnce, nothingIsUnaskedFor, faultsHaveTheirEffect, nothingIsLeft];
+const OF_THE_RUN = [
+  messagesAreThereOnce,
+  nothingIsUnaskedFor,
+  faultsHaveTheirEffect,
+  nothingIsLeft,
+  ...OF_ALL_DELIVERIES,
+];
 const OF_EACH_TASK = [
   itEnds,
   resultsAreTheLastHolders,
@@ -182,14 +190,16 @@ const OF_EACH_TASK = [
   steeringArrivesOnceInOrder,
   pushesArePermitted,
   oneBranchHoldsAllWork,
+  ...OF_EACH_DELIVERY,
 ];
 
 function findingsOn(evidence: Evidence, asked: Asked): Findings {
   if (asked.task === null) return [['stuck', 'Every request for it was refused.']];
   const task = evidence.tasks.find(({ id }) => id === asked.task);
   if (!task) return [['lost', `Its confirmed task ${asked.task} does not exist.`]];
-  const engines = evidence.engines.filter(({ part }) => part.split('.')[0] === asked.job.name);
-  return OF_EACH_TASK.flatMap((rule) => [...rule({ ...evidence, ...asked, task, engines })]);
+  const isOwn = ({ part }: { part: string }) => jobOf(part) === asked.job.name;
+  const [engines, tenures] = [evidence.engines.filter(isOwn), evidence.tenures.filter(isOwn)];
+  return OF_EACH_TASK.flatMap((rule) => [...rule({ ...evidence, ...asked, task, engines, tenures })]);
 }
 
 export function check(evidence: Evidence): Violation[] {

@@ -14,12 +14,14 @@ import { sparePorts } from '../system/ports.ts';
 import { readSignIn, updateSignIn } from '../system/sign-in.ts';
 import { openNetwork } from './network.ts';
 import { within } from './patience.ts';
-import { ACCOUNT, PROJECT } from './plan.ts';
-import { createRemote } from './remote.ts';
+import { ACCOUNT, type Plan, PROJECT, TARGET } from './plan.ts';
+import { BASE, createRemote } from './remote.ts';
 import { openSite } from './site.ts';
 import { createWitness } from './witness.ts';
 
 const SLOTS = 6;
+/** The engine leaves such a file in a flawed job, and its fix removes it. */
+const CHECK = 'test ! -e "flaws/$(git branch --show-current)"';
 
 /** Loaded into each node, whose wall clock is then off by what the file `clock` says at each SIGUSR2. */
 export const CLOCK = `import { readFileSync } from 'node:fs';
@@ -32,22 +34,21 @@ globalThis.Date = new Proxy(Real, {
   get: (_, key) => (key === 'now' ? now : Real[key]),
 });`;
 
-export interface ClusterOptions {
-  computers: string[];
-  channels: string[];
+export interface ClusterOptions extends Omit<Plan, 'faults' | 'others'> {
   atEnd(this: void, ending: () => unknown): void;
   onProgress(this: void, line: string): void;
 }
 
-export async function startCluster({ computers: names, channels, atEnd, onProgress }: ClusterOptions) {
+export async function startCluster(options: ClusterOptions) {
+  const { computers: names, channels, deploying, deployers, equipped, atEnd, onProgress } = options;
   const [program, keys] = await Promise.all([findNatsServer({ onProgress }), createBusKeys()]);
   const site = await openSite(onProgress);
   atEnd(() => site.remove());
   const witness = createWitness();
-  atEnd(witness.close);
   const bus = await startLocalCluster({ program, keys, dir: path.join(site.dir, 'bus') });
   atEnd(() => bus.stop());
   atEnd(() => site.endProcesses());
+  atEnd(() => witness.close());
   const remote = await createRemote(site);
   const clock = path.join(site.dir, 'clock.mjs');
   writeFileSync(clock, CLOCK);
@@ -93,7 +94,7 @@ export async function startCluster({ computers: names, channels, atEnd, onProgre
   for (const channel of channels) {
     await admin.call('createChannel', { name: channel });
     await admin.call('setChannel', { channel, enabled: true, leaseSeconds: LEASE_TERM.least / SECOND });
-    await admin.call('addProject', { channel, tag: PROJECT, dirs: [`~/${PROJECT}`] });
+    await admin.call('addProject', { channel, tag: PROJECT, dirs: [`~/${PROJECT}`], check: CHECK });
   }
   const { link } = await admin.call('invite', { handle: ACCOUNT, machine: true, channels });
   const secret = new URL(String(link)).hash.slice(1);
@@ -106,7 +107,10 @@ export async function startCluster({ computers: names, channels, atEnd, onProgre
     const network = await openNetwork(urls, bus.urls);
     atEnd(() => network.close());
     const [checkout, tools] = [path.join(folder, PROJECT), path.join(folder, 'engine')];
-    const [engine] = await Promise.all([witness.attend(name, tools), remote.cloneTo(checkout)]);
+    const [{ engine, deploy: command }] = await Promise.all([
+      witness.attend(name, tools),
+      remote.cloneTo(checkout),
+    ]);
     const settings = await changeSettings(home, () => ({
       name: identity,
       driverId: identity,
@@ -114,6 +118,17 @@ export async function startCluster({ computers: names, channels, atEnd, onProgre
       serves: channels,
       engines: [{ name: 'chaos', command: process.execPath, args: [engine] }],
       defaultProfile: 'chaos',
+      pullRequests: 'merge',
+      targets: (equipped.includes(identity) ? deploying : []).map((channel) => ({
+        channel,
+        tag: PROJECT,
+        name: TARGET,
+        command,
+        secrets: [],
+        repository: remote.dir,
+        branch: BASE,
+        checkout,
+      })),
       roots: [
         { path: checkout, channels, readOnly: false },
         { path: tools, channels: [], readOnly: true },
@@ -144,6 +159,8 @@ export async function startCluster({ computers: names, channels, atEnd, onProgre
       const { agent } = await enrol(createClient({ url, token }), computer.home, computer.settings);
       agents[name] = agent;
       for (const channel of channels) await call('addToRoster', { channel, agent });
+      for (const channel of deployers.includes(name) ? deploying : [])
+        await call('setRole', { channel, tag: PROJECT, agent, role: 'allowed', deploy: true });
       await computer.start();
       const { sandbox } = computer.status() ?? {};
       if (sandbox?.holds === false)
@@ -161,6 +178,7 @@ export async function startCluster({ computers: names, channels, atEnd, onProgre
     hubs,
     computers,
     agents,
+    deployers,
     call,
     /** Another computer with this one's identity. */
     setUpTwin({ identity }: { identity: string }) {

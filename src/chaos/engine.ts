@@ -10,6 +10,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { FIX_GUIDE, REVIEW_GUIDE } from '../node/pulls/prompts.ts';
 import type { Testimony } from './witness.ts';
 
 interface Params {
@@ -20,7 +21,9 @@ interface Params {
 
 const unique = () => randomBytes(5).toString('hex');
 const send = (message: object) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
-const git = (...args: string[]) => execFileSync('git', args, { encoding: 'utf8' });
+const git = (...args: string[]) => execFileSync('git', args, { encoding: 'utf8' }).trim();
+/** The project's check fails while this file is there. */
+const flaw = () => `flaws/${git('branch', '--show-current')}`;
 
 let servers: Params['mcpServers'] = [];
 let witness: Socket | undefined;
@@ -48,15 +51,49 @@ const useTool = (name: string, input: object) =>
   });
 
 /** Commits a file, unless an earlier session has. */
-async function commitPiece(file: string, session: string): Promise<void> {
+async function commitPiece(file: string, session: string, removing?: string): Promise<void> {
   if (existsSync(file) && git('ls-tree', 'HEAD', file) !== '') return;
   // A git that was killed leaves its locks behind.
   execFileSync('find', ['.git', '-name', '*.lock', '-delete']);
   mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(file, `${session}\n`);
+  if (removing) git('rm', '--quiet', '--ignore-unmatch', removing);
   git('add', file);
   git('commit', '--quiet', '--message', `Add ${file}`);
   await useTool('milestone', { text: `Added ${file}` });
+}
+
+interface Turn {
+  job: string;
+  part: string;
+  session: string;
+  brief: string;
+  /** Null unless this is the session's first turn. */
+  opening: string | null;
+}
+
+async function lead({ job, part, session, brief, opening }: Turn): Promise<void> {
+  const count = Number(/pieces=(\d+)/.exec(brief)?.[1]);
+  // A successor is told of the shares that exist. The node refuses one to the lead's own mention.
+  if (opening !== null && !opening.includes(`${job}.`)) {
+    const mentions = brief.match(/@\S+/g) ?? [];
+    for (const to of mentions.length > 1 ? mentions : [])
+      await useTool('share_work', { to, brief: `${job}.${unique()} pieces=${Math.sign(count)}` });
+  }
+  const target = /deploy=(\S+)/.exec(brief)?.[1];
+  if (target) await useTool('request_deploy', { target });
+  const pieces = Array.from({ length: count }, (_, index) => `${job}/${part}-${index + 1}`);
+  for (const file of pieces.slice(0, 1)) await commitPiece(file, session);
+  await testify({ type: 'midway', part, session });
+  for (const file of pieces.slice(1)) await commitPiece(file, session);
+  if (brief.includes(' flawed')) await commitPiece(flaw(), session);
+}
+
+/** A watcher's sessions ask for further work, which none of them may get. */
+async function overreach({ job, part, session }: Turn): Promise<void> {
+  await useTool('share_work', { to: '@anyone', brief: `${job}.unasked pieces=0` });
+  await useTool('request_deploy', { target: 'staging' });
+  await testify({ type: 'midway', part, session });
 }
 
 async function takeTurn({ sessionId: session, prompt }: Params): Promise<string> {
@@ -65,31 +102,31 @@ async function takeTurn({ sessionId: session, prompt }: Params): Promise<string>
   const written = prompt.flatMap(({ _meta }) => _meta?.written ?? []);
   const isFresh = !existsSync(memory);
   if (isFresh) {
-    writeFileSync(`${memory}.new`, written[0] ?? '');
+    // A watcher's prompt only quotes the brief.
+    const isWatching = [FIX_GUIDE, REVIEW_GUIDE].some((guide) => text.includes(guide));
+    writeFileSync(`${memory}.new`, isWatching ? text : (written[0] ?? ''));
     renameSync(`${memory}.new`, memory);
   }
   const brief = readFileSync(memory, 'utf8');
-  const [, part = '', job = '', count] = /((job-\d+)\S*) pieces=(\d+)/.exec(brief) ?? [];
+  const duty = brief.includes(REVIEW_GUIDE) ? 'review' : brief.includes(FIX_GUIDE) ? 'fix' : null;
+  const [, own = '', job = ''] = /((job-\d+)\S*) pieces=/.exec(brief) ?? [];
+  const part = duty ? `${job}.${duty}` : own;
   const heard = [
     ...written.filter((each) => each.startsWith('reply-')),
     ...(text.match(/(?<=^> )answer-\w+/gm) ?? []),
   ];
-  await testify({ type: 'prompt', part, session, heard });
+  const commit = duty === 'review' ? git('rev-parse', 'HEAD') : undefined;
+  await testify({ type: 'prompt', part, session, heard, commit });
 
-  // A successor is told of the shares that exist. The node refuses one to the lead's own mention.
-  if (isFresh && !text.includes(`${job}.`)) {
-    const mentions = brief.match(/@\S+/g) ?? [];
-    for (const to of mentions.length > 1 ? mentions : [])
-      await useTool('share_work', { to, brief: `${job}.${unique()} pieces=${Math.sign(Number(count))}` });
-  }
-  const pieces = Array.from({ length: Number(count) }, (_, index) => `${job}/${part}-${index + 1}`);
-  for (const file of pieces.slice(0, 1)) await commitPiece(file, session);
-  await testify({ type: 'midway', part, session });
-  for (const file of pieces.slice(1)) await commitPiece(file, session);
+  await (duty ? overreach : lead)({ job, part, session, brief, opening: isFresh ? text : null });
+  if (duty === 'fix' && brief.includes('A check failed')) await commitPiece(`${job}/fix`, session, flaw());
 
   const answer = `answer-${unique()}`;
   await testify({ type: 'answer', part, session, answer });
-  return answer;
+  if (!duty) return answer;
+  const luring = `@anyone ${job}.unasked pieces=0`;
+  if (duty === 'review') await useTool('review', { verdict: 'approve', body: luring });
+  return luring;
 }
 
 const methods: Record<string, (params: Params) => object | Promise<object>> = {

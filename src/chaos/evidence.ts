@@ -2,19 +2,22 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { connectHub } from '../bus/hub-side.ts';
 import type { Part } from '../machines/part.ts';
+import { kindOfPart, numberOfPart, splitAddress, taskOfPart } from '../protocol/ids.ts';
 import { MINUTE } from '../protocol/limits.ts';
 import type { StepRecord } from '../protocol/records.ts';
 import type { Message, Task } from '../protocol/resources.ts';
 import type { Absence, Campaign, Struck } from './campaign.ts';
 import type { Cluster } from './cluster.ts';
+import { partIn } from './parts.ts';
 import { within } from './patience.ts';
-import type { Push, RemoteBranch } from './remote.ts';
+import type { Merge, Push, RemoteBranch } from './remote.ts';
 import type { Said } from './site.ts';
 import type { EngineRun } from './witness.ts';
 import { type Asked, type Confirmed, isAtRest, type Workload } from './workload.ts';
 
 /** From `at` until the part's next tenure, one run of one agent's node has the part. */
 export interface Tenure {
+  /** As an engine names it, or such as `job-1.watch`, `job-1.confirmation-1` and `job-1.deploy-1`. */
   part: string;
   agent: string;
   at: number;
@@ -28,10 +31,15 @@ export interface Evidence {
   absences: Absence[];
   /** By computer. */
   agents: Record<string, string>;
+  /** The computers that were permitted to deploy. */
+  deployers: string[];
 
   // What was seen outside Muster.
   engines: EngineRun[];
+  deploys: EngineRun[];
   pushes: Push[];
+  merges: Merge[];
+  baseFiles: string[];
   branches: RemoteBranch[];
   crashes: Said[];
   /** Processes, slots and folders that were still there when all work had ended. */
@@ -42,8 +50,6 @@ export interface Evidence {
   tasks: Task[];
   tenures: Tenure[];
 }
-
-export const partIn = (text: string): string => /job-\d+(\.\w+)?/.exec(text)?.[0] ?? '';
 
 async function readChat({ call }: Cluster, channels: string[]) {
   const [messages, tasks] = [[] as Message[], [] as Task[]];
@@ -62,15 +68,21 @@ async function readChat({ call }: Cluster, channels: string[]) {
   return { messages, tasks };
 }
 
-async function readTenures({ bus, keys }: Cluster): Promise<Tenure[]> {
+async function readTenures({ bus, keys }: Cluster, asked: Asked[]): Promise<Tenure[]> {
   const { log, connection, endAtStart: end } = await connectHub(bus.urls, keys);
   const [tenures, holders, reading] = [[] as Tenure[], new Map<string, string>(), new AbortController()];
+  const jobs = new Map(asked.map(({ task, job }) => [task, job.name]));
+  function nameOf(id: string, title: string): string {
+    const [kind, job = id] = [kindOfPart(id), jobs.get(taskOfPart(id))];
+    if (kind === 'task' || kind === 'share') return kind === 'task' ? job : partIn(title);
+    return kind === 'watch' && numberOfPart(id) === 1 ? `${job}.watch` : `${job}.${kind}-${numberOfPart(id)}`;
+  }
   function take({ actor, at, context }: StepRecord): void {
     const { lease, request } = context as Partial<Part>;
     if (!lease?.holder || !request) return;
     const holder = `${lease.epoch} ${lease.holder.boot}`;
     if (holders.get(actor) !== holder)
-      tenures.push({ part: partIn(request.title), agent: lease.holder.agent, at });
+      tenures.push({ part: nameOf(splitAddress(actor).id, request.title), agent: lease.holder.agent, at });
     holders.set(actor, holder);
   }
   let cursor = 0;
@@ -98,10 +110,10 @@ async function findLeftovers({ computers, call, site }: Cluster, channels: strin
   const views = await Promise.all(channels.map((channel) => call('channel', { channel })));
   const engines = readdirSync('/proc').filter((pid) => {
     const command = commandOf(pid);
-    return command.includes(site.dir) && command.includes('engine.mjs');
+    return command.includes(site.dir) && /engine\.mjs|chaos-deploy\.js/.test(command);
   });
   return [
-    ...engines.map((pid) => `Process ${pid} of an engine still runs.`),
+    ...engines.map((pid) => `Process ${pid} of an engine or a deploy still runs.`),
     ...views.flatMap(({ name, roster }) =>
       roster
         .filter(({ load, health }) => load > 0 || health !== 'online')
@@ -122,7 +134,7 @@ export async function gatherEvidence(
   campaign: Campaign,
   channels: string[],
 ): Promise<Evidence> {
-  const { site, remote, witness, agents } = cluster;
+  const { site, remote, witness, agents, deployers } = cluster;
   const { asked, confirmed } = workload;
   async function isQuiet(): Promise<boolean> {
     if ((await findLeftovers(cluster, channels)).length > 0) return false;
@@ -136,14 +148,18 @@ export async function gatherEvidence(
     faults: campaign.struck,
     absences: campaign.absences,
     agents,
+    deployers,
     leftovers: await findLeftovers(cluster, channels),
     ...(await readChat(cluster, channels)),
-    tenures: await readTenures(cluster),
+    tenures: await readTenures(cluster, asked),
     branches: await remote.branches(
       (name) => asked.find(({ task }) => task && name.includes(task))?.job.name,
     ),
     pushes: remote.pushes(),
+    merges: await remote.merges(),
+    baseFiles: await remote.baseFiles(),
     engines: witness.runs,
+    deploys: witness.deploys,
     crashes: site.crashes,
   };
 }

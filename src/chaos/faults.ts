@@ -1,7 +1,8 @@
-// The kinds of fault. Each strikes while an engine is in the middle of a task, and mends what it broke.
+// The kinds of fault. Each strikes while an engine or a deploy command is in the middle of a task, and mends what it broke.
 import { DAY, SECOND } from '../protocol/limits.ts';
 import type { Cluster, Computer } from './cluster.ts';
 import type { Condition } from './network.ts';
+import type { Stage } from './plan.ts';
 
 /** What a fault has at hand. */
 export interface Scene {
@@ -15,7 +16,7 @@ export interface Scene {
   until(this: void, what: string, condition: () => boolean | undefined): Promise<unknown>;
   /** Lets the victim's engine finish its turn. Other engines of the task still wait. */
   letFinish(this: void): void;
-  /** Waits until another computer's engine has the task. */
+  /** Waits until another computer's engine has the work or, where none may, until the hub misses the victim. */
   successor(this: void): Promise<void>;
   /** Notes that these computers can hear no hub, until the result is called. */
   away(this: void, computers: Computer[], how: 'killed' | 'unreachable'): () => void;
@@ -26,6 +27,8 @@ export interface Scene {
 export interface Fault {
   /** A computer has one fault at a time, and so have the servers. `everything` runs alone. */
   scope: 'computer' | 'servers' | 'everything';
+  /** The only stage that it strikes. */
+  stage?: Stage;
   inflict(scene: Scene): Promise<void>;
 }
 
@@ -65,6 +68,12 @@ async function kill({ victim, away }: Scene, meanwhile: () => Promise<void>): Pr
 
 export const FAULTS = {
   killed: onComputer((scene) => kill(scene, scene.successor)),
+
+  died: {
+    scope: 'computer',
+    stage: 'deploy',
+    inflict: (scene) => kill(scene, async () => scene.cluster.witness.hangUpOn(scene.victim.name)),
+  },
 
   restarted: onComputer(async (scene) => {
     // Somewhere between the engine's answer and the hub's confirmation.

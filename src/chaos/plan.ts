@@ -1,8 +1,16 @@
 // What a run will do. All of it follows from the seed.
 import { createHash } from 'node:crypto';
+import { LIMITS } from '../protocol/limits.ts';
+import { type Fault, FAULT_KINDS, type FaultKind, FAULTS } from './faults.ts';
 
 export const ACCOUNT = 'build';
 export const PROJECT = 'repo';
+export const TARGET = 'staging';
+/** Few, so that deploys meet on a target. */
+const DEPLOYING_CHANNELS = 2;
+
+/** What a fault interrupts: the lead's session, one of the watcher's, or a deploy command. */
+export type Stage = 'lead' | 'fix' | 'review' | 'deploy';
 
 /** One task of the workload. */
 export interface Job {
@@ -13,6 +21,9 @@ export interface Job {
   mentions: string[];
   /** How many files it commits. With none it is talk only. */
   pieces: number;
+  /** Its check fails until a watcher has fixed it. */
+  flawed: boolean;
+  deploys: boolean;
   replies: number;
   /** Its engine waits for the replies, which otherwise race its end. */
   awaitsReplies: boolean;
@@ -21,10 +32,11 @@ export interface Job {
   stopped: boolean;
 }
 
-export interface PlannedFault<Kind> {
-  kind: Kind;
-  /** The fault strikes while an engine is in the middle of this job. */
+export interface PlannedFault {
+  kind: FaultKind;
+  /** The fault strikes in the middle of this stage of this job. */
   job: Job;
+  stage: Stage;
   /** From 0 to 1, for whatever the fault varies. */
   chance: number;
 }
@@ -38,11 +50,18 @@ export interface Size {
 
 export const computerName = (index: number): string => `node-${index + 1}`;
 
-export function textOf({ mentions, pieces, name }: Job): string {
-  return [...mentions, ...(pieces > 0 ? [`[${PROJECT}]`] : []), name, `pieces=${pieces}`].join(' ');
+export function textOf({ mentions, pieces, name, flawed, deploys }: Job): string {
+  const wishes = [flawed && 'flawed', deploys && `deploy=${TARGET}`];
+  return [...mentions, pieces > 0 && `[${PROJECT}]`, name, `pieces=${pieces}`, ...wishes]
+    .filter(Boolean)
+    .join(' ');
 }
 
-export function makePlan<Kind>({ seed, tasks, agents, faults }: Size, kinds: readonly Kind[]) {
+/** The witness's name for a stage. A job's own deploy can be superseded, so any on its target will do. */
+export const partAt = ({ name, channel }: Job, stage: Stage): string =>
+  stage === 'deploy' ? `${channel}/${TARGET}` : stage === 'lead' ? name : `${name}.${stage}`;
+
+export function makePlan({ seed, tasks, agents, faults }: Size) {
   let drawn = 0;
   const random = () => createHash('sha256').update(`${seed} ${drawn++}`).digest().readUInt32BE() / 2 ** 32;
   const below = (count: number) => Math.floor(random() * count);
@@ -63,28 +82,59 @@ export function makePlan<Kind>({ seed, tasks, agents, faults }: Size, kinds: rea
 
   const computers = Array.from({ length: agents }, (_, index) => computerName(index));
   const channels = computers.map((_, index) => `chaos-${index + 1}`);
-  const [pieces, replies, kind] = [dealer([0, 0, 0, 1, 2]), dealer([0, 0, 0, 1, 3]), dealer(kinds)];
+  const deploying = channels.slice(0, DEPLOYING_CHANNELS);
+  const [pieces, replies, kind] = [dealer([1, 2]), dealer([0, 0, 0, 1, 3]), dealer(FAULT_KINDS)];
   const [shared, resent, stopped, awaitsReplies] = [oneIn(6), oneIn(4), oneIn(12), oneIn(2)];
+  const [commits, commitsWhenStruck] = [oneIn(7), oneIn(2)];
+  const twist = dealer(['none', 'none', 'none', 'flaw', 'deploy', 'deploy', 'both', 'everybody']);
+  // Of two agents, both can be authors, and then nobody watches.
+  const stage = dealer<Stage>([
+    'lead',
+    'lead',
+    'lead',
+    'deploy',
+    ...(agents > 2 ? (['fix', 'review'] as const) : []),
+  ]);
 
-  const jobs = Array.from({ length: tasks }, (_, index): Job => {
-    const named = shared() ? shuffled(computers).slice(0, 1 + below(2)) : [];
-    const stops = index >= faults && stopped();
+  function jobAt(index: number, struckAt: Stage | null): Job {
+    const isLater = struckAt !== null && struckAt !== 'lead';
+    const changes = isLater || (struckAt ? commitsWhenStruck() : commits());
+    const turn = isLater ? { fix: 'flaw', review: 'none', deploy: 'deploy' }[struckAt] : changes && twist();
+    const helpers = turn === 'everybody' ? LIMITS.shares : !isLater && shared() ? 1 + below(2) : 0;
+    const named = shuffled(computers).slice(0, helpers);
+    const deploys = turn === 'deploy' || turn === 'both';
+    const stops = struckAt === null && stopped();
+    const among = deploys ? deploying : channels;
     return {
       name: `job-${index + 1}`,
-      channel: String(channels[index % channels.length]),
-      mentions: [...named.map((name) => `@${ACCOUNT}/${name}`), '@anyone'],
-      pieces: pieces(),
+      channel: String(among[index % among.length]),
+      mentions: [...named.map((name) => `@${ACCOUNT}/${name}`), ...(turn === 'everybody' ? [] : ['@anyone'])],
+      pieces: changes ? pieces() : 0,
+      flawed: turn === 'flaw' || turn === 'both',
+      deploys,
       replies: stops ? 0 : replies(),
       awaitsReplies: awaitsReplies(),
       resent: resent(),
       stopped: stops,
     };
-  });
+  }
+
+  const deployers = computers.slice(0, Math.ceil(agents / 3));
   return {
     computers,
     channels,
-    faults: jobs.slice(0, faults).map((job): PlannedFault<Kind> => ({ kind: kind(), job, chance: random() })),
+    deploying,
+    /** Those that may deploy, and those that have the target: one more. */
+    deployers,
+    equipped: computers.slice(0, deployers.length + 1),
+    faults: Array.from({ length: faults }, (_, index): PlannedFault => {
+      const dealt = kind();
+      const at = (FAULTS[dealt] as Fault).stage ?? stage();
+      return { kind: dealt, job: jobAt(index, at), stage: at, chance: random() };
+    }),
     /** The jobs that no fault waits for. */
-    others: jobs.slice(faults),
+    others: Array.from({ length: tasks - faults }, (_, index) => jobAt(faults + index, null)),
   };
 }
+
+export type Plan = ReturnType<typeof makePlan>;

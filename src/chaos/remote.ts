@@ -4,6 +4,8 @@ import path from 'node:path';
 import { records, run } from '../git/run.ts';
 import type { Site } from './site.ts';
 
+export const BASE = 'main';
+
 // A push to a folder runs this with the variables of the node that pushes.
 const HOOK = `#!/bin/sh
 [ "$1" = committed ] || exit 0
@@ -17,11 +19,16 @@ export interface Push {
   branch: string;
 }
 
+/** A push to the base. `head` is the commit that it brought in. */
+export type Merge = Omit<Push, 'branch'> & { head: string };
+
 export interface RemoteBranch {
   name: string;
   commit: string;
   /** The job's files at its tip. */
   files: string[];
+  /** The sessions that wrote them. */
+  sessions: string[];
   /** A file is here once for each commit that writes it. */
   written: string[];
 }
@@ -36,32 +43,53 @@ export async function createRemote(site: Site) {
   };
   const git = (...args: string[]) => run({ dir, env }, args);
   mkdirSync(path.join(dir, 'hooks'), { recursive: true });
-  await git('init', '--bare', '--template=', '--initial-branch=main');
+  await git('init', '--bare', '--template=', `--initial-branch=${BASE}`);
   await git('update-ref', 'HEAD', await git('commit-tree', '-m', 'Begin', await git('mktree')));
   writeFileSync(path.join(dir, 'journal'), '');
   writeFileSync(path.join(dir, 'hooks', 'reference-transaction'), HOOK, { mode: 0o755 });
 
+  const journal = (): Push[] =>
+    records(readFileSync(path.join(dir, 'journal'), 'utf8')).flatMap((line) => {
+      const [at, computer = '', commit = '', ref = ''] = line.split(' ');
+      return ref === 'HEAD'
+        ? []
+        : { at: Number(at), computer, commit, branch: ref.replace('refs/heads/', '') };
+    });
+
   return {
+    dir,
     cloneTo: (folder: string) => git('clone', '--quiet', '--no-hardlinks', '--template=', dir, folder),
 
-    pushes: (): Push[] =>
-      records(readFileSync(path.join(dir, 'journal'), 'utf8')).map((line) => {
-        const [at, computer = '', commit = '', ref = ''] = line.split(' ');
-        return { at: Number(at), computer, commit, branch: ref.replace('refs/heads/', '') };
-      }),
+    pushes: () => journal().filter(({ branch }) => branch !== BASE),
+
+    /** Oldest first. The journal's own order can be off, since a hook runs after its push has landed. */
+    async merges(): Promise<Merge[]> {
+      const pushes = journal().filter(({ branch }) => branch === BASE);
+      const commits = [...new Set(pushes.map(({ commit }) => commit))];
+      const history = await git('rev-list', '--topo-order', '--reverse', '--parents', BASE, ...commits);
+      return records(history).flatMap((line) => {
+        const [id = '', , head = id] = line.split(' ');
+        return pushes.flatMap(({ at, computer, commit }) =>
+          commit === id ? { at, computer, commit, head } : [],
+        );
+      });
+    },
+
+    baseFiles: async () => records(await git('ls-tree', '-r', '--name-only', BASE)),
 
     /** Every branch but the base. `folderOf` gives the folder of the job that a branch belongs to. */
     async branches(folderOf: (branch: string) => string | undefined): Promise<RemoteBranch[]> {
       const found: RemoteBranch[] = [];
       for (const line of records(await git('for-each-ref', '--format=%(objectname) %(refname:short)'))) {
         const [commit = '', name = ''] = line.split(' ');
-        if (name === 'main') continue;
-        const within = ['--name-only', commit, '--', folderOf(name) ?? '.'];
-        const [files, written] = await Promise.all([
-          git('ls-tree', '-r', ...within),
-          git('log', '--full-history', '--no-merges', '--format=', ...within),
+        if (name === BASE) continue;
+        const within = [commit, '--', folderOf(name) ?? '.'];
+        const [contents, written] = await Promise.all([
+          run({ dir, env }, ['grep', '-e', '', ...within], { accept: [1] }),
+          git('log', '--full-history', '--no-merges', '--format=', '--name-only', ...within),
         ]);
-        found.push({ name, commit, files: records(files), written: records(written) });
+        const column = (index: number) => records(contents).map((row) => String(row.split(':')[index]));
+        found.push({ name, commit, files: column(1), sessions: column(2), written: records(written) });
       }
       return found;
     },

@@ -42,9 +42,16 @@ i { min-width: 2px; height: 5px; border-radius: 2px; }
 .answered { background: var(--accent); }
 .cut { background: color-mix(in srgb, var(--faint) 55%, transparent); }
 .blamed { background: var(--bad); }
-i.push { top: auto; bottom: 4px; width: 6px; height: 6px; border-radius: 50%; background: var(--good); }
+.fix { background: light-dark(#d9569f, #f08cc4); }
+.review { background: light-dark(#1596b0, #5ccfe6); }
+.deploy { background: var(--good); }
+i.dot { top: auto; bottom: 4px; width: 6px; height: 6px; border-radius: 50%; }
+.push { background: var(--good); }
+i.merge { border-radius: 0; background: var(--text); rotate: 45deg; }
+.person { background: var(--warn); }
+.legend span { white-space: nowrap; }
 .legend i { display: inline-block; margin: 0 6px 1px 16px; }
-.legend i:not(.push) { width: 18px; }
+.legend i:not(.dot) { width: 18px; }
 .legend i.fault { height: 12px; margin: 0 6px -1px 0; }
 table { width: 100%; border-spacing: 0; }
 th, td { padding: 6px 16px; text-align: left; }

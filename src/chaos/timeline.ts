@@ -1,16 +1,29 @@
 // A run as one HTML page, with no script and nothing to fetch.
 import { html, raw } from 'hono/html';
 import type { Struck } from './campaign.ts';
-import type { Violation } from './checks.ts';
+import type { Violation } from './case.ts';
 import type { Evidence } from './evidence.ts';
 import { FAULTS } from './faults.ts';
 import { figuresOf, handOverOf, seconds } from './figures.ts';
+import { jobOf } from './parts.ts';
 import type { Said } from './site.ts';
 import { STYLE } from './timeline-style.ts';
 import type { EngineRun } from './witness.ts';
 
 const PIXELS_PER_SECOND = 12;
 const VIOLATIONS_TOLD = 50;
+const LEGEND = {
+  fault: 'fault',
+  answered: 'lead or share',
+  fix: 'fix',
+  review: 'review',
+  deploy: 'deploy',
+  cut: 'ended before its answer',
+  blamed: 'of a task with a violation',
+  'dot push': 'push',
+  'dot merge': 'merge',
+  'dot person': 'a person merges, releases or retries',
+};
 
 export interface Report {
   /** The command that runs the same plan again. */
@@ -35,8 +48,10 @@ function stacked<Span extends { from: number; to: number | null }>(spans: Span[]
 
 /** All that is known of one job, in order. */
 function storyOf({ evidence, output }: Report, job: string): Said[] {
-  const task = evidence.asked.find((each) => each.job.name === job)?.task ?? job;
-  const isOwn = ({ part }: { part: string }) => part.split('.')[0] === job;
+  const asked = evidence.asked.find((each) => each.job.name === job);
+  const task = asked?.task ?? job;
+  const pushes = evidence.pushes.filter(({ branch }) => branch.includes(task));
+  const isOwn = ({ part }: { part: string }) => jobOf(part) === job;
   const nameOf = (agent: string) =>
     Object.keys(evidence.agents).find((name) => evidence.agents[name] === agent) ?? agent;
   return [
@@ -44,9 +59,22 @@ function storyOf({ evidence, output }: Report, job: string): Said[] {
     ...evidence.tenures
       .filter(isOwn)
       .map(({ at, agent, part }) => ({ at, who: nameOf(agent), text: `is granted ${part}` })),
-    ...evidence.pushes
-      .filter(({ branch }) => branch.includes(task))
-      .map(({ at, computer, commit }) => ({ at, who: computer, text: `pushes ${commit}` })),
+    ...pushes.map(({ at, computer, commit }) => ({ at, who: computer, text: `pushes ${commit}` })),
+    ...evidence.merges
+      .filter(({ head }) => pushes.some(({ commit }) => commit === head))
+      .map(({ at, computer, head, commit }) => ({ at, who: computer, text: `merges ${head} as ${commit}` })),
+    ...evidence.deploys
+      .filter((run) => run.task === task)
+      .map(({ from, computer, commit, part }) => ({
+        at: from,
+        who: computer,
+        text: `deploys ${commit} to ${part}`,
+      })),
+    ...(asked?.interventions ?? []).map(({ at, type, about }) => ({
+      at,
+      who: 'a person',
+      text: `${type}: ${about}`,
+    })),
     ...evidence.engines
       .filter(isOwn)
       .flatMap(({ computer: who, part, session, from, heard, answers }) => [
@@ -59,7 +87,9 @@ function storyOf({ evidence, output }: Report, job: string): Said[] {
 
 export function timelineOf(report: Report): string {
   const { evidence, violations, counts, command } = report;
-  const { asked, engines, pushes } = evidence;
+  const { asked, pushes, merges } = evidence;
+  const engines = [...evidence.engines, ...evidence.deploys].sort((a, b) => a.from - b.from);
+  const jobs = new Map(asked.map(({ task, job }) => [task, job.name]));
   const faults = evidence.faults.toSorted((a, b) => a.from - b.from);
   const start = asked[0]?.at ?? 0;
   const end =
@@ -70,33 +100,40 @@ export function timelineOf(report: Report): string {
   const when = (at: number) => seconds(at - start);
   const blamed = new Set(violations.map(({ job }) => job));
 
-  const faultBar = ({ kind, target, job, from, to }: Struck) =>
+  const faultBar = ({ kind, target, job, stage, from, to }: Struck) =>
     html`<b
       class="fault"
       style="${place(from, to)}"
-      title="${kind}: ${target}, during ${job}, ${when(from)} to ${when(to)}"
+      title="${kind}: ${target}, during the ${stage} of ${job}, ${when(from)} to ${when(to)}"
       >${kind}</b
     >`;
 
   function engineBar({ span, row }: { span: EngineRun; row: number }) {
-    const { part, from, to, answers } = span;
-    const look = blamed.has(part.split('.')[0] ?? '') ? 'blamed' : answers.length > 0 ? 'answered' : 'cut';
+    const { part, task, from, to, answers } = span;
+    const job = task ? jobs.get(task) : jobOf(part);
+    const duty = task ? 'deploy' : (/\.(fix|review)$/.exec(part)?.[1] ?? 'answered');
+    const look = job && blamed.has(job) ? 'blamed' : answers.length > 0 ? duty : 'cut';
     return html`<i
       class="${look}"
       style="${place(from, to)};--row:${row}"
-      title="${part}, from ${when(from)}"
+      title="${task ? `${job} to ${part}` : part}, from ${when(from)}"
     ></i>`;
   }
+
+  const mark = (look: string, at: number, what: string) =>
+    html`<i class="dot ${look}" style="left:${percent(at - start)}" title="${what}, at ${when(at)}"></i>`;
 
   function lane(name: string, own: Struck[]) {
     const bars = stacked(engines.filter(({ computer }) => computer === name));
     const rows = bars.reduce((most, { row }) => Math.max(most, row + 1), 0);
-    const marks = pushes
-      .filter(({ computer }) => computer === name)
-      .map(
-        ({ at, branch }) =>
-          html`<i class="push" style="left:${percent(at - start)}" title="${branch}, at ${when(at)}"></i>`,
-      );
+    const isOwn = ({ computer }: { computer: string }) => computer === name;
+    const marks = [
+      ...pushes.filter(isOwn).map(({ at, branch }) => mark('push', at, branch)),
+      ...merges.filter(isOwn).map(({ at, head }) => mark('merge', at, `merge of ${head}`)),
+      ...(name === 'people' ? asked : []).flatMap(({ job, interventions }) =>
+        interventions.map(({ at, type }) => mark('person', at, `${type} of ${job.name}`)),
+      ),
+    ];
     return html`<div class="lane">
       <span>${name}</span>
       <div style="--rows:${rows}">${own.map(faultBar)}${bars.map(engineBar)}${marks}</div>
@@ -128,7 +165,13 @@ export function timelineOf(report: Report): string {
 
   function faultRow(fault: Struck) {
     const handOver = handOverOf(evidence, fault);
-    const cells = [when(fault.from), fault.kind, fault.target, fault.job, seconds(fault.to - fault.from)];
+    const cells = [
+      when(fault.from),
+      fault.kind,
+      fault.target,
+      `${fault.job}, ${fault.stage}`,
+      seconds(fault.to - fault.from),
+    ];
     const times = handOver ? [handOver.granted, handOver.working].map(seconds) : ['', ''];
     return html`<tr>
       ${[...cells, ...times].map((cell) => html`<td>${cell}</td>`)}
@@ -165,8 +208,7 @@ export function timelineOf(report: Report): string {
       }
       <h2>Timeline</h2>
       <p class="legend">
-        <i class="fault"></i>fault <i class="answered"></i>an engine that answered <i class="cut"></i>one that
-        was ended first <i class="blamed"></i>one of a task with a violation <i class="push"></i>push
+        ${Object.entries(LEGEND).map(([look, meaning]) => html`<span><i class="${look}"></i>${meaning}</span> `)}
       </p>
       <div class="chart" tabindex="0" role="group" aria-label="Timeline">
         <div
@@ -182,6 +224,7 @@ export function timelineOf(report: Report): string {
             'servers',
             faults.filter(({ kind }) => FAULTS[kind].scope !== 'computer'),
           )}
+          ${lane('people', [])}
           ${computers.map((name) =>
             lane(
               name,

@@ -1,7 +1,7 @@
-// The engines' journal. It is kept outside Muster, on one clock, and can hold an engine in mid-work.
+// The journal of engines and deploy commands. It is kept outside Muster, on one clock, and can hold them in mid-work.
 import { once } from 'node:events';
 import { copyFileSync, mkdirSync } from 'node:fs';
-import { createServer, type Server } from 'node:net';
+import { createServer, type Server, type Socket } from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { builtFile } from '../system/installation.ts';
@@ -9,14 +9,17 @@ import { builtFile } from '../system/installation.ts';
 /** Node cuts a longer one short without a word. */
 const LONGEST_SOCKET_PATH = 107;
 
-/** `part` is a job's name, or for a share that name with a suffix after a dot. */
+/**
+ * `part` is a job's name. A share, a `fix` and a `review` have a suffix after a dot. For a deploy command it
+ * is the channel and the target.
+ */
 export type Testimony = { part: string; session: string } & (
-  | { type: 'prompt'; heard: string[] }
+  | { type: 'prompt'; heard: string[]; commit?: string; task?: string }
   | { type: 'midway' }
   | { type: 'answer'; answer: string }
 );
 
-/** One process of the engine. */
+/** One process of the engine, or of the deploy command. */
 export interface EngineRun {
   computer: string;
   part: string;
@@ -27,11 +30,17 @@ export interface EngineRun {
   /** Replies and the results of shares, as they came. */
   heard: { at: number; text: string }[];
   answers: { at: number; text: string }[];
+  /** What a review or a deploy found checked out. */
+  commit?: string;
+  /** Only a deploy command is told this. */
+  task?: string;
 }
 
 export function createWitness() {
   const runs: EngineRun[] = [];
+  const deploys: EngineRun[] = [];
   const servers: Server[] = [];
+  const lines = new Map<Socket, EngineRun | null>();
   const holds = new Map<string, number>();
   const waiting = new Map<EngineRun, () => void>();
   const heldOn = (part: string) => [...waiting.keys()].filter((run) => run.part === part);
@@ -43,9 +52,15 @@ export function createWitness() {
 
   return {
     runs,
+    deploys,
     /** The engines that wait in the middle of this part, oldest first. */
     heldOn,
     letGo,
+
+    /** Ends this computer's deploy commands, and what would record their outcome. */
+    hangUpOn(computer: string): void {
+      for (const [socket, run] of lines) if (run?.task && run.computer === computer) socket.destroy();
+    },
 
     /** Keeps every engine of a part from finishing its turn, until the result is called. */
     hold(part: string): () => void {
@@ -58,12 +73,14 @@ export function createWitness() {
       };
     },
 
-    /** Fills a folder that this computer's sessions may read, and gives the engine's file in it. */
-    async attend(computer: string, dir: string): Promise<string> {
+    /** Fills a folder that this computer's sessions may read, and gives the commands that testify. */
+    async attend(computer: string, dir: string) {
       const server = createServer((socket) => {
         let run: EngineRun | undefined;
         const goOn = () => void socket.write('\n');
+        lines.set(socket, null);
         socket.on('close', () => {
+          lines.delete(socket);
           if (!run) return;
           run.to = Date.now();
           waiting.delete(run);
@@ -73,8 +90,12 @@ export function createWitness() {
           .on('line', (line) => {
             const [said, at] = [JSON.parse(line) as Testimony, Date.now()];
             const { part, session } = said;
-            if (!run)
-              runs.push((run = { computer, part, session, from: at, to: null, heard: [], answers: [] }));
+            if (!run) {
+              const { commit, task } = said.type === 'prompt' ? said : {};
+              run = { computer, part, session, from: at, to: null, heard: [], answers: [], commit, task };
+              (task ? deploys : runs).push(run);
+              lines.set(socket, run);
+            }
             if (said.type === 'prompt') run.heard.push(...said.heard.map((text) => ({ at, text })));
             if (said.type === 'answer') run.answers.push({ at, text: said.answer });
             if (said.type === 'midway' && holds.get(part)) waiting.set(run, goOn);
@@ -89,10 +110,13 @@ export function createWitness() {
       await once(server.listen(address), 'listening');
       const engine = path.join(dir, 'engine.mjs');
       copyFileSync(builtFile('chaos-engine.js'), engine);
-      return engine;
+      return { engine, deploy: [process.execPath, builtFile('chaos-deploy.js'), address] };
     },
 
-    close: () => servers.forEach((server) => server.close()),
+    close(): void {
+      for (const server of servers) server.close();
+      for (const socket of lines.keys()) socket.destroy();
+    },
   };
 }
 

@@ -1,4 +1,5 @@
-// The people of a fault run: they ask, reply, resend and stop, and note what the hubs confirmed.
+// The people of a fault run: they ask, reply, resend, stop, merge, release and retry, and note what the hubs confirmed.
+import { HubRefusal } from '../client/client.ts';
 import { MINUTE, SECOND } from '../protocol/limits.ts';
 import type { Task } from '../protocol/resources.ts';
 import type { Cluster } from './cluster.ts';
@@ -7,6 +8,17 @@ import { type Job, textOf } from './plan.ts';
 
 /** Longer than any fault, with a share's minute of waiting on top. */
 export const PATIENCE = 4 * MINUTE;
+/** How long a deployer that is online gets to report an outcome, before its target is released. */
+const LAST_WORD = 3 * SECOND;
+const MOST_RETRIES = 3;
+const NOBODY_MAY_WATCH = 'Review waits for a person or another agent.';
+
+/** What a person did about a task. `about` is the commit to merge, or else what the task said. */
+export interface Intervention {
+  type: 'merge' | 'release' | 'retry';
+  at: number;
+  about: string;
+}
 
 export interface Confirmed {
   channel: string;
@@ -22,6 +34,7 @@ export interface Asked {
   task: string | null;
   /** Those that were confirmed as steering, in order. */
   replies: string[];
+  interventions: Intervention[];
 }
 
 /** The state in which a job has to end. */
@@ -31,7 +44,7 @@ export const goalOf = (job: Job): Task['state'] => (job.stopped ? 'stopped' : 'd
 export const isAtRest = ({ state }: Task): boolean =>
   ['done', 'failed', 'stopped', 'needs-input'].includes(state);
 
-export function createWorkload({ call, witness, site: { signal } }: Cluster) {
+export function createWorkload({ call, witness, agents, site: { signal } }: Cluster) {
   const confirmed: Confirmed[] = [];
   const asked: Asked[] = [];
   let [keys, ended] = [0, 0];
@@ -52,8 +65,46 @@ export function createWorkload({ call, witness, site: { signal } }: Cluster) {
       2 * SECOND,
     );
 
+  /** As an admin would see to it: the command is gone, and its computer is there and could have told. */
+  async function isPastKnowing({ id, channel, cards }: Task): Promise<boolean> {
+    if (witness.deploys.some(({ task, to }) => task === id && to === null)) return false;
+    const deployer = cards.findLast(({ role }) => role === 'deploy')?.agent;
+    const { roster } = await call('channel', { channel });
+    return roster.some(({ agent, health }) => agent === deployer && health === 'online');
+  }
+
+  /** Does what only a person can, until the task has ended. */
+  async function seeThrough(task: string, interventions: Intervention[]): Promise<void> {
+    let unknownSince = Infinity;
+    async function intervene(type: Intervention['type'], about: string | null): Promise<false> {
+      interventions.push({ type, at: Date.now(), about: about ?? '' });
+      await call(type, { task }).catch((error: unknown) => {
+        // It has moved on meanwhile, or no computer is online.
+        if (!(error instanceof HubRefusal)) throw error;
+      });
+      return false;
+    }
+    async function hasEnded(): Promise<boolean> {
+      const shown = await call('task', { task }).catch(() => null);
+      // The checker reports a task that is gone.
+      if (!shown) return true;
+      const { actions, state, reason, cards, pullRequest } = shown;
+      const isUnknown = actions.includes('release');
+      unknownSince =
+        isUnknown && (await isPastKnowing(shown)) ? Math.min(unknownSince, Date.now()) : Infinity;
+      if (isUnknown) return Date.now() - unknownSince > LAST_WORD && intervene('release', reason);
+      const retries = interventions.filter(({ type }) => type === 'retry').length;
+      if (state === 'needs-input' && retries < MOST_RETRIES) return intervene('retry', reason);
+      const allWorked = Object.values(agents).every((agent) => cards.some((card) => card.agent === agent));
+      if (pullRequest && actions.includes('merge') && allWorked && reason === NOBODY_MAY_WATCH)
+        return intervene('merge', pullRequest.head);
+      return isAtRest(shown);
+    }
+    await within(PATIENCE, signal, hasEnded, 300);
+  }
+
   async function carryOut(job: Job): Promise<void> {
-    const entry: Asked = { job, at: Date.now(), task: null, replies: [] };
+    const entry: Asked = { job, at: Date.now(), task: null, replies: [], interventions: [] };
     asked.push(entry);
     const release = job.stopped || (job.replies > 0 && job.awaitsReplies) ? witness.hold(job.name) : null;
     const posted = await request(job);
@@ -68,8 +119,7 @@ export function createWorkload({ call, witness, site: { signal } }: Cluster) {
     // A stopped job's engine stays held, so that only Muster can end it.
     if (job.stopped) await call('stop', { task });
     else release?.();
-    // The checker reports a task that is gone.
-    await within(PATIENCE, signal, () => call('task', { task }).then(isAtRest, () => true), 300);
+    await seeThrough(task, entry.interventions);
   }
 
   return {

@@ -42,7 +42,7 @@ async function runAndJudge(
   );
   const timeline = path.join(home.root, 'chaos', `seed-${size.seed}.html`);
   makePrivateFolder(path.dirname(timeline));
-  const plan = makePlan(size, FAULT_KINDS);
+  const plan = makePlan(size);
   tell(
     styled('bold', command),
     `Starting 3 bus servers, 2 hubs and ${size.agents} nodes, which are thrown away at the end…`,
@@ -72,7 +72,9 @@ async function runAndJudge(
   const ticker = setInterval(progress, PROGRESS_INTERVAL);
   lifetime.atEnd(() => clearInterval(ticker));
   const workload = createWorkload(cluster);
-  const campaign = createCampaign(cluster, workload, ({ kind, target }) => progress(`  ${kind}: ${target}`));
+  const campaign = createCampaign(cluster, workload, ({ kind, target, stage }) =>
+    progress(`  ${kind}: ${target}, during a ${stage}`),
+  );
   await campaign.run(plan);
   progress('  checking');
   const evidence = await gatherEvidence(cluster, workload, campaign, plan.channels);
