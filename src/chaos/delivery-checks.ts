@@ -46,7 +46,8 @@ function* onlyReviewedWorkIsMerged(evidence: Case): Findings {
     if (approvers.length === 0) yield ['lost', `${merged}, which nobody had reviewed.`];
     else if (![authors, ...fixers.map((fixer) => [fixer])].every(isVouchedFor))
       yield ['lost', `${merged}, with work that only its own writer had approved.`];
-    if (job.flawed && fixers.length === 0) yield ['lost', `${merged}, whose check fails.`];
+    if (job.flawed && !engines.some(({ part, answers }) => part === `${job.name}.fix` && answers.length > 0))
+      yield ['lost', `${merged}, whose check fails.`];
   }
 }
 

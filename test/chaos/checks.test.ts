@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { check } from '../../src/chaos/checks.ts';
-import { soundEvidence } from './evidence.ts';
+import { ran, soundEvidence } from './evidence.ts';
 
 function verdictAfter(doctor): string[] {
   const evidence = soundEvidence();
@@ -8,13 +8,39 @@ function verdictAfter(doctor): string[] {
   return check(evidence).map(({ kind, text }) => `${kind}: ${text}`);
 }
 
-const [FIRST, SHARE, SUCCESSOR] = [0, 1, 2];
+const [FIRST, SHARE, SUCCESSOR, FIX, REVIEW, CONFIRMATION] = [0, 1, 2, 3, 4, 5];
 const latePush = { at: 900, computer: 'node-1', commit: 'c1', branch: 'muster/t1' };
 
 /** The successor's session goes on in a second process, which hears the last reply again. */
 function resume({ engines }) {
   const heard = [{ at: 590, text: 'reply-2' }];
   engines.push({ ...engines[SUCCESSOR], from: 590, heard, answers: engines[SUCCESSOR].answers.splice(0) });
+}
+
+const intervene = ({ asked }, type: string, at: number, about = '') =>
+  asked[0].interventions.push({ type, at, about });
+const deployAgain = ({ deploys }) =>
+  deploys.push(ran('node-1', 'c/staging', 1900, { task: 't1', commit: 'm1' }));
+
+/** Another task is merged afterwards, and deployed to the same target. */
+function deployNewer({ pushes, merges, deploys }, from: number, target = 'c/staging') {
+  pushes.push({ at: 1000, computer: 'node-2', commit: 'c9', branch: 'muster/t9' });
+  merges.push({ at: 1550, computer: 'node-3', commit: 'm2', head: 'c9' });
+  deploys.push(ran('node-1', target, from, { task: 't9', commit: 'm2' }));
+  deploys.sort((a, b) => a.from - b.from);
+}
+
+function stop(e) {
+  e.asked[0].job.stopped = true;
+  Object.assign(e.tasks[0], { state: 'stopped', result: null });
+  Object.assign(e, { branches: [], deploys: [], tenures: e.tenures.slice(0, -1) });
+}
+
+/** The watcher fixed nothing, and the watcher alone reviewed. */
+function needNoFix(e) {
+  e.asked[0].job.flawed = false;
+  e.branches[0].sessions.pop();
+  e.engines.splice(CONFIRMATION);
 }
 
 describe('the checker accepts', () => {
@@ -37,11 +63,44 @@ describe('the checker accepts', () => {
     [
       'a stopped task without a result or a branch',
       (e) => {
-        e.asked[0].job.stopped = true;
-        Object.assign(e.tasks[0], { state: 'stopped', result: null });
-        e.branches = [];
+        stop(e);
+        e.merges = [];
       },
     ],
+    ['one review where nothing was fixed', needNoFix],
+    ['a reply that the watcher got', (e) => e.engines[FIX].heard.push(e.engines[SUCCESSOR].heard.shift())],
+    [
+      'a reply that is marked as too late for the merge',
+      (e) => {
+        e.engines[SUCCESSOR].heard.shift();
+        e.messages[0] = { id: 'm1', text: 'reply-1', steering: 'missed' };
+      },
+    ],
+    [
+      'an unreviewed merge that a person ordered',
+      (e) => {
+        e.engines.splice(REVIEW);
+        intervene(e, 'merge', 1450, 'c3');
+      },
+    ],
+    [
+      'a new deploy after a release and a retry',
+      (e) => {
+        e.deploys[0].answers = [];
+        intervene(e, 'release', 1800);
+        intervene(e, 'retry', 1850);
+        e.tenures.push({ part: 'job-1.deploy-2', agent: 'a1', at: 1860 });
+        deployAgain(e);
+      },
+    ],
+    [
+      'a deploy that a newer one made needless',
+      (e) => {
+        e.deploys = [];
+        deployNewer(e, 1600);
+      },
+    ],
+    ['deploys to two targets at once', (e) => deployNewer(e, 1690, 'd/staging')],
   ])('%s', (_, doctor) => expect(verdictAfter(doctor)).toEqual([]));
 });
 
@@ -122,6 +181,116 @@ describe('the checker finds', () => {
       'a piece that was committed twice',
       (e) => e.branches[0].written.push('job-1/job-1-1'),
       /^doubled: .* several/,
+    ],
+    [
+      'a fix by an agent that was never the watcher',
+      (e) => (e.tenures[3].agent = 'a1'),
+      /^doubled: node-3 pushed/,
+    ],
+    [
+      'an author who was granted the watch',
+      (e) => e.tenures.splice(3, 0, { part: 'job-1.watch', agent: 'a2', at: 660 }),
+      /^doubled: node-2 watched its own/,
+    ],
+    [
+      'an author who ran a fix',
+      (e) => e.engines.push(ran('node-2', 'job-1.fix', 800)),
+      /^doubled: node-2 watched its own/,
+    ],
+    [
+      'an author who reviewed, with no fix to confirm',
+      (e) => {
+        needNoFix(e);
+        e.engines.push(ran('node-2', 'job-1.review', 1400, { commit: 'c3' }));
+      },
+      /^doubled: node-2 watched its own/,
+    ],
+    ['a merge without a review', (e) => e.engines.splice(REVIEW), /^lost: .* nobody had reviewed/],
+    [
+      'a merge whose reviews were of another commit',
+      (e) => e.engines.slice(REVIEW).forEach((run) => (run.commit = 'c2')),
+      /^lost: .* nobody had reviewed/,
+    ],
+    ['a merge before its review', (e) => (e.merges[0].at = 1210), /^lost: .* nobody had reviewed/],
+    [
+      'a merge of another commit than a person ordered',
+      (e) => {
+        e.engines.splice(REVIEW);
+        intervene(e, 'merge', 1450, 'c2');
+      },
+      /^lost: .* nobody had reviewed/,
+    ],
+    ['a fix that nobody confirmed', (e) => e.engines.splice(CONFIRMATION), /^lost: .* only its own writer/],
+    [
+      'work that only its author approved',
+      (e) => e.engines.splice(REVIEW, 1),
+      /^lost: .* only its own writer/,
+    ],
+    [
+      'a merge whose check fails',
+      (e) => {
+        needNoFix(e);
+        e.asked[0].job.flawed = true;
+        e.engines.splice(FIX, 1);
+        e.pushes = [{ ...e.pushes[0], commit: 'c3' }];
+      },
+      /^lost: .* whose check fails/,
+    ],
+    [
+      'a second merge',
+      (e) => e.merges.push({ ...e.merges[0], commit: 'm2' }),
+      /^doubled: It was merged 2 times/,
+    ],
+    ['a stopped task that was merged', stop, /^doubled: It was merged 1 times/],
+    [
+      'a task that is done without a merge',
+      (e) => {
+        e.asked[0].job.deploys = false;
+        Object.assign(e, { merges: [], deploys: [], tenures: e.tenures.slice(0, -1) });
+      },
+      /^lost: .* never merged/,
+    ],
+    ['merged work that the base has lost', (e) => e.baseFiles.pop(), /^lost: The base lacks/],
+    [
+      'a merge of no task',
+      (e) => e.merges.push({ commit: 'm2', head: 'c9' }),
+      /^doubled: .* no task had pushed/,
+    ],
+    ['a deploy that ran twice', deployAgain, /^doubled: node-1 ran its deploy again/],
+    ['a deploy that never ran', (e) => e.deploys.pop(), /^lost: .* no deploy of it/],
+    [
+      'a deploy that was cut short, and counted as done',
+      (e) => e.deploys[0].answers.pop(),
+      /^lost: .* no deploy of it/,
+    ],
+    ['a deploy of unmerged work', (e) => (e.deploys[0].commit = 'c3'), /^lost: .* no merge of its work/],
+    [
+      'a deploy without permission',
+      (e) => (e.deploys[0].computer = 'node-2'),
+      /^doubled: .* without permission/,
+    ],
+    ['two deploys at once', (e) => deployNewer(e, 1720), /^doubled: .* while another deploy ran/],
+    ['an older commit after a newer', (e) => deployNewer(e, 1600), /^lost: .* after a newer commit/],
+    [
+      'a deploy that the task did not ask for',
+      (e) => (e.asked[0].job.deploys = false),
+      /^doubled: .* nobody asked for/,
+    ],
+    [
+      'a further deploy with no retry',
+      (e) => e.tenures.push({ part: 'job-1.deploy-2' }),
+      /^doubled: .* nobody asked for/,
+    ],
+    ['a further watch', (e) => e.tenures.push({ part: 'job-1.watch-2' }), /^doubled: .* further watch/],
+    [
+      "a watcher's share",
+      (e) => e.tasks[0].cards.push({ role: 'share', state: 'stopped', title: 'job-1.unasked' }),
+      /^doubled: Its watcher gave a share/,
+    ],
+    [
+      'a retry that no lost deploy explains',
+      (e) => intervene(e, 'retry', 800, 'Refused.'),
+      /^stuck: It needed a person. Refused/,
     ],
     ['work that nobody takes over', (e) => e.faults[0].missed.push('a successor'), /^stuck: .* a successor/],
     ['a leftover', (e) => e.leftovers.push('A slot is held.'), /^stuck: A slot is held/],

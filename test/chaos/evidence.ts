@@ -1,17 +1,47 @@
 const said = (at: number, ...texts: string[]) => texts.map((text) => ({ at, text }));
 const files = () => ['job-1/job-1-1', 'job-1/job-1.a-1'];
 
-/** One task with a share and two replies. Its lead is cut off, answers meanwhile, and is succeeded. */
+export const ran = (computer: string, part: string, from: number, more = {}) => ({
+  computer,
+  part,
+  session: `${part} ${from}`,
+  from,
+  to: from + 50,
+  heard: [],
+  answers: said(from + 40, `answer-${from}`),
+  ...more,
+});
+
+/**
+ * One task with a share and two replies. Its lead is cut off, answers meanwhile, and is succeeded. A watcher
+ * fixes its check, the author confirms that, and after the merge it is deployed.
+ */
 export const soundEvidence = () => ({
   asked: [
-    { job: { name: 'job-1', pieces: 1, stopped: false }, at: 0, task: 't1', replies: ['reply-1', 'reply-2'] },
+    {
+      job: { name: 'job-1', channel: 'c', pieces: 1, stopped: false, flawed: true, deploys: true },
+      at: 0,
+      task: 't1',
+      replies: ['reply-1', 'reply-2'],
+      interventions: [],
+    },
   ],
   confirmed: [{ text: 'job-1', ids: ['m1', 'm1'] }],
   faults: [
-    { kind: 'cut off', target: 'node-1', job: 'job-1', from: 240, to: 800, succeededAt: 550, missed: [] },
+    {
+      kind: 'cut off',
+      target: 'node-1',
+      job: 'job-1',
+      stage: 'lead',
+      from: 240,
+      to: 800,
+      succeededAt: 550,
+      missed: [],
+    },
   ],
   absences: [{ computer: 'node-1', how: 'unreachable', from: 240, to: 800 }],
-  agents: { 'node-1': 'a1', 'node-2': 'a2', 'twin-1': 'a1' },
+  agents: { 'node-1': 'a1', 'node-2': 'a2', 'node-3': 'a3', 'twin-1': 'a1' },
+  deployers: ['node-1'],
   engines: [
     {
       computer: 'node-1',
@@ -40,9 +70,26 @@ export const soundEvidence = () => ({
       heard: said(550, 'reply-1', 'reply-2', 'answer-share'),
       answers: said(600, 'answer-new'),
     },
+    ran('node-3', 'job-1.fix', 1000, { session: 'fix' }),
+    ran('node-3', 'job-1.review', 1200, { commit: 'c3' }),
+    ran('node-2', 'job-1.review', 1400, { commit: 'c3' }),
   ],
-  pushes: [{ at: 650, computer: 'node-2', commit: 'c2', branch: 'muster/t1' }],
-  branches: [{ name: 'muster/t1', commit: 'c2', files: files(), written: files() }],
+  deploys: [ran('node-1', 'c/staging', 1700, { task: 't1', commit: 'm1' })],
+  pushes: [
+    { at: 650, computer: 'node-2', commit: 'c2', branch: 'muster/t1' },
+    { at: 1100, computer: 'node-3', commit: 'c3', branch: 'muster/t1' },
+  ],
+  merges: [{ at: 1500, computer: 'node-3', commit: 'm1', head: 'c3' }],
+  baseFiles: files(),
+  branches: [
+    {
+      name: 'muster/t1',
+      commit: 'c3',
+      files: files(),
+      sessions: ['successor', 'share', 'fix'],
+      written: files(),
+    },
+  ],
   crashes: [],
   leftovers: [],
   messages: [{ id: 'm1', text: 'job-1' }],
@@ -52,7 +99,7 @@ export const soundEvidence = () => ({
       title: 'job-1',
       state: 'done',
       result: 'answer-new',
-      branch: { place: 'remote', commit: 'c2' },
+      pullRequest: { head: 'c3' },
       cards: [{ role: 'share', state: 'done', title: 'job-1.a pieces=1', result: 'answer-share' }],
     },
   ],
@@ -60,5 +107,8 @@ export const soundEvidence = () => ({
     { part: 'job-1', agent: 'a1', at: 100 },
     { part: 'job-1.a', agent: 'a2', at: 210 },
     { part: 'job-1', agent: 'a2', at: 500 },
+    { part: 'job-1.watch', agent: 'a3', at: 700 },
+    { part: 'job-1.confirmation-1', agent: 'a2', at: 1300 },
+    { part: 'job-1.deploy-1', agent: 'a1', at: 1600 },
   ],
 });

@@ -2,8 +2,7 @@ import { expect, it } from 'vitest';
 import { FAULT_KINDS } from '../../src/chaos/faults.ts';
 import { makePlan } from '../../src/chaos/plan.ts';
 
-const planOf = (seed: number) =>
-  makePlan({ seed, tasks: 40, agents: 3, faults: FAULT_KINDS.length }, FAULT_KINDS);
+const planOf = (seed: number) => makePlan({ seed, tasks: 40, agents: 3, faults: FAULT_KINDS.length });
 
 it('follows from the seed', () => {
   expect(planOf(1)).toEqual(planOf(1));

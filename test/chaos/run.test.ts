@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { FAULT_KINDS } from '../../src/chaos/faults.ts';
 import { makePlan } from '../../src/chaos/plan.ts';
 import { createClient } from '../../src/client/client.ts';
@@ -12,7 +12,7 @@ import { createScratch, processesWith, until } from '../support/processes.ts';
 const PATIENCE = 600_000;
 
 /** A user whose temporary folder shows what a run leaves behind. */
-function startUser() {
+function startUser({ onTestFinished }) {
   const scratch = createScratch();
   onTestFinished(() => scratch.close());
   const tmp = path.join(scratch.dir, 'tmp');
@@ -27,7 +27,7 @@ const optionsOf = (size: object) => Object.entries(size).map(([name, value]) => 
 function sizeWith(kind: string) {
   for (let seed = 0; ; seed++) {
     const size = { seed, tasks: 1, agents: 2, faults: 1 };
-    const [{ job, ...fault }] = makePlan(size, FAULT_KINDS).faults;
+    const [{ job, ...fault }] = makePlan(size).faults;
     if (fault.kind === kind && job.pieces + job.replies === 0 && job.mentions.length === 1) return size;
   }
 }
@@ -46,27 +46,34 @@ function withoutFencing(dir: string): string {
   return path.join(dir, 'dist/muster.js');
 }
 
-it('finds nothing lost, doubled or stuck under every kind of fault', { timeout: PATIENCE }, async () => {
-  const user = startUser();
-  const { code, stdout, stderr } = await user.exec(['chaos', '--json', '--seed', '1', '--tasks', '30']);
-  expect(code, stderr).toBe(0);
-  expect(JSON.parse(stdout)).toEqual({
-    tasks: 30,
-    faults: FAULT_KINDS.length,
-    lost: 0,
-    doubled: 0,
-    stuck: 0,
-  });
-  for (const kind of FAULT_KINDS) expect(stderr).toContain(`  ${kind}: `);
-  // The checker had something of each sort to judge.
-  expect(/^Seen .*/m.exec(stderr)[0]).not.toMatch(/\b0 /);
-  expect(stderr).toMatch(/^After a clean stop +granted within \d.*\nAfter a freeze +granted within \d/m);
-  expect(readFileSync(/^Timeline +(.*)/m.exec(stderr)[1], 'utf8')).toContain('Nothing was lost');
-  await until('all of it to be gone', () => user.leftBehind().length === 0);
-});
+// These mostly wait for leases to run out, so they run side by side.
+it.concurrent(
+  'finds nothing lost, doubled or stuck under every kind of fault',
+  { timeout: PATIENCE },
+  async (test) => {
+    const user = startUser(test);
+    const { code, stdout, stderr } = await user.exec(['chaos', '--json', '--seed', '1', '--tasks', '30']);
+    expect(code, stderr).toBe(0);
+    expect(JSON.parse(stdout)).toEqual({
+      tasks: 30,
+      faults: FAULT_KINDS.length,
+      lost: 0,
+      doubled: 0,
+      stuck: 0,
+    });
+    for (const kind of FAULT_KINDS) expect(stderr).toContain(`  ${kind}: `);
+    // The checker had something of each sort to judge.
+    expect(/^Seen .*\nDelivered .*/m.exec(stderr)[0]).not.toMatch(/\b0 /);
+    expect(stderr).toMatch(/^By a person .* [1-9]\d* releases, [1-9]\d* retries/m);
+    for (const stage of ['lead', 'fix', 'review', 'deploy']) expect(stderr).toContain(`during a ${stage}`);
+    expect(stderr).toMatch(/^After a clean stop +granted within \d.*\nAfter a freeze +granted within \d/m);
+    expect(readFileSync(/^Timeline +(.*)/m.exec(stderr)[1], 'utf8')).toContain('Nothing was lost');
+    await until('all of it to be gone', () => user.leftBehind().length === 0);
+  },
+);
 
-it('fails when fencing is taken out', { timeout: PATIENCE }, async () => {
-  const { env, userHome } = startUser();
+it.concurrent('fails when fencing is taken out', { timeout: PATIENCE }, async (test) => {
+  const { env, userHome } = startUser(test);
   const args = [withoutFencing(userHome), 'chaos', '--json', ...optionsOf(sizeWith('cut off'))];
   const { code, stdout, stderr } = await promisify(execFile)(process.execPath, args, { env }).catch(
     (error) => error,
@@ -75,11 +82,11 @@ it('fails when fencing is taken out', { timeout: PATIENCE }, async () => {
   expect([code, JSON.parse(stdout).doubled]).toEqual([1, 1]);
 });
 
-it.each(['SIGINT', 'SIGKILL'] as const)(
+it.concurrent.for(['SIGINT', 'SIGKILL'] as const)(
   'gives a link to the live cluster, and leaves nothing behind after %s with a node frozen',
   { timeout: PATIENCE },
-  async (signal) => {
-    const user = startUser();
+  async (signal, test) => {
+    const user = startUser(test);
     const run = user.start('chaos', '--inspect', ...optionsOf(sizeWith('frozen')));
     const link = new URL((await run.says(/Watch it live: (\S+)\n/))[1]);
     const signedIn = await createClient({ url: link.origin }).call('signIn', {
@@ -95,7 +102,7 @@ it.each(['SIGINT', 'SIGKILL'] as const)(
   },
 );
 
-it('refuses more faults than tasks', async () => {
-  const { code, stderr } = await startUser().exec(['chaos', '--tasks', '3', '--faults', '4']);
+it.concurrent('refuses more faults than tasks', async (test) => {
+  const { code, stderr } = await startUser(test).exec(['chaos', '--tasks', '3', '--faults', '4']);
   expect([code, stderr]).toEqual([2, expect.stringContaining('--tasks 4 or more')]);
 });
