@@ -19,11 +19,17 @@ export const AT_REST: Record<string, (sim: Simulation) => string | number | fals
   'people have their answers': (sim) => sim.errands > 0 && `${sim.errands} are open`,
   'every task is done': unless('task', 'ended.done', 'refused'),
   'every share has ended': unless('share', 'ended'),
+  'every watch has ended': unless('watch', 'ended'),
+  'every confirmation has ended': unless('confirmation', 'ended', 'forestalled'),
+  'every deploy has ended': unless('deploy', 'ended'),
+  'every target is free': unless('target', 'free'),
   'every agent is online': unless('agent', 'online'),
   'every place is free': (sim) => channelOf(sim).context.tasks[0]?.id,
   'every node runs': onEachComputer(({ run }) => !run && 'no node'),
   'every slot is free': onEachComputer(({ run }) => run.slots.spokenFor()[0] ?? run.shift.tasks()[0]),
-  'no files are left': onEachComputer(({ disk }) => [...disk.jobs.keys(), ...disk.workspaces.keys()][0]),
+  'no files are left': onEachComputer(
+    ({ disk }) => Object.values(disk).flatMap((files) => [...files.keys()])[0],
+  ),
   'no message is on its way': (sim) => !sim.network.isQuiet() && 'one is delayed',
   'every hub has caught up': ({ hubs, store }) =>
     hubs.find(({ run, views }) => !run || views.position() < store.entries.length)?.name,

@@ -17,6 +17,18 @@ export const WEATHER: Record<string, number> = {
   'write stored late': 0.15,
   'session cannot be resumed': 0.5,
   'lead gives too many shares': 0.1,
+  'engine changes nothing': 0.5,
+  'review asks for changes': 0.6,
+  'review without a verdict': 0.5,
+  'check fails': 1,
+  'no check starts': 1,
+  'forge shows an old head': 0.8,
+  'effect lands late': 0.4,
+  'answer to an effect lost': 0.4,
+  'merge refused': 0.5,
+  'merge put off': 0.5,
+  'secret missing': 0.3,
+  'deploy command fails': 0.5,
 };
 
 /** Each history has only some kinds, since a kind that is always there hides what the others can do. */
@@ -66,7 +78,7 @@ async function cutOff(sim: Simulation, computer, duration: number): Promise<void
 }
 
 async function duplicate(sim: Simulation, original, duration: number): Promise<void> {
-  const copy = createComputer(sim, original.identity, `${original.identity}'`);
+  const copy = createComputer(sim, original.identity, original.settings, `${original.identity}'`);
   if (sim.chance.odds(0.5)) copy.disk.jobs = new Map(original.disk.jobs);
   sim.computers.push(copy);
   copy.start();
@@ -75,14 +87,14 @@ async function duplicate(sim: Simulation, original, duration: number): Promise<v
   sim.computers = sim.computers.filter((each) => each !== loser);
   sim.trace(() => `  ${loser.run?.process.name} is gone for good`);
   loser.start = () => {};
-  loser.kill();
+  loser.losePower();
 }
 
 /**
  * Half of all deeds and faults wait for one of these, since the worst moments last only milliseconds. One
  * that names its own `moment` always waits for that.
  */
-export const MOMENTS = ['asked', 'received', 'result', 'effect', 'engine started'];
+export const MOMENTS = ['asked', 'received', 'result', 'effect', 'verdict', 'engine started'];
 
 /** A fault that finds nothing to strike gives undefined. Each undoes itself before it settles. */
 export const FAULTS = {
@@ -164,6 +176,31 @@ export const FAULTS = {
         await sim.clock.sleep(2 * SECOND);
       }
       computer.start();
+    }),
+  },
+};
+
+export const FORGE_FAULTS = {
+  'rate limit': { weight: 3, act: (sim) => (sim.remote.limitedUntil = sim.clock.time() + aWhile(sim)) },
+  'token refused': {
+    weight: 3,
+    act: onNode(async ({ clock }, computer, duration) => {
+      computer.signedOut = true;
+      await clock.sleep(duration);
+      computer.signedOut = false;
+    }),
+  },
+  'agent killed at an effect': { weight: 5, moment: 'effect', act: onNode(restart) },
+};
+
+export const DEPLOY_FAULTS = {
+  'agent killed in mid-deploy': { weight: 5, moment: 'deploy started', act: onNode(restart) },
+  'power lost in mid-deploy': {
+    weight: 4,
+    moment: 'deploy started',
+    act: onNode((sim, computer, pause) => {
+      computer.losePower();
+      return restart(sim, computer, pause);
     }),
   },
 };

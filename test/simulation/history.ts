@@ -1,22 +1,24 @@
 import './world/edges.ts';
-import { setImmediate } from 'node:timers/promises';
 import { MINUTE, SECOND } from '../../src/protocol/limits.ts';
 import { whyNotAtRest } from './at-rest.ts';
-import { chooseWeather, FAULTS, MOMENTS } from './faults.ts';
+import { tidyDelivery } from './delivery.ts';
+import { chooseWeather, MOMENTS } from './faults.ts';
 import { INVARIANTS } from './invariants/all.ts';
+import { MIXES, mixOf } from './mixes.ts';
 import { setUp } from './team.ts';
-import { narrate, pathOf } from './trace.ts';
-import { ASKS, DEEDS, tidyUp } from './workload.ts';
+import { narrate, pathsOf } from './trace.ts';
+import { tidyUp } from './workload.ts';
 import { type Process, runningProcess } from './world/clock.ts';
 import { createSimulation, type Options, type Simulation } from './world/simulation.ts';
 
 const TIME_TO_REST = 5 * MINUTE;
 
-/** Settles at the next such event, with the process in which it happened, or else after five seconds. */
-const moment = ({ clock, on, outside }: Simulation, type: string) =>
+/** Settles at the next such event, with the process in which it happened, or else when faults stop or patience ends. */
+const moment = ({ clock, on, outside }: Simulation, type: string, patience: number) =>
   new Promise<Process | undefined>((resolve) => {
     let waiting = true;
-    clock.after(5 * SECOND, outside, () => resolve(undefined));
+    clock.after(patience, outside, () => resolve(undefined));
+    on('calm', () => resolve(undefined));
     on(type, () => {
       const culprit = runningProcess();
       if (waiting) clock.after(0, outside, () => resolve(culprit));
@@ -27,26 +29,27 @@ const moment = ({ clock, on, outside }: Simulation, type: string) =>
 /** After a delay, does something from a table of deeds or faults. */
 async function draw(sim: Simulation, table, delay: number): Promise<void> {
   const { chance, clock } = sim;
-  await clock.sleep(delay);
   const name = chance.weighted(table);
-  const awaited = table[name].moment ?? (delay > 0 && chance.odds(0.5) && chance.pick(MOMENTS));
-  const done = table[name].act(sim, awaited ? await moment(sim, awaited) : undefined);
+  const { moment: own, act } = table[name];
+  await clock.sleep(own ? delay / 4 : delay);
+  const awaited = own ?? (delay > 0 && chance.odds(0.5) && chance.pick(MOMENTS));
+  const done = act(sim, awaited ? await moment(sim, awaited, own ? MINUTE : 5 * SECOND) : undefined);
   if (done !== undefined) sim.note(name);
   await done;
 }
 
 async function storm(sim: Simulation): Promise<void> {
-  const { chance, clock } = sim;
-  const length = chance.span(3 * SECOND, 30 * SECOND);
+  const { chance, clock, mix } = sim;
+  const length = chance.span(...mix.storm);
   const several = (table, count: number) =>
     Array.from({ length: count }, () => draw(sim, table, chance.between(1, length)));
   sim.weather = chooseWeather(sim);
   const all = [
-    draw(sim, ASKS, 0),
-    ...several(DEEDS, chance.between(2, 6)),
-    ...several(FAULTS, chance.between(1, 4)),
+    draw(sim, mix.first, 0),
+    ...several(mix.deeds, chance.between(2, 6)),
+    ...several(mix.faults, chance.between(1, 3)),
   ];
-  await clock.sleep(length + chance.between(0, 20) * SECOND);
+  await clock.sleep(length + chance.between(0, 10) * SECOND);
   // Pushes only save time, so a history without them has to come to rest without them too.
   sim.weather = { 'every push dropped': sim.weather['every push dropped'] };
   sim.emit('calm');
@@ -60,19 +63,23 @@ async function comeToRest(sim: Simulation): Promise<void> {
   for (let obstacle; (obstacle = whyNotAtRest(sim)); await sim.clock.sleep(2 * SECOND)) {
     if (sim.clock.time() > end) return sim.fail(obstacle);
     await tidyUp(sim);
+    await tidyDelivery(sim);
   }
   sim.emit('end');
 }
 
 /** Runs the history that a seed determines. Gives the first violation, or null. */
 export async function runHistory(seed: number, options: Options = {}): Promise<string | null> {
-  const sim = createSimulation(seed, options);
+  const sim = createSimulation(seed, MIXES[mixOf(seed)], options);
   if (options.onTrace) narrate(sim);
   for (const watch of INVARIANTS) watch(sim);
   sim.on('step', ({ actor, via = [], state }, before) => {
     sim.count('step');
-    for (const each of [...(before ? [] : ['new']), ...via, state])
-      sim.count(`${actor.split('.')[0]}: ${pathOf(each)}`);
+    for (const path of [...(before ? [] : ['new']), ...via, state].flatMap(pathsOf)) {
+      const name = `${actor.split('.')[0]}: ${path}`;
+      sim.count(name);
+      sim.emit(name);
+    }
   });
 
   let over = false;
@@ -87,7 +94,7 @@ export async function runHistory(seed: number, options: Options = {}): Promise<s
   process.on('unhandledRejection', threw);
   await sim.clock.run(() => over || sim.violation !== null).catch(threw);
   // Rejections that nobody handled are reported once the event loop turns.
-  await setImmediate();
+  await new Promise((resolve) => setImmediate(resolve));
   process.off('unhandledRejection', threw);
   for (const { views } of sim.hubs) views.close();
   return sim.violation;

@@ -2,10 +2,10 @@ import './world/edges.ts';
 import { describe, expect, it } from 'vitest';
 import { CHARTS } from '../../src/machines/charts.ts';
 import { MINUTE } from '../../src/protocol/limits.ts';
-import { FAULTS, WEATHER } from './faults.ts';
+import { WEATHER } from './faults.ts';
 import { runHistory } from './history.ts';
+import { MIXES, mixOf } from './mixes.ts';
 import { SABOTAGE, sabotaged } from './sabotage.ts';
-import { DEEDS } from './workload.ts';
 import { TRAFFIC } from './world/network.ts';
 
 const { SEED, FIRST_SEED = '1', HISTORIES = '2000' } = process.env;
@@ -13,12 +13,16 @@ const USUAL_HISTORIES = 2000;
 
 const seeds = (count: number, first = 1) => Array.from({ length: count }, (_, index) => first + index);
 
-const leavesOf = (node) =>
-  node.type === 'atomic' ? [node.path.join('.')] : Object.values(node.states).flatMap(leavesOf);
+/** A state that is always left at once is never stored. */
+function leavesOf(node): string[] {
+  if (node.always?.some(({ guard }) => !guard)) return [];
+  return node.type === 'atomic' ? [node.path.join('.')] : Object.values(node.states).flatMap(leavesOf);
+}
 
 /** Histories in which none of this happened would prove little. */
 const MUST_OCCUR = [
-  ...[DEEDS, FAULTS, WEATHER].flatMap((table) => Object.keys(table)),
+  ...new Set(Object.values(MIXES).flatMap(({ deeds, faults }) => Object.keys({ ...deeds, ...faults }))),
+  ...Object.keys(WEATHER),
   ...TRAFFIC.map((kind) => `${kind} reordered`),
   ...CHARTS.flatMap(({ kind, machine }) => leavesOf(machine.root).map((path) => `${kind}: ${path}`)),
   'every push dropped',
@@ -31,6 +35,12 @@ const MUST_OCCUR = [
   'reply taken in by an engine',
   'step with all ten places taken',
   'step with all ten shares given',
+  'merge on an order',
+  'merge by a watcher',
+  'merge of a confirmed fix',
+  'comment acted on',
+  'deploy command',
+  'deploy superseded',
   'step',
 ];
 
@@ -71,11 +81,12 @@ function explore() {
     expect(new Set(traces).size).toBe(10);
   });
 
-  it.each(Object.entries(SABOTAGE))('fails without %s', { timeout: 30 * MINUTE }, async (_, sabotage) => {
-    const charts = sabotaged(sabotage);
+  it.each(Object.entries(SABOTAGE))('fails without %s', { timeout: 30 * MINUTE }, async (_, control) => {
+    const sabotage = sabotaged(control);
+    const own = seeds(USUAL_HISTORIES).filter((seed) => mixOf(seed) === (control.mix ?? 'tasks'));
     let violation = null;
-    for (const seed of seeds(USUAL_HISTORIES)) if ((violation = await runHistory(seed, { charts }))) break;
-    expect(violation).toMatch(sabotage.breaks);
+    for (const seed of own) if ((violation = await runHistory(seed, { sabotage }))) break;
+    expect(violation).toMatch(control.breaks);
   });
 }
 

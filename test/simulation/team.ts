@@ -8,6 +8,7 @@ import type { Simulation } from './world/simulation.ts';
 
 export const AGENTS = ['build/laptop', 'review/server', 'build/desktop'];
 export const PROJECT = 'site';
+export const TARGETS = ['staging', 'staging', 'live'];
 const ACCOUNTS = { owner: 'person', build: 'machine', review: 'machine' };
 
 /** The owner calls the API until a hub answers. Null if it refuses. */
@@ -29,8 +30,20 @@ export async function call(sim: Simulation, route: string, input = {}) {
 
 export const channelOf = (sim: Simulation) => sim.store.actor(channelAddress(sim.channel));
 
-export const setRole = (sim: Simulation, agent: string, role: string) =>
-  call(sim, 'setRole', { tag: PROJECT, agent, role, deploy: false });
+export async function setRole(sim: Simulation, agent: string, role: string, deploy = sim.mix.deploys) {
+  if (await call(sim, 'setRole', { tag: PROJECT, agent, role, deploy })) sim.emit('role set', agent);
+}
+
+/** The first computer has every target, so that each deploy can be run in the end. */
+function chooseSettings({ chance, mix, channel }: Simulation, isFirst: boolean) {
+  const names = [...new Set(TARGETS)].filter(() => mix.deploys && (isFirst || chance.odds(0.7)));
+  const bound = { channel, tag: PROJECT, repository: '/site', branch: 'main' };
+  return {
+    maxTasks: chance.between(1, 3),
+    pullRequests: chance.pick(['merge', 'merge', 'merge', 'review', 'watch']),
+    targets: names.map((name) => ({ ...bound, name, command: ['deploy'], secrets: ['TOKEN'] })),
+  };
+}
 
 /** One or two hubs, two or three agents on the roster, and a project. */
 export async function setUp(sim: Simulation): Promise<void> {
@@ -58,12 +71,20 @@ export async function setUp(sim: Simulation): Promise<void> {
   };
   await sim.network.request('web', sim.outside, process, SECOND, () => coordinator.tell(create));
   await clock.sleep(10);
-  await call(sim, 'addProject', { tag: PROJECT, dirs: ['~/site'] });
+  await call(sim, 'addProject', {
+    tag: PROJECT,
+    dirs: ['~/site'],
+    ...(chance.odds(0.7) && { check: 'test' }),
+  });
   await call(sim, 'setChannel', { enabled: true });
 
-  sim.computers = AGENTS.slice(0, chance.between(2, 3)).map((identity) => createComputer(sim, identity));
+  sim.computers = AGENTS.slice(0, chance.between(2, 3)).map((identity, index) =>
+    createComputer(sim, identity, chooseSettings(sim, index === 0)),
+  );
   for (const computer of sim.computers) computer.start();
   await clock.sleep(500);
   for (const { identity } of sim.computers) await call(sim, 'addToRoster', { agent: identity });
+  for (const { identity } of sim.computers)
+    if (sim.mix.deploys && chance.odds(0.7)) await setRole(sim, identity, 'allowed');
   if (chance.odds(0.4)) await setRole(sim, chance.pick(sim.computers).identity, 'preferred');
 }

@@ -27,12 +27,12 @@ async function post(sim: Simulation, words: string, replyTo?: string): Promise<v
 }
 
 const anyAgent = ({ chance, computers }: Simulation) => chance.pick(computers).identity;
-const anyTag = ({ chance }: Simulation) => (chance.odds(0.75) ? `[${PROJECT}]` : '');
+const anyTag = ({ chance, mix }: Simulation) => (mix.hasRemote || chance.odds(0.75) ? `[${PROJECT}]` : '');
 const tasksIn = (sim: Simulation, ...states: string[]) =>
   sim.store.actors('task').filter((task) => isIn(task, ...states));
 
 /** Does it to any task in one of these states. */
-const press =
+export const press =
   (button: string, ...states: string[]) =>
   (sim: Simulation) => {
     const task = sim.chance.pick(tasksIn(sim, ...states));
@@ -40,7 +40,7 @@ const press =
   };
 
 /** Does one thing now and the other after a while. */
-const forAWhile = (begin, end) => async (sim: Simulation) => {
+export const forAWhile = (begin, end) => async (sim: Simulation) => {
   const agent = anyAgent(sim);
   await begin(sim, agent);
   await sim.clock.sleep(sim.chance.span(100, 20 * SECOND));
@@ -62,9 +62,9 @@ export const DEEDS = {
   steer: {
     weight: 24,
     act(sim: Simulation) {
-      const parts = [...sim.store.actors('task'), ...sim.store.actors('share')];
+      const parts = ['task', 'share', 'watch'].flatMap(sim.store.actors);
       const part = sim.chance.pick(
-        parts.filter((each) => isIn(each, 'seeking', 'held', 'queued', 'needsInput')),
+        parts.filter((each) => isIn(each, 'seeking', 'held', 'queued', 'needsInput', 'prOpen', 'open')),
       );
       if (!part) return;
       const { id, lease } = part.context;
@@ -115,7 +115,8 @@ export async function tidyUp(sim: Simulation): Promise<void> {
   if (state !== 'on') await call(sim, 'setChannel', { enabled: true });
   for (const agent of context.agents) {
     if (!context.roster.includes(agent.id)) await call(sim, 'addToRoster', { agent: nameOf(agent) });
-    if (context.projects[0].roles[agent.id]?.role === 'blocked') await setRole(sim, nameOf(agent), 'allowed');
+    const { role, deploy = false } = context.projects[0].roles[agent.id] ?? {};
+    if (role === 'blocked' || deploy !== sim.mix.deploys) await setRole(sim, nameOf(agent), 'allowed');
   }
   for (const { context: task } of tasksIn(sim, 'ended.stopped', 'ended.failed', 'needsInput'))
     await call(sim, 'retry', { task: task.id });

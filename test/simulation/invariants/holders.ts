@@ -1,3 +1,4 @@
+import { splitAddress, taskOfPart } from '../../../src/protocol/ids.ts';
 import { isIn } from '../../../src/views/snapshots.ts';
 import type { Simulation } from '../world/simulation.ts';
 
@@ -35,14 +36,14 @@ export function onePermitAtATime(sim: Simulation): void {
     superseded.add(request);
   });
   sim.on('answered', ({ boot, name }, _verb, request, { refused }) => {
-    if (request.act?.type !== 'permit' || refused !== null) return;
+    if (!['permit', 'may-merge'].includes(request.act?.type) || refused !== null) return;
     if (superseded.has(request))
       sim.fail(`Two holders: ${name} got a permit for ${request.part}, which another holds.`);
-    permits.add(`${boot} ${request.part}`);
+    permits.add(`${boot} ${taskOfPart(splitAddress(request.part).id)}`);
   });
-  sim.on('effect', (boot, part) => {
+  sim.on('effect', (boot, task) => {
     sim.count('effect after a permit');
-    if (!permits.delete(`${boot} ${part}`)) sim.fail(`An effect of ${part} had no permit.`);
+    if (!permits.delete(`${boot} ${task}`)) sim.fail(`An effect of ${task} had no permit.`);
   });
 }
 

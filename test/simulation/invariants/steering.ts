@@ -14,6 +14,7 @@ export function steeringArrivesOnceAndInOrder(sim: Simulation): void {
   const earlier = new Map<string, string[]>();
   /** By session: the marks that it has had, and who ran it last. */
   const sessions = new Map<string, { had: string[]; run: unknown }>();
+  const reviews = new Set<string>();
   const received = new Set<string>();
   const steeringOf = (part: string) =>
     repliesIn(sim.store.actor(part).context.lease.steering).map(({ message }) => marks.get(message));
@@ -28,10 +29,17 @@ export function steeringArrivesOnceAndInOrder(sim: Simulation): void {
       replies.set(mark, { message: record.id, part: record.sends[0].to });
   });
 
-  sim.on('engine started', ({ id, run }) => sessions.has(id) || sessions.set(id, { had: [], run }));
+  sim.on('engine started', ({ id, part, run }, tools) => {
+    if (tools.review) reviews.add(id);
+    // A watcher's session starts at the first reply that no earlier one has answered.
+    const from = run.shift.link.state.wanted.leases.find((each) => each.part === part)?.duty?.duty
+      .repliesFrom;
+    if (!sessions.has(id)) sessions.set(id, { had: steeringOf(part).slice(0, from ?? 0), run });
+  });
   sim.on('received', ({ id, part, run }, text) => {
     const mark = markIn(text);
     if (!replies.has(mark)) return;
+    if (reviews.has(id)) sim.fail(`Steering reached a review of ${part}.`);
     const session = sessions.get(id);
     // A node that dies before it has saved an engine's receipt cannot know of it, and gives that reply again.
     if (session.run !== run && session.had.includes(mark)) session.had.length = session.had.indexOf(mark);
@@ -53,7 +61,14 @@ export function steeringArrivesOnceAndInOrder(sim: Simulation): void {
 
   sim.on('step', (record) => {
     const { actor, event } = record;
-    const finished = event.type === 'report' && isIn(record, 'ended.done') && event.reports.at(-1);
+    if (actor.startsWith('watch.')) {
+      const skipped = steeringOf(actor)
+        .slice(0, record.context.answered)
+        .find((mark) => !received.has(`${taskOfPart(record.context.id)} ${mark}`));
+      if (skipped) sim.fail(`Steering lost: ${actor} counts ${skipped} as answered, which no engine had.`);
+    }
+    const isOver = /^(task|share)\./.test(actor) && isIn(record, 'ended.done', 'prOpen', 'deploying');
+    const finished = event.type === 'report' && isOver && event.reports.at(-1);
     if (!finished) return;
     const { had } = sessions.get(finished.result.split(' ').at(-1));
     const missed = steeringOf(actor).find((mark) => !had.includes(mark));
@@ -61,8 +76,11 @@ export function steeringArrivesOnceAndInOrder(sim: Simulation): void {
   });
 
   sim.on('end', () => {
-    for (const [mark, { part }] of replies)
-      if (!received.has(`${taskOfPart(splitAddress(part).id)} ${mark}`))
+    for (const [mark, { part }] of replies) {
+      const task = taskOfPart(splitAddress(part).id);
+      // A merge or a close ends the work whatever is unread, and a deploy takes no steering.
+      if (!received.has(`${task} ${mark}`) && !sim.store.actor(`task.${task}`).context.handedOn)
         sim.fail(`Steering lost: no engine had ${mark}, a reply to ${part}.`);
+    }
   });
 }

@@ -34,13 +34,13 @@ export function oneTaskPerMessage(sim: Simulation): void {
   });
   sim.on('stored', ({ record }) => {
     if (record.type !== 'chat' || record.sends[0]?.event.type !== 'mention') return;
-    const mark = markIn(record.text);
+    const mark = markIn(record.text) ?? record.id;
     if ((mentions.get(mark) ?? record.id) !== record.id)
       sim.fail(`Two tasks: ${mark} was stored under two ids.`);
     mentions.set(mark, record.id);
   });
   sim.on('step', ({ actor, context: { createdAt } }) => {
-    if (!createdAt) return;
+    if (!createdAt || !actor.startsWith('task.')) return;
     if ((opened.get(actor) ?? createdAt) !== createdAt) sim.fail(`Two tasks: ${actor} was opened twice.`);
     opened.set(actor, createdAt);
   });

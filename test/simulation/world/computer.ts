@@ -2,13 +2,18 @@
 import { Settings } from '../../../src/node/settings.ts';
 import { startShift } from '../../../src/node/shift.ts';
 import { SECOND } from '../../../src/protocol/limits.ts';
+import { createBell } from '../../../src/system/bell.ts';
 import type { Process } from './clock.ts';
+import { type DeployFolder, deployCommands, endCommand, runCheck } from './commands.ts';
 import { createEngine } from './engine.ts';
+import { createForge } from './forge.ts';
 import { dial } from './line.ts';
 import type { Simulation } from './simulation.ts';
-import { createWorkspaces } from './workspaces.ts';
+import { createWorkspaces, type Files } from './workspaces.ts';
 
 const HOME = { root: '/muster', node: { sessions: '/muster/sessions', workspaces: '/muster/workspaces' } };
+
+const FOLDERS = { plain: [], repositories: [{ root: '/site' }] };
 
 export type Computer = ReturnType<typeof createComputer>;
 
@@ -26,7 +31,7 @@ function jobFiles({ clock, chance }: Simulation, disk: Map<string, string>) {
       removed = true;
       return save();
     }
-    return { state, engineDir: state.part, save, remove };
+    return { state, dir: state.part, save, remove };
   }
   return { jobFile, readJobFiles: (dir) => [...disk.values()].map((text) => jobFile(dir, JSON.parse(text))) };
 }
@@ -56,20 +61,31 @@ function runNode(sim: Simulation, computer: Computer, process: Process) {
     randomId: sim.chance.id,
     createNodeKey: () => ({ publicKey: '', seed: null }),
     dial: (options) => dial(sim, process, options),
-    admit: async (_home, _settings, _channel, project) => ({ folders: project && { tag: project.tag } }),
+    ...deployCommands(sim, computer, run),
+    setTimeout: (duration, _value, { signal }) =>
+      createBell()
+        .next(duration, signal)
+        .then(() => signal.throwIfAborted()),
+    runCommand: ({ cwd }) => runCheck(sim, cwd),
+    resolveFolders: async () => ({ usable: true, folders: FOLDERS }),
+    toolchainMounts: () => [],
+    sizeOf: async () => 0,
     createWorkspaces: () => createWorkspaces(sim, computer, run),
     createSlots: (limit, onFree, real) => (run.slots = real(limit, onFree)),
     serveTools: (token, handlers) => void run.tools.set(token, handlers),
   };
   const shelf = createShelf(sim, createEngine(sim, computer, run), () => void run.shift.refresh());
+  const forge = createForge(sim, computer, run);
   run.shift = startShift({
     home: HOME,
     computer: {
       shelf,
-      sandbox: { open: async () => ({ home: '/home', origin: '', close: async () => {} }) },
+      sandbox: { open: async ({ cwd }) => ({ cwd, home: '/home', origin: '', close: async () => {} }) },
       unable: () => (shelf.profiles().length > 0 ? null : 'It has no usable engine.'),
     },
     client: { call: (route, input) => sim.callHub(process, account, route, input, 3 * SECOND) },
+    forges: { forgeFor: async () => forge },
+    keys: { load: async () => {}, get: async () => (sim.happens('secret missing') ? null : 'secret') },
     settings: () => settings,
     secrets: () => [],
     log: (task, text) => sim.trace(() => `${task ?? ''} ${text}`),
@@ -78,16 +94,21 @@ function runNode(sim: Simulation, computer: Computer, process: Process) {
   return run;
 }
 
-/** `identity` is `account/name`. A second computer with the same one is a duplicate. */
-export function createComputer(sim: Simulation, identity: string, label = identity) {
+/** `identity` is `account/name`. `chosen` are its owner's settings. A second computer with the same one is a duplicate. */
+export function createComputer(sim: Simulation, identity: string, chosen, label = identity) {
   const { clock, chance } = sim;
   const [account, name] = identity.split('/');
   let runs = 0;
   const computer = {
     identity,
     account,
-    settings: Settings.parse({ name, driverId: name, serves: [sim.channel], maxTasks: chance.between(1, 3) }),
-    disk: { jobs: new Map<string, string>(), workspaces: new Map<string, { changes: number }>() },
+    settings: Settings.parse({ name, driverId: name, serves: [sim.channel], ...chosen }),
+    disk: {
+      jobs: new Map<string, string>(),
+      workspaces: new Map<string, Files>(),
+      deploys: new Map<string, DeployFolder>(),
+    },
+    signedOut: false,
     /** Undefined while its node is not running. */
     run: undefined as ReturnType<typeof runNode> | undefined,
 
@@ -103,6 +124,11 @@ export function createComputer(sim: Simulation, identity: string, label = identi
       // The bus notices at once, unless the computer was out of its reach.
       if (!run.process.cutOff) computer.hangUp(run);
       sim.emit('killed', run);
+    },
+    /** Its deploy commands end too, and leave no outcome. */
+    losePower(): void {
+      computer.kill();
+      for (const folder of computer.disk.deploys.values()) endCommand(sim, folder, { type: 'unknown' });
     },
     stop(): void {
       const { run } = computer;

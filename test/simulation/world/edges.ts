@@ -14,12 +14,20 @@ const standIn = vi.hoisted(() => (...names: string[]) => async (importOriginal) 
 
 vi.mock('../../../src/bus/credentials.ts', standIn('createNodeKey'));
 vi.mock('../../../src/bus/node-side.ts', standIn('dial'));
-vi.mock('../../../src/node/admission.ts', standIn('admit'));
+vi.mock('../../../src/node/confined-command.ts', standIn('runCommand'));
+vi.mock('../../../src/node/deploys/prepare.ts', standIn('prepareDeploy'));
+vi.mock(
+  '../../../src/node/deploys/run.ts',
+  standIn('startDeploy', 'awaitDeploy', 'haltDeploy', 'removeDeploy'),
+);
 vi.mock('../../../src/node/job-file.ts', standIn('jobFile', 'readJobFiles'));
 vi.mock('../../../src/node/slots.ts', standIn('createSlots'));
 vi.mock('../../../src/node/tools.ts', standIn('serveTools'));
+vi.mock('../../../src/node/workspaces/disk.ts', standIn('sizeOf'));
+vi.mock('../../../src/node/workspaces/folders.ts', standIn('resolveFolders', 'toolchainMounts'));
 vi.mock('../../../src/node/workspaces/workspaces.ts', standIn('createWorkspaces'));
 vi.mock('../../../src/system/ids.ts', standIn('randomId'));
+vi.mock('node:timers/promises', standIn('setTimeout'));
 
 // Making tables and preparing statements would take a good part of each history, so databases are used again.
 vi.mock('../../../src/system/sqlite.ts', async (importOriginal) => {

@@ -1,6 +1,6 @@
 // The engine of every simulated node: a few moves at random, then a result.
 import { mentionText, splitAddress } from '../../../src/protocol/ids.ts';
-import { LIMITS, SECOND } from '../../../src/protocol/limits.ts';
+import { LIMITS } from '../../../src/protocol/limits.ts';
 import type { Computer } from './computer.ts';
 import type { Simulation } from './simulation.ts';
 
@@ -19,8 +19,8 @@ const MOVES = {
   },
   change: {
     weight: 3,
-    make({ tools, files, sim }) {
-      if (files) files.changes++;
+    make({ tools, files, sim, agent }) {
+      files?.changes.push(agent);
       tools.milestone(`Reached ${sim.chance.id(4)}`);
     },
   },
@@ -33,10 +33,22 @@ async function giveShares({ sim, tools, grant }): Promise<void> {
   for (const to of mentions) await tools.share_work(mentionText(to), 'Do your part.').catch(() => {});
 }
 
+/** What it does last: a reviewer gives its verdict, a fixer commits, and a lead may ask for a deploy. */
+function conclude({ sim, tools, files, grant, agent }): void {
+  if (tools.review) {
+    if (sim.happens('review without a verdict')) return;
+    const approves = !sim.happens('review asks for changes');
+    sim.emit('verdict', agent, files.start, approves);
+    tools.review(approves, 'So it is.');
+  } else if (sim.mix.hasRemote && !sim.happens('engine changes nothing')) files?.changes.push(agent);
+  if (sim.mix.deploys && grant?.targets.length) tools.request_deploy?.(sim.chance.pick(grant.targets));
+}
+
 export function createEngine(sim: Simulation, computer: Computer, run) {
   const { clock, chance } = sim;
 
-  function start({ stateDir: part, resume, onEvent, tools: { token } }) {
+  function start({ stateDir, resume, onEvent, tools: { token } }) {
+    const [part] = stateDir.split('/');
     const session = { id: resume ?? chance.id(8), part, run, slots: computer.settings.maxTasks };
     const inputs = [];
     let [closed, busy] = [false, false];
@@ -44,6 +56,7 @@ export function createEngine(sim: Simulation, computer: Computer, run) {
     const means = {
       sim,
       emit,
+      agent: computer.identity,
       tools: run.tools.get(token),
       files: computer.disk.workspaces.get(splitAddress(part).id),
       grant: run.shift.link.state.wanted.leases.find((each) => each.part === part),
@@ -52,7 +65,7 @@ export function createEngine(sim: Simulation, computer: Computer, run) {
     async function answer(): Promise<void> {
       busy = true;
       for (let moves = chance.between(1, 3); moves > 0 || inputs.length > 0; moves--) {
-        await clock.sleep(chance.span(50, 8 * SECOND));
+        await clock.sleep(chance.span(50, sim.mix.pace));
         if (closed) return;
         for (const { id, text } of inputs.splice(0)) {
           sim.emit('received', session, text);
@@ -65,11 +78,12 @@ export function createEngine(sim: Simulation, computer: Computer, run) {
         MOVES[chance.weighted(MOVES)].make(means);
       }
       busy = false;
+      conclude(means);
       sim.emit('result', session);
       emit({ type: 'idle', result: `Answered by ${session.id}` });
     }
 
-    sim.emit('engine started', session);
+    sim.emit('engine started', session, means.tools);
     clock.after(1, run.process, () =>
       resume && sim.happens('session cannot be resumed')
         ? emit({ type: 'failed', failure: { kind: 'no-session', message: 'It is gone.' } })

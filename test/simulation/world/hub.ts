@@ -5,6 +5,7 @@ import { createCoordinator } from '../../../src/hub/coordinator.ts';
 import { createNodeDesk } from '../../../src/hub/node-desk.ts';
 import { agentRoutes } from '../../../src/hub/routes/agents.ts';
 import { channelRoutes } from '../../../src/hub/routes/channels.ts';
+import { deliveryRoutes } from '../../../src/hub/routes/delivery.ts';
 import { workRoutes } from '../../../src/hub/routes/work.ts';
 import { MINUTE, SECOND } from '../../../src/protocol/limits.ts';
 import { openViews } from '../../../src/views/views.ts';
@@ -44,7 +45,7 @@ function assemble(sim: Simulation, hub: Hub, process: Process) {
     hub: process.name,
     world: { log, deliver, now: clock.now, sleep: clock.sleep, random: chance.random },
     views,
-    charts: sim.charts,
+    charts: sim.sabotage.charts,
     purge: chunks.purge,
     shelves: chunks.shelves,
     push(_agent, boot, wanted) {
@@ -63,11 +64,17 @@ function assemble(sim: Simulation, hub: Hub, process: Process) {
     coordinator,
     catchUp,
     now: clock.now,
+    url: () => 'https://hub',
     reader: { snapshots: views.snapshots, text: (prose) => fetchProse(chunks, prose) },
     accounts: { reserveName: async (_account, name) => name },
     busAccess: async () => ({ servers: [], jwt: '' }),
   };
-  const routes = { ...workRoutes(services), ...channelRoutes(services), ...agentRoutes(services) };
+  const routes = {
+    ...workRoutes(services),
+    ...channelRoutes(services),
+    ...agentRoutes(services),
+    ...deliveryRoutes(services),
+  };
 
   let following = false;
   function follow(): void {

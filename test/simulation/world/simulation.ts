@@ -1,14 +1,16 @@
 import type { Chart } from '../../../src/protocol/chart.ts';
+import type { Mix } from '../mixes.ts';
 import { createChance } from './chance.ts';
 import { createClock, type Process, runningProcess } from './clock.ts';
 import type { Computer } from './computer.ts';
 import type { Hub } from './hub.ts';
 import { createNetwork } from './network.ts';
+import { createRemote } from './remote.ts';
 import { createStore } from './store.ts';
 
 export interface Options {
-  /** In place of the product's own. */
-  charts?: readonly Chart[];
+  /** Charts in place of the product's own, or a forge that merges whatever the head is. */
+  sabotage?: { charts?: readonly Chart[]; unpinned?: boolean };
   onTrace?(line: string): void;
   /** How often each thing happened is added to this. */
   counts?: Map<string, number>;
@@ -17,7 +19,11 @@ export interface Options {
 export type Simulation = ReturnType<typeof createSimulation>;
 
 /** What all parts of one history share. The world emits what happens in it, and invariants listen. */
-export function createSimulation(seed: number, { charts, onTrace, counts = new Map() }: Options) {
+export function createSimulation(
+  seed: number,
+  mix: Mix,
+  { sabotage = {}, onTrace, counts = new Map() }: Options,
+) {
   const chance = createChance(seed);
   const clock = createClock(chance, onTrace !== undefined);
   const listeners: Record<string, ((...given) => void)[]> = {};
@@ -27,7 +33,8 @@ export function createSimulation(seed: number, { charts, onTrace, counts = new M
     thorough: seed % 10 === 0,
     chance,
     clock,
-    charts,
+    mix,
+    sabotage,
     channel: 'general',
     /** People and faults act from here. */
     outside: { name: 'outside' } as Process,
@@ -41,6 +48,7 @@ export function createSimulation(seed: number, { charts, onTrace, counts = new M
     errands: 0,
     violation: null as string | null,
     network: undefined as ReturnType<typeof createNetwork>,
+    remote: undefined as ReturnType<typeof createRemote>,
     store: undefined as ReturnType<typeof createStore>,
 
     on: (type: string, listener: (...given) => void) => void (listeners[type] ??= []).push(listener),
@@ -75,5 +83,6 @@ export function createSimulation(seed: number, { charts, onTrace, counts = new M
   };
   sim.network = createNetwork(sim);
   sim.store = createStore(sim);
+  sim.remote = createRemote(sim);
   return sim;
 }
