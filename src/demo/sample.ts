@@ -23,10 +23,21 @@ export async function createSampleRepository(dir: string): Promise<void> {
   }
 }
 
+/** Gives the sample a bare remote beside it, and gives that remote's path. */
+export async function addSampleRemote(dir: string): Promise<string> {
+  const remote = `${dir}.git`;
+  await gitIn(dir)`git clone --bare . ${remote}`;
+  await gitIn(dir)`git remote add --fetch origin ${remote}`;
+  return remote;
+}
+
+/** None of the owner's git settings apply: they may ask for a signature or run hooks. */
+const gitIn = (cwd: string) =>
+  execa({ cwd, extendEnv: false, env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' } });
+
 async function commitSample(cwd: string) {
   for (const [name, text] of Object.entries(SAMPLE_FILES)) await writeFile(path.join(cwd, name), text);
-  // None of the owner's git settings apply: they may ask for a signature or run hooks.
-  const git = execa({ cwd, extendEnv: false, env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' } });
+  const git = gitIn(cwd);
   await git`git init --initial-branch=main`;
   await git`git add .`;
   await git`git -c user.name=Muster -c user.email=muster@localhost commit -m ${'Add the basket total'}`;

@@ -37,8 +37,8 @@ export function declareRunning(program: MusterCommand): void {
     .runs(running, 'up');
 
   serving(program.command('demo'))
-    .description('watch a throw-away team do a task, with no engine or key')
-    .option('--exit', 'end when the task is done')
+    .description('watch a throw-away team take a task to its deploy, with no engine or key')
+    .option('--exit', 'end after the deploy')
     .examples('muster demo', 'muster demo --no-open --exit')
     .runs(running, 'demo');
 

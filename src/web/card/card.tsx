@@ -1,6 +1,7 @@
 import './card.css';
 import {
   ArrowRightLeft,
+  BadgeCheck,
   Check,
   CircleCheck,
   CircleDashed,
@@ -8,11 +9,13 @@ import {
   CircleStop,
   CircleX,
   Cpu,
+  Eye,
   Folder,
   GitPullRequest,
   Info,
   LoaderCircle,
   MessageCircle,
+  Rocket,
   ScrollText,
   Split,
   SquareTerminal,
@@ -29,7 +32,7 @@ import { Prose } from '../ui/prose.tsx';
 import { Actions } from './actions.tsx';
 import { Changes } from './changes.tsx';
 import { Meters } from './meters.tsx';
-import { isRunning, leadCard, titleOf } from './states.ts';
+import { actionsOn, awaitsDeploy, changeCard, isRunning, kindOfCard, leadCard, titleOf } from './states.ts';
 
 /** A result takes the place of most of them. */
 const SHOWN_MILESTONES = { withResult: 3, without: 6 };
@@ -46,37 +49,59 @@ const STATES = {
   'handed-over': { label: 'Handed over', tone: 'idle', Icon: ArrowRightLeft },
 } satisfies Record<Card['state'], unknown>;
 
+const KINDS = {
+  lead: { name: 'Task', Icon: null, about: '' },
+  share: { name: 'Share', Icon: Split, about: 'The lead gave this part of' },
+  watch: { name: 'Watch', Icon: Eye, about: 'Another agent checks, mends and reviews' },
+  confirmation: { name: 'Confirmation', Icon: BadgeCheck, about: 'Nobody approves their own fixes to' },
+  deploy: { name: 'Deploy', Icon: Rocket, about: 'A deploy for' },
+};
+
+/** Where a state's usual name would mislead. */
+function labelOf(task: Task, card: Card): string {
+  const { role, state } = card;
+  if (awaitsDeploy(card) || (role === 'deploy' && state === 'working')) return 'Deploying';
+  if (role === 'deploy' && state === 'planning') return 'Preparing';
+  if (role === 'deploy' && state === 'needs-input') return 'Outcome unknown';
+  if (kindOfCard(card) === 'watch' && state === 'pr-open') return 'Watching';
+  if (kindOfCard(card) === 'watch' && state === 'done')
+    return task.pullRequest?.state === 'closed' ? 'Closed' : 'Merged';
+  return STATES[state].label;
+}
+
 interface Props {
   task: Task;
   card: Card;
   activity: readonly Activity[] | undefined;
   projects: ProjectView[];
+  isAdmin: boolean;
   onReply: () => void;
   onExpand: () => void;
 }
 
-export function CardView({ task, card, activity, projects, onReply, onExpand }: Props) {
-  const { label, tone, Icon } = STATES[card.state];
+export function CardView({ task, card, activity, projects, isAdmin, onReply, onExpand }: Props) {
+  const { tone, Icon } = STATES[card.state];
   const running = isRunning(card);
   const leads = leadCard(task) === card;
-  const isShare = card.role === 'share';
+  const kind = KINDS[kindOfCard(card)];
+  const actions = actionsOn(task, card, isAdmin);
   return (
     <section
       className="card"
       data-state={card.state}
       data-tone={tone}
-      aria-label={`${isShare ? 'Share' : 'Task'}: ${titleOf(card)}`}
+      aria-label={`${kind.name}: ${titleOf(card)}`}
     >
       <header className="card-header">
         <span className="card-state">
-          <Icon className={running ? 'spin' : undefined} /> {label}
+          <Icon className={running ? 'spin' : undefined} /> {labelOf(task, card)}
         </span>
         <span className="card-title clip" title={card.title}>
           {titleOf(card)}
         </span>
-        {isShare && (
-          <span className="chip" title={`The lead gave this part of “${titleOf(task)}”`}>
-            <Split /> Share
+        {kind.Icon && (
+          <span className="chip" title={`${kind.about} “${titleOf(task)}”`}>
+            <kind.Icon /> {kind.name}
           </span>
         )}
         <span className="chip" title="Project">
@@ -91,7 +116,7 @@ export function CardView({ task, card, activity, projects, onReply, onExpand }: 
           </p>
         )}
         {card.milestones.length > 0 && <Milestones card={card} />}
-        {running && activity && <LiveOutput lines={activity} />}
+        {running && !awaitsDeploy(card) && activity && <LiveOutput lines={activity} />}
         {card.result && <Markdown text={card.result} />}
         {card.notes.map((note, index) => (
           <p key={index} className="card-note">
@@ -101,16 +126,19 @@ export function CardView({ task, card, activity, projects, onReply, onExpand }: 
             </span>
           </p>
         ))}
-        <Changes
-          card={card}
-          diffOf={leads && task.actions.includes('diff') ? task.id : null}
-          onExpand={onExpand}
-        />
+        {card.role !== 'watch' && (
+          <Changes
+            card={leads ? changeCard(task, card) : card}
+            pull={leads ? task.pullRequest : null}
+            diffOf={actions.includes('diff') ? task.id : null}
+            onExpand={onExpand}
+          />
+        )}
       </div>
       <footer className="card-footer">
         <Meters card={card} />
-        <ChartLink actor={actorOfCard(task, card)} />
-        {leads && <Actions task={task} projects={projects} onReply={onReply} />}
+        <ChartLink actor={actorOfCard(card)} />
+        <Actions task={task} card={card} actions={actions} projects={projects} onReply={onReply} />
       </footer>
     </section>
   );

@@ -1,5 +1,5 @@
 import './changes.css';
-import { useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronRight, GitBranch } from 'lucide-react';
 import { useState } from 'react';
 import type { Branch } from '../../protocol/report.ts';
@@ -9,20 +9,26 @@ import { CopyButton } from '../ui/command.tsx';
 import { counted } from '../ui/figures.ts';
 import { Problem } from '../ui/problem.tsx';
 import { readPatch } from './patch.ts';
+import { type Pull, PullRequest } from './pull-request.tsx';
 
 const SHOWN = { files: 6, lines: 2000 };
 
 interface Props {
+  /** The card whose files these are. */
   card: Card;
+  pull: Pull | null;
   /** The task, if it has a diff to show. */
   diffOf: string | null;
   onExpand: () => void;
 }
 
-export function Changes({ card: { changedFiles, branch, endedAt }, diffOf, onExpand }: Props) {
+export function Changes({ card, pull, diffOf, onExpand }: Props) {
+  const { changedFiles, branch, endedAt, milestones } = card;
   const [open, setOpen] = useState(false);
   const [all, setAll] = useState(false);
-  if (changedFiles.length === 0 && !branch) return null;
+  if (changedFiles.length === 0 && !branch && !pull) return null;
+  // The hub gives no word of a new diff, but one of these changes with it.
+  const version = [endedAt, pull?.head, milestones.at(-1), changedFiles];
 
   const files = all ? changedFiles : changedFiles.slice(0, SHOWN.files);
   const toggle = () => {
@@ -31,6 +37,7 @@ export function Changes({ card: { changedFiles, branch, endedAt }, diffOf, onExp
   };
   return (
     <div className="changes">
+      {pull && <PullRequest pull={pull} />}
       <header>
         <b>{counted(changedFiles.length, 'file')} changed</b>
         {diffOf && (
@@ -57,8 +64,8 @@ export function Changes({ card: { changedFiles, branch, endedAt }, diffOf, onExp
           </li>
         )}
       </ul>
-      {open && diffOf && <Diff task={diffOf} version={endedAt} />}
-      {branch && <BranchLine branch={branch} />}
+      {open && diffOf && <Diff task={diffOf} version={version} />}
+      {branch && !pull && <BranchLine branch={branch} />}
     </div>
   );
 }
@@ -80,13 +87,14 @@ function BranchLine({ branch: { name, commit, place, location } }: { branch: Bra
   );
 }
 
-function Diff({ task, version }: { task: string; version: string | null }) {
+function Diff({ task, version }: { task: string; version: unknown[] }) {
   const { client } = useSession();
   const { data: lines, failureReason } = useQuery({
     queryKey: ['diff', task, version],
     queryFn: async ({ signal }) =>
       readPatch((await client.call('diff', { task }, signal)).diff, SHOWN.lines + 1),
     staleTime: Infinity,
+    placeholderData: keepPreviousData,
   });
   return (
     <section className="diff" aria-label="Diff" aria-live="off">

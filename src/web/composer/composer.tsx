@@ -3,6 +3,7 @@ import { ArrowUp, Ban, MessageCircle, Navigation, Reply, X, Zap } from 'lucide-r
 import { type KeyboardEvent, useDeferredValue, useMemo, useState } from 'react';
 import { flushSync } from 'react-dom';
 import type { Channel, Message } from '../../protocol/resources.ts';
+import { cardIn } from '../card/states.ts';
 import { useCall } from '../session/use-call.ts';
 import { Quote } from '../timeline/quote.tsx';
 import { Problem } from '../ui/problem.tsx';
@@ -36,7 +37,10 @@ export function Composer({ channel, messages, draft, onSent }: Props) {
   const parent = replyTo ? messages.find(({ id }) => id === replyTo) : undefined;
   const task = parent && (parent.task ?? messages.findLast((each) => each.task?.message === replyTo)?.task);
   const settled = useDeferredValue(text);
-  const known = useMemo(() => forecast(settled, channel, task ?? null), [settled, channel, task]);
+  const known = useMemo(
+    () => forecast(settled, channel, task ?? null, parent && cardIn(parent)),
+    [settled, channel, task, parent],
+  );
   const outcome = replyTo && !parent ? UNREAD_PARENT : known;
   const Icon = ICONS[outcome.type];
   const blank = text.trim() === '';

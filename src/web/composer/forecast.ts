@@ -1,9 +1,9 @@
 import type { Mention } from '../../protocol/ids.ts';
-import type { Channel, Task } from '../../protocol/resources.ts';
+import type { Card, Channel, Task } from '../../protocol/resources.ts';
 import { addresses, intentOf } from '../../rules/intent.ts';
 import { readMessage } from '../../rules/mentions.ts';
 import { nearestTag, type Tag } from '../../rules/tag.ts';
-import { isFinished } from '../card/states.ts';
+import { isFinished, listenerOf } from '../card/states.ts';
 import { ANYONE, isReady } from '../channel/agents.ts';
 import { isTalkOnly } from '../channel/projects.ts';
 
@@ -23,29 +23,49 @@ export const UNREAD_PARENT: Forecast = {
 
 const spell = ({ account, name }: Mention) => (name ? `@${account}/${name}` : `@${account}`);
 
-/** What sending `text` will do. `task` is the one whose card or request it replies to. */
-export function forecast(text: string, channel: Channel, task: Task | null): Forecast {
+const STEERS = {
+  lead: 'Steers this task',
+  share: 'Steers this share',
+  watch: "Steers the pull request's watcher",
+};
+
+/** The agents whose mention in a reply steers that listener, and starts no other task. */
+function agentsOn(listener: keyof typeof STEERS, task: Task, { roster }: Channel, card?: Card): string[] {
+  const namesOn = (cards: Card[]) => cards.flatMap(({ agentName }) => agentName ?? []);
+  const all = roster.map(({ name }) => name);
+  if (listener === 'share') return namesOn(card ? [card] : []);
+  const authors = namesOn(task.cards.filter(({ role }) => role === 'lead' || role === 'share'));
+  if (listener === 'watch') return all.filter((name) => !authors.includes(name));
+  const { mentions } = readMessage(task.title);
+  return [...all.filter((name) => mentions.some((mention) => addresses(mention, name))), ...authors];
+}
+
+function whyUnheard(task: Task, card?: Card): string {
+  if (isFinished(task)) return 'This task has ended: mention an agent to start another';
+  return card?.role === 'share' ? 'This share has ended' : 'A deploy takes no steering';
+}
+
+/** What sending `text` will do. `task` is the one whose `card`, or else whose request, it replies to. */
+export function forecast(text: string, channel: Channel, task: Task | null, card?: Card): Forecast {
   const { mentions, tag } = readMessage(text);
   const kindOf = ({ account }: Mention) => channel.members.find(({ handle }) => handle === account)?.kind;
   const agentsOf = (mention: Mention) => channel.roster.filter(({ name }) => addresses(mention, name));
-  const agentsOn = ({ title, cards }: Task) => [
-    ...readMessage(title)
-      .mentions.flatMap(agentsOf)
-      .map(({ name }) => name),
-    ...cards.flatMap(({ agentName }) => agentName ?? []),
-  ];
+  const listener = task && listenerOf(task, card);
   const intent = intentOf({
     mentions,
     isAgent: (mention) =>
       mention.account === ANYONE || kindOf(mention) === 'machine' || agentsOf(mention).length > 0,
     isPerson: (mention) => kindOf(mention) === 'person',
-    repliesTo: task && !isFinished(task) ? { agents: agentsOn(task) } : null,
+    repliesTo: listener && { agents: agentsOn(listener, task, channel, card) },
   });
 
-  if (intent.type === 'steer') return { type: 'steer', summary: 'Steers this task', caveat: null };
+  if (intent.type === 'steer') return { type: 'steer', summary: STEERS[listener ?? 'lead'], caveat: null };
   if (intent.type === 'chat') {
-    const caveat = task && isFinished(task) ? 'This task has ended: mention an agent to start another' : null;
-    return { type: 'chat', summary: 'Chat message', caveat };
+    return {
+      type: 'chat',
+      summary: 'Chat message',
+      caveat: task && !listener ? whyUnheard(task, card) : null,
+    };
   }
 
   const who = intent.addressed.map(spell).join(', ');

@@ -1,4 +1,4 @@
-import type { Card, Task } from '../../protocol/resources.ts';
+import type { Card } from '../../protocol/resources.ts';
 
 export const inspectorPath = (actor: string): string => `/inspect/${actor}`;
 
@@ -6,10 +6,14 @@ export const kindOf = (address: string): string => address.split('.')[0] ?? '';
 
 export const idOf = (address: string): string => address.slice(address.indexOf('.') + 1);
 
-/** A card's id is its actor's, with another first letter and the card's number. */
-export const actorOfCard = (task: Task, { role, message }: Card): string =>
-  role === 'lead' ? `task.${task.id}` : `${role}.t${message.slice(1, message.lastIndexOf('-'))}`;
+const PARTS: Record<string, string> = { s: 'share', w: 'watch', c: 'confirmation', d: 'deploy' };
 
-/** The actor whose history holds this one's steps: a share's is its task. */
+/** A card's id is its actor's, with another first letter and the card's number. */
+export function actorOfCard({ message }: Card): string {
+  const id = `t${message.slice(1, message.lastIndexOf('-'))}`;
+  return `${PARTS[id.split('-')[1]?.[0] ?? ''] ?? 'task'}.${id}`;
+}
+
+/** The actor whose history holds this one's steps: a part's is its task. */
 export const historyOf = (address: string): string =>
-  /^(channel|agent)\./.test(address) ? address : `task.${idOf(address).replace(/-.*/, '')}`;
+  Object.values(PARTS).includes(kindOf(address)) ? `task.${idOf(address).replace(/-.*/, '')}` : address;

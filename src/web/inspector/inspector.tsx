@@ -115,7 +115,7 @@ function Inspector({ history, actor, connected, earlier }: Props) {
           </p>
         )}
         {actors.length > 1 && view === 'Chart' && (
-          <nav className="family" aria-label="The task and its shares">
+          <nav className="family" aria-label="The task and its parts">
             {actors.map(({ address, state, title: about }) => (
               <Link
                 key={address}

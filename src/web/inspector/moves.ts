@@ -11,7 +11,12 @@ export const leavesOf = (state: StateValue): string[] =>
         return leaves.length === 0 ? key : leaves.map((leaf) => `${key}.${leaf}`);
       });
 
-export const nameOfState = (state: StateValue): string => leavesOf(state).join(', ').replaceAll('.', ' › ');
+/** A parallel region that rests in `none` goes without saying. */
+export const nameOfState = (state: StateValue): string =>
+  leavesOf(state)
+    .filter((leaf) => !leaf.endsWith('.none'))
+    .join(' and ')
+    .replaceAll('.', ' › ');
 
 export const isIn = (state: StateValue, path: string): boolean =>
   path === '' || leavesOf(state).some((leaf) => leaf === path || leaf.startsWith(`${path}.`));
@@ -21,7 +26,8 @@ export function toneOf(state: StateValue): 'busy' | 'good' | 'warn' | 'bad' {
   const has = (...some: string[]) => some.some((name) => names.has(name));
   if (has('failed', 'givenUp', 'gone')) return 'bad';
   if (has('lost', 'needsInput', 'offline', 'duplicated', 'off', 'stopped', 'returned')) return 'warn';
-  return has('done', 'online', 'on') ? 'good' : 'busy';
+  if (has('outcomeUnknown', 'cancelled', 'closed')) return 'warn';
+  return has('done', 'merged', 'online', 'on') ? 'good' : 'busy';
 }
 
 /** Each state that a step reached, in order. The last is where it came to rest. */
@@ -33,8 +39,13 @@ export function transitionsOf(drawing: Drawing, step: ActorStep): (Transition | 
   return statesOf(step).map((to, index) => {
     const from = step.left[index];
     if (from === undefined || nameOfState(from) === nameOfState(to)) return undefined;
+    // Of parallel regions, the one that stayed took no transition.
+    const moved = leavesOf(to).filter((leaf) => !isIn(from, leaf));
     const fits = ({ event, source, target }: Transition) =>
-      event === (index === 0 ? step.event : '') && target !== null && isIn(from, source) && isIn(to, target);
+      event === (index === 0 ? step.event : '') &&
+      target !== null &&
+      isIn(from, source) &&
+      moved.some((leaf) => isIn(leaf, target));
     // As in XState, the innermost state has the first say.
     return all.filter(fits).toSorted((a, b) => b.source.length - a.source.length)[0];
   });

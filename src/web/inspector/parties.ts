@@ -1,4 +1,18 @@
-import { Bot, Clock, Hash, Laptop, ListChecks, Server, Split, User, Workflow } from 'lucide-react';
+import {
+  BadgeCheck,
+  Bot,
+  Clock,
+  Eye,
+  Hash,
+  Laptop,
+  ListChecks,
+  Rocket,
+  Server,
+  Target,
+  Split,
+  User,
+  Workflow,
+} from 'lucide-react';
 import { createElement } from 'react';
 import { idOf, kindOf } from './address.ts';
 
@@ -7,6 +21,10 @@ const ICONS = {
   channel: Hash,
   task: ListChecks,
   share: Split,
+  watch: Eye,
+  confirmation: BadgeCheck,
+  deploy: Rocket,
+  target: Target,
   agent: Bot,
   node: Laptop,
   hub: Server,
@@ -27,6 +45,8 @@ export function nameOfParty(address: string, names: Record<string, string>): str
   const kind = kindOf(address);
   if (kind === 'account') return `@${idOf(address)}`;
   if (kind === 'channel') return `#${idOf(address)}`;
+  if (kind === 'watch') return kind;
+  if (kind === 'target') return `target ${address.slice(address.lastIndexOf('~') + 1)}`;
   const number = /-[a-z](\d+)$/.exec(address)?.[1];
   return names[address] ?? (number ? `${kind} ${number}` : kind);
 }

@@ -1,7 +1,7 @@
 import './sequence.css';
 import type { CSSProperties } from 'react';
 import type { ActorStep } from '../../protocol/history.ts';
-import { kindOf } from './address.ts';
+import { historyOf, kindOf } from './address.ts';
 import { nameOfState, toneOf } from './moves.ts';
 import { nameOfParty, PartyIcon, rankOf } from './parties.ts';
 import { eventOf, type StepsProps, StepTime } from './step-list.tsx';
@@ -10,9 +10,9 @@ import { useReveal } from './use-reveal.ts';
 /** Who told whom what, from top to bottom. `actors` are those whose steps these are. */
 export function Sequence({ steps, names, chosen, onChoose, actors }: StepsProps & { actors: string[] }) {
   const reveal = useReveal(chosen ?? steps.at(-1));
-  // A channel hears from any number of tasks, so they share one lane.
+  // A channel hears from any number of tasks, so they and their parts share one lane.
   const laneOf = (address: string) =>
-    kindOf(address) === 'task' && !actors.includes(address) ? 'task' : address;
+    kindOf(historyOf(address)) === 'task' && !actors.includes(address) ? 'task' : address;
   // A letter between two of the actors shows once, as the step that it caused.
   const lettersOf = ({ sends }: ActorStep) =>
     sends.filter(({ to }) => !actors.includes(to) && kindOf(to) !== 'blobs');

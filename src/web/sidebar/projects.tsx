@@ -1,6 +1,6 @@
 import { Folder, MessageCircle } from 'lucide-react';
-import type { Channel } from '../../protocol/resources.ts';
-import { isTalkOnly } from '../channel/projects.ts';
+import type { Channel, ProjectView } from '../../protocol/resources.ts';
+import { deployTargets, isTalkOnly } from '../channel/projects.ts';
 import { Prose } from '../ui/prose.tsx';
 
 export function Projects({ channel, onInsert }: { channel: Channel; onInsert: (text: string) => void }) {
@@ -20,6 +20,7 @@ export function Projects({ channel, onInsert }: { channel: Channel; onInsert: (t
             <span className="clip">{project.tag}</span>
             {isTalkOnly(project) && <small>talk only</small>}
           </button>
+          {!isTalkOnly(project) && <Deploys channel={channel.name} project={project} />}
           {project.agents.map(
             ({ agent, name, folderProblem }) =>
               folderProblem && (
@@ -32,5 +33,19 @@ export function Projects({ channel, onInsert }: { channel: Channel; onInsert: (t
         </div>
       ))}
     </section>
+  );
+}
+
+function Deploys({ channel, project }: { channel: string; project: ProjectView }) {
+  const targets = deployTargets(project);
+  if (targets.length > 0) return <p className="entry-note">Deploys to {targets.join(', ')}</p>;
+  const where = `${channel} ${project.tag}`;
+  return (
+    <details className="entry-note">
+      <summary>Nobody may deploy it</summary>
+      <Prose
+        text={`A computer's owner runs \`muster node target add ${where} NAME -- COMMAND\`, and an admin \`muster project role ${where} AGENT allowed --deploy\`.`}
+      />
+    </details>
   );
 }

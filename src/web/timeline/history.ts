@@ -28,7 +28,8 @@ export function learn(history: History, event: HistoryEvent): History {
     case 'activity': {
       // Activity can overtake the news that its card has started, and trail the news that it has ended.
       const message = history.known.get(event.card);
-      if (message && hasEnded(cardIn(message))) return history;
+      const card = message && cardIn(message);
+      if (hasEnded(card) && card?.state !== 'pr-open') return history;
       const lines = appendActivity(history.activity.get(event.card) ?? [], event.activity);
       return { ...history, activity: new Map(history.activity).set(event.card, lines) };
     }
@@ -52,5 +53,19 @@ function merge(history: History, messages: readonly Message[]): History {
     known.set(message.id, message);
     if (hasEnded(cardIn(message))) activity.delete(message.id);
   }
+  shareNewestTasks(known);
   return { ...history, known, activity };
+}
+
+/** Each card comes with a copy of its task, and not every card is sent again when the task changes. */
+function shareNewestTasks(known: Map<string, Message>): void {
+  const newest = new Map<string | undefined, Message>();
+  for (const message of known.values())
+    if (message.task && message.revision >= (newest.get(message.task.id)?.revision ?? -1))
+      newest.set(message.task.id, message);
+  for (const message of known.values()) {
+    const { task, revision = -1 } = newest.get(message.task?.id) ?? {};
+    if (task && task !== message.task && revision > message.revision && cardIn({ ...message, task }))
+      known.set(message.id, { ...message, task });
+  }
 }

@@ -28,6 +28,7 @@ interface Props {
   activity: readonly Activity[] | undefined;
   names: Names;
   projects: ProjectView[];
+  isAdmin: boolean;
   onReply: (message: string) => void;
   /** The reader opened something long, and will want to read it from its top. */
   onExpand: () => void;
@@ -55,6 +56,7 @@ export const Row = memo(function Row(props: Props) {
             card={card}
             activity={props.activity}
             projects={props.projects}
+            isAdmin={props.isAdmin}
             onReply={() => onReply(id)}
             onExpand={props.onExpand}
           />

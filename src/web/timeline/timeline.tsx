@@ -76,11 +76,14 @@ export function Timeline({ ref, channel, history, onReply, children }: Props) {
                     <Row
                       message={message}
                       parent={message.replyTo ? history.known.get(message.replyTo) : undefined}
-                      followsParent={previous?.id === message.replyTo}
+                      followsParent={[previous?.id, previous?.kind !== 'text' && previous?.replyTo].includes(
+                        message.replyTo ?? '',
+                      )}
                       continues={!newDay && continues(previous, message)}
                       activity={history.activity.get(message.id)}
                       names={names}
                       projects={projects}
+                      isAdmin={channel.role === 'admin'}
                       onReply={onReply}
                       onExpand={unpin}
                     />
