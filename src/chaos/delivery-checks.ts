@@ -105,6 +105,23 @@ function* onlyUnknownOutcomesNeedAPerson({ interventions }: Case): Findings {
       yield ['stuck', `It needed a person. ${about}`];
 }
 
+/** Only a computer that died, or whose twin took the lease, cannot report how its command ended. */
+function* outcomesAreReported({ task, deploys, interventions, faults, agents }: Case): Findings {
+  const own = deploys.filter((run) => run.task === task.id);
+  for (const [index, { computer, from, answers }] of own.entries()) {
+    const release = interventions.find(({ type, at }) => type === 'release' && at >= from);
+    if (!release || answers.length === 0 || release.at > (own[index + 1]?.from ?? Infinity)) continue;
+    const couldNot = faults.some(
+      (fault) =>
+        ['died', 'duplicated'].includes(fault.kind) &&
+        agents[fault.target] === agents[computer] &&
+        fault.from <= release.at &&
+        from <= fault.to,
+    );
+    if (!couldNot) yield ['lost', `${computer} never reported that its deploy had ended.`];
+  }
+}
+
 function* targetsTakeDeploysInTurn({ deploys, merges, deployers, agents }: Evidence): Findings {
   const permitted = deployers.map((name) => agents[name]);
   const placeOf = (commit?: string) => merges.findIndex((merge) => merge.commit === commit);
@@ -133,4 +150,5 @@ export const OF_EACH_DELIVERY = [
   itIsDeployedOnce,
   itGivesRiseToNothing,
   onlyUnknownOutcomesNeedAPerson,
+  outcomesAreReported,
 ];

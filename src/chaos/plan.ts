@@ -85,7 +85,7 @@ export function makePlan({ seed, tasks, agents, faults }: Size) {
   const deploying = channels.slice(0, DEPLOYING_CHANNELS);
   const [pieces, replies, kind] = [dealer([1, 2]), dealer([0, 0, 0, 1, 3]), dealer(FAULT_KINDS)];
   const [shared, resent, stopped, awaitsReplies] = [oneIn(6), oneIn(4), oneIn(12), oneIn(2)];
-  const [commits, commitsWhenStruck] = [oneIn(7), oneIn(2)];
+  const [commits, commitsWhenStruck] = [oneIn(8), oneIn(2)];
   const twist = dealer(['none', 'none', 'none', 'flaw', 'deploy', 'deploy', 'both', 'everybody']);
   // Of two agents, both can be authors, and then nobody watches.
   const stage = dealer<Stage>([

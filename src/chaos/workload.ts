@@ -8,8 +8,8 @@ import { type Job, textOf } from './plan.ts';
 
 /** Longer than any fault, with a share's minute of waiting on top. */
 export const PATIENCE = 4 * MINUTE;
-/** How long a deployer that is online gets to report an outcome, before its target is released. */
-const LAST_WORD = 3 * SECOND;
+/** How many looks find a deployer online and silent, before its target is released. */
+const LAST_WORD = { cutShort: 5, finished: 60 };
 const MOST_RETRIES = 3;
 const NOBODY_MAY_WATCH = 'Review waits for a person or another agent.';
 
@@ -75,7 +75,7 @@ export function createWorkload({ call, witness, agents, site: { signal } }: Clus
 
   /** Does what only a person can, until the task has ended. */
   async function seeThrough(task: string, interventions: Intervention[]): Promise<void> {
-    let unknownSince = Infinity;
+    let silences = 0;
     async function intervene(type: Intervention['type'], about: string | null): Promise<false> {
       interventions.push({ type, at: Date.now(), about: about ?? '' });
       await call(type, { task }).catch((error: unknown) => {
@@ -90,9 +90,11 @@ export function createWorkload({ call, witness, agents, site: { signal } }: Clus
       if (!shown) return true;
       const { actions, state, reason, cards, pullRequest } = shown;
       const isUnknown = actions.includes('release');
-      unknownSince =
-        isUnknown && (await isPastKnowing(shown)) ? Math.min(unknownSince, Date.now()) : Infinity;
-      if (isUnknown) return Date.now() - unknownSince > LAST_WORD && intervene('release', reason);
+      silences = isUnknown && (await isPastKnowing(shown)) ? silences + 1 : 0;
+      if (isUnknown) {
+        const finished = witness.deploys.findLast((run) => run.task === task)?.answers.length;
+        return silences > LAST_WORD[finished ? 'finished' : 'cutShort'] && intervene('release', reason);
+      }
       const retries = interventions.filter(({ type }) => type === 'retry').length;
       if (state === 'needs-input' && retries < MOST_RETRIES) return intervene('retry', reason);
       const allWorked = Object.values(agents).every((agent) => cards.some((card) => card.agent === agent));

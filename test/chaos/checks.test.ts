@@ -100,6 +100,13 @@ describe('the checker accepts', () => {
         deployNewer(e, 1600);
       },
     ],
+    [
+      'an outcome that stays unknown because a twin took the lease',
+      (e) => {
+        e.faults.push({ kind: 'duplicated', target: 'node-1', from: 1710, to: 1730, missed: [] });
+        intervene(e, 'release', 1800);
+      },
+    ],
     ['deploys to two targets at once', (e) => deployNewer(e, 1690, 'd/staging')],
   ])('%s', (_, doctor) => expect(verdictAfter(doctor)).toEqual([]));
 });
@@ -257,6 +264,11 @@ describe('the checker finds', () => {
       /^doubled: .* no task had pushed/,
     ],
     ['a deploy that ran twice', deployAgain, /^doubled: node-1 ran its deploy again/],
+    [
+      'an outcome that was not reported',
+      (e) => intervene(e, 'release', 1800),
+      /^lost: node-1 never reported/,
+    ],
     ['a deploy that never ran', (e) => e.deploys.pop(), /^lost: .* no deploy of it/],
     [
       'a deploy that was cut short, and counted as done',

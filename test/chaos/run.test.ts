@@ -52,10 +52,11 @@ it.concurrent(
   { timeout: PATIENCE },
   async (test) => {
     const user = startUser(test);
-    const { code, stdout, stderr } = await user.exec(['chaos', '--json', '--seed', '1', '--tasks', '30']);
+    // With this seed, a fault of 15 s or more strikes each stage.
+    const { code, stdout, stderr } = await user.exec(['chaos', '--json', '--seed', '2935', '--tasks', '24']);
     expect(code, stderr).toBe(0);
     expect(JSON.parse(stdout)).toEqual({
-      tasks: 30,
+      tasks: 24,
       faults: FAULT_KINDS.length,
       lost: 0,
       doubled: 0,
