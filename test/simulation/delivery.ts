@@ -67,13 +67,13 @@ export const DEPLOY_DEEDS = {
   deploy: { weight: 8, act: deploy },
   'merge, and deploy the head': {
     weight: 6,
-    moment: 'watch: open.mergeOrder.none',
     act: onPull((sim, pull) => {
       sim.remote.merge(pull);
+      sim.remote.advanceBase();
       return deploy(sim);
     }),
   },
-  'merge by hand': { weight: 5, moment: 'watch: open.mergeOrder.none', act: mergeByHand },
+  'merge by hand': { weight: 5, act: mergeByHand },
   close: { weight: 1, act: close },
   'cancel a deploy': { weight: 3, act: onDeploy('cancelDeploy') },
   'stop a deploy': { weight: 3, act: onDeploy('stop', { force: true }) },

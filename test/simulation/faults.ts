@@ -32,9 +32,12 @@ export const WEATHER: Record<string, number> = {
 };
 
 /** Each history has only some kinds, since a kind that is always there hides what the others can do. */
-export function chooseWeather({ chance }: Simulation): Record<string, number> {
+export function chooseWeather({ chance, mix }: Simulation): Record<string, number> {
   const kinds = Object.entries(WEATHER).filter(() => chance.odds(0.35));
-  const weather = Object.fromEntries(kinds.map(([name, most]) => [name, most * chance.random()]));
+  const weather = {
+    ...mix.weather,
+    ...Object.fromEntries(kinds.map(([name, most]) => [name, most * chance.random()])),
+  };
   return chance.odds(0.1) ? { ...weather, 'every push dropped': 1 } : weather;
 }
 
@@ -67,6 +70,8 @@ async function freeze({ clock, trace }: Simulation, { run }, duration: number): 
   trace(() => `  ${run.process.name} is frozen for ${duration} ms`);
   run.process.frozenUntil = clock.time() + duration;
 }
+
+const pastItsLease = onNode((sim, computer) => freeze(sim, computer, sim.chance.between(21, 25) * SECOND));
 
 async function cutOff(sim: Simulation, computer, duration: number): Promise<void> {
   const { run } = computer;
@@ -104,7 +109,7 @@ export const FAULTS = {
   'agent frozen past its lease as it finishes': {
     weight: 3,
     moment: 'collecting',
-    act: onNode((sim, computer) => freeze(sim, computer, sim.chance.between(21, 30) * SECOND)),
+    act: pastItsLease,
   },
   'agent cut off': { weight: 4, act: onNode(cutOff) },
   'agent duplicated': { weight: 2, act: onNode(duplicate) },
@@ -180,6 +185,14 @@ export const FAULTS = {
   },
 };
 
+export const CONFIRMATION_FAULTS = {
+  'agent frozen as fixes are confirmed': {
+    weight: 12,
+    moment: 'confirmation: held.planning',
+    act: pastItsLease,
+  },
+};
+
 export const FORGE_FAULTS = {
   'rate limit': { weight: 3, act: (sim) => (sim.remote.limitedUntil = sim.clock.time() + aWhile(sim)) },
   'token refused': {
@@ -194,6 +207,7 @@ export const FORGE_FAULTS = {
 };
 
 export const DEPLOY_FAULTS = {
+  'agent frozen as it prepares a deploy': { weight: 4, moment: 'deploy: held.handedOff', act: pastItsLease },
   'agent killed in mid-deploy': { weight: 5, moment: 'deploy started', act: onNode(restart) },
   'power lost in mid-deploy': {
     weight: 4,

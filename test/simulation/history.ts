@@ -31,7 +31,7 @@ async function draw(sim: Simulation, table, delay: number): Promise<void> {
   const { chance, clock } = sim;
   const name = chance.weighted(table);
   const { moment: own, act } = table[name];
-  await clock.sleep(own ? delay / 4 : delay);
+  await clock.sleep(own ? 0 : delay);
   const awaited = own ?? (delay > 0 && chance.odds(0.5) && chance.pick(MOMENTS));
   const done = act(sim, awaited ? await moment(sim, awaited, own ? MINUTE : 5 * SECOND) : undefined);
   if (done !== undefined) sim.note(name);
@@ -43,13 +43,15 @@ async function storm(sim: Simulation): Promise<void> {
   const length = chance.span(...mix.storm);
   const several = (table, count: number) =>
     Array.from({ length: count }, () => draw(sim, table, chance.between(1, length)));
+  const first = draw(sim, mix.first, 0);
+  if (mix.opening && chance.odds(0.8)) await moment(sim, mix.opening, 15 * SECOND);
   sim.weather = chooseWeather(sim);
   const all = [
-    draw(sim, mix.first, 0),
-    ...several(mix.deeds, chance.between(2, 6)),
+    first,
+    ...several(mix.deeds, chance.between(1, 5)),
     ...several(mix.faults, chance.between(1, 3)),
   ];
-  await clock.sleep(length + chance.between(0, 10) * SECOND);
+  await clock.sleep(length + chance.between(0, 6) * SECOND);
   // Pushes only save time, so a history without them has to come to rest without them too.
   sim.weather = { 'every push dropped': sim.weather['every push dropped'] };
   sim.emit('calm');

@@ -1,46 +1,61 @@
 // A history is small, and is about one thing. Its mix says who does what in it.
 import { SECOND } from '../../src/protocol/limits.ts';
 import { DEPLOY_DEEDS, PULL_DEEDS } from './delivery.ts';
-import { DEPLOY_FAULTS, FAULTS, FORGE_FAULTS } from './faults.ts';
+import { CONFIRMATION_FAULTS, DEPLOY_FAULTS, FAULTS, FORGE_FAULTS } from './faults.ts';
 import { ASKS, DEEDS } from './workload.ts';
 
 const { steer, stop, retry } = DEEDS;
 const ROSTER = { 'block an agent': DEEDS['block an agent'], 'remove an agent': DEEDS['remove an agent'] };
 const CHANGES = { steer: { ...steer, weight: 5 }, stop, retry, ...ROSTER };
 
-/** `pace` is the longest that an engine takes for a move, and `storm` the range of the time with faults. */
-export const MIXES = {
-  tasks: {
-    hasRemote: false,
-    deploys: false,
-    pace: 8 * SECOND,
-    storm: [3 * SECOND, 20 * SECOND],
-    first: ASKS,
-    deeds: DEEDS,
-    faults: FAULTS,
-  },
-  pulls: {
-    hasRemote: true,
-    deploys: false,
-    pace: 1.5 * SECOND,
-    storm: [6 * SECOND, 25 * SECOND],
-    first: ASKS,
-    deeds: { ...CHANGES, ...PULL_DEEDS },
-    faults: { ...FAULTS, ...FORGE_FAULTS },
+export interface Mix {
+  /** The longest that an engine takes for a move. */
+  pace: number;
+  /** What people ask first. */
+  first: object;
+  /** Most storms wait for this, so that they strike what the mix is about. */
+  opening?: string;
+  /** The least and the most time with faults. */
+  storm: [number, number];
+  weather?: Record<string, number>;
+  deeds: object;
+  faults: object;
+  hasRemote?: boolean;
+  /** The first commit of each branch fails its checks. */
+  needsFix?: boolean;
+  deploys?: boolean;
+}
+
+const PULLS: Mix = {
+  pace: SECOND,
+  first: { ...ASKS, 'ask anyone': { ...ASKS['ask anyone'], weight: 10 } },
+  opening: 'opened',
+  storm: [3 * SECOND, 15 * SECOND],
+  deeds: { ...CHANGES, ...PULL_DEEDS },
+  faults: { ...FAULTS, ...FORGE_FAULTS },
+  hasRemote: true,
+};
+
+export const MIXES: Record<string, Mix> = {
+  tasks: { pace: 6 * SECOND, first: ASKS, storm: [3 * SECOND, 15 * SECOND], deeds: DEEDS, faults: FAULTS },
+  pulls: PULLS,
+  fixes: {
+    ...PULLS,
+    needsFix: true,
+    opening: 'watch: open.watching.held.reviewing',
+    weather: { 'letter lost': 0.15 },
+    faults: { ...PULLS.faults, ...CONFIRMATION_FAULTS },
   },
   deploys: {
-    hasRemote: true,
+    ...PULLS,
     deploys: true,
-    pace: SECOND / 2,
-    storm: [4 * SECOND, 15 * SECOND],
-    first: { 'ask anyone': ASKS['ask anyone'], deploy: DEPLOY_DEEDS.deploy },
-    deeds: { 'ask anyone': ASKS['ask anyone'], ...CHANGES, ...DEPLOY_DEEDS },
+    first: { 'ask anyone': { ...ASKS['ask anyone'], weight: 8 }, deploy: DEPLOY_DEEDS.deploy },
+    opening: 'deploy: waitingForMerge',
+    deeds: { ...CHANGES, ...DEPLOY_DEEDS },
     faults: { ...FAULTS, ...DEPLOY_FAULTS },
   },
 };
 
-export type Mix = (typeof MIXES)[keyof typeof MIXES];
-
-const TURNS = ['tasks', 'pulls', 'deploys', 'tasks', 'pulls', 'tasks', 'pulls'];
+const TURNS = ['tasks', 'pulls', 'deploys', 'tasks', 'fixes', 'tasks', 'pulls'];
 
 export const mixOf = (seed: number): string => TURNS[seed % TURNS.length];

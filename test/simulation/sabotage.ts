@@ -32,7 +32,7 @@ export const SABOTAGE = {
     breaks: /^Own work: .* watches/,
   },
   "the record of a watcher's pushes": {
-    mix: 'pulls',
+    mix: 'fixes',
     only: 'watch',
     actions: { permit() {} },
     breaks: /^Own work: .* merged/,

@@ -30,7 +30,12 @@ export async function call(sim: Simulation, route: string, input = {}) {
 
 export const channelOf = (sim: Simulation) => sim.store.actor(channelAddress(sim.channel));
 
-export async function setRole(sim: Simulation, agent: string, role: string, deploy = sim.mix.deploys) {
+export async function setRole(
+  sim: Simulation,
+  agent: string,
+  role: string,
+  deploy = Boolean(sim.mix.deploys),
+) {
   if (await call(sim, 'setRole', { tag: PROJECT, agent, role, deploy })) sim.emit('role set', agent);
 }
 
@@ -59,7 +64,7 @@ export async function setUp(sim: Simulation): Promise<void> {
     });
   }
   store.append(`member.${channel}.owner`, { type: 'member', channel, handle: 'owner', role: 'admin' });
-  sim.hubs = ['hub-a', 'hub-b'].slice(0, chance.between(1, 2)).map((name) => createHub(sim, name));
+  sim.hubs = ['hub-a', 'hub-b'].slice(0, chance.odds(0.3) ? 2 : 1).map((name) => createHub(sim, name));
   for (const hub of sim.hubs) hub.start();
   await clock.sleep(1);
 
@@ -78,13 +83,13 @@ export async function setUp(sim: Simulation): Promise<void> {
   });
   await call(sim, 'setChannel', { enabled: true });
 
-  sim.computers = AGENTS.slice(0, chance.between(2, 3)).map((identity, index) =>
+  sim.computers = AGENTS.slice(0, chance.odds(0.35) ? 3 : 2).map((identity, index) =>
     createComputer(sim, identity, chooseSettings(sim, index === 0)),
   );
   for (const computer of sim.computers) computer.start();
-  await clock.sleep(500);
+  await clock.sleep(100);
   for (const { identity } of sim.computers) await call(sim, 'addToRoster', { agent: identity });
   for (const { identity } of sim.computers)
-    if (sim.mix.deploys && chance.odds(0.7)) await setRole(sim, identity, 'allowed');
-  if (chance.odds(0.4)) await setRole(sim, chance.pick(sim.computers).identity, 'preferred');
+    if (sim.mix.deploys && chance.odds(0.8)) await setRole(sim, identity, 'allowed');
+  if (chance.odds(0.3)) await setRole(sim, chance.pick(sim.computers).identity, 'preferred');
 }

@@ -116,7 +116,8 @@ export async function tidyUp(sim: Simulation): Promise<void> {
   for (const agent of context.agents) {
     if (!context.roster.includes(agent.id)) await call(sim, 'addToRoster', { agent: nameOf(agent) });
     const { role, deploy = false } = context.projects[0].roles[agent.id] ?? {};
-    if (role === 'blocked' || deploy !== sim.mix.deploys) await setRole(sim, nameOf(agent), 'allowed');
+    if (role === 'blocked' || deploy !== Boolean(sim.mix.deploys))
+      await setRole(sim, nameOf(agent), 'allowed');
   }
   for (const { context: task } of tasksIn(sim, 'ended.stopped', 'ended.failed', 'needsInput'))
     await call(sim, 'retry', { task: task.id });

@@ -29,6 +29,12 @@ vi.mock('../../../src/node/workspaces/workspaces.ts', standIn('createWorkspaces'
 vi.mock('../../../src/system/ids.ts', standIn('randomId'));
 vi.mock('node:timers/promises', standIn('setTimeout'));
 
+// Only the inspector reads this index.
+vi.mock('../../../src/views/steps.ts', async (importOriginal) => ({
+  ...(await importOriginal()),
+  indexStep() {},
+}));
+
 // Making tables and preparing statements would take a good part of each history, so databases are used again.
 vi.mock('../../../src/system/sqlite.ts', async (importOriginal) => {
   const { openSqlite } = await importOriginal();

@@ -26,10 +26,14 @@ function remembered(views, query) {
 function assemble(sim: Simulation, hub: Hub, process: Process) {
   const { clock, chance, network, store } = sim;
   const { log, chunks } = store.connect(process, hub.reachesLog);
+  const timers = remembered(hub.views, () => hub.views.timersDue(Number.MAX_SAFE_INTEGER));
+  const unsent = remembered(hub.views, () => hub.views.unsent(Number.MAX_SAFE_INTEGER));
   const views = {
     ...hub.views,
     onlineAgents: remembered(hub.views, hub.views.onlineAgents),
     runningLeases: remembered(hub.views, hub.views.runningLeases),
+    timersDue: (time: number) => timers().filter(({ event }) => event.due <= time),
+    unsent: (time: number) => (unsent().length > 0 ? hub.views.unsent(time) : []),
     // The views outlive this run, as their file does, and must not wake it once it is dead.
     until: (condition, wait) => hub.views.until(() => !process.dead && condition(), wait),
   };

@@ -50,7 +50,8 @@ export function createRemote(sim: Simulation) {
     pulls,
 
     commit(parent: Commit | null, authors: string[], { isFix = false, resolves = false } = {}): Commit {
-      const [passes, conflicts] = [!sim.happens('check fails'), !resolves && Boolean(parent?.conflicts)];
+      const passes = !(sim.mix.needsFix && !parent) && !sim.happens('check fails');
+      const conflicts = !resolves && Boolean(parent?.conflicts);
       const commit = { id: newId(), parent, authors, isFix, passes, conflicts };
       commits.set(commit.id, commit);
       return commit;
@@ -77,6 +78,8 @@ export function createRemote(sim: Simulation) {
       sim.emit('opened', pulls.at(-1), boot);
       return pulls.at(-1);
     },
+
+    advanceBase: () => void remote.base.push(newId()),
 
     /** `computer` is undefined if a person does it. */
     merge(pull: PullRequest, computer?): void {
