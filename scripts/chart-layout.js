@@ -42,7 +42,9 @@ const hasArrowsWithin = (path, arrows) =>
  * @type {(path: string, states: State[], arrows: Arrow[]) => boolean}
  */
 const runsDown = (path, states, arrows) =>
-  path === '' || !hasArrowsWithin(path, arrows) || membersOf(path, states).every(({ compound }) => compound);
+  path === '' ||
+  !hasArrowsWithin(path, arrows) ||
+  membersOf(path, states).filter(({ compound }) => compound).length > 1;
 
 /**
  * Each leg points from the state that comes first, whichever way its arrow does.

@@ -76,9 +76,19 @@ function transitionsIn(machine, { stateNode, edges, children }) {
 const contains = (/** @type {string} */ outer, /** @type {string} */ inner) =>
   outer === '' || `${inner}.`.startsWith(`${outer}.`);
 
-/** An arrow joins two states of which neither is in the other. */
-const isDrawn = (/** @type {Transition} */ { source, target }) =>
-  target !== null && !contains(source, target) && !contains(target, source);
+/** More arrows than this with one label and one target say nothing that a note does not, and crowd out the rest. */
+const MOST_ALIKE = 5;
+
+/**
+ * An arrow joins two states of which neither is in the other.
+ * @type {(transition: Transition, all: Transition[]) => boolean}
+ */
+const isDrawn = ({ source, target, trigger, guard }, all) =>
+  target !== null &&
+  !contains(source, target) &&
+  !contains(target, source) &&
+  all.filter((other) => other.target === target && other.trigger === trigger && other.guard === guard)
+    .length <= MOST_ALIKE;
 
 const linesOf = (/** @type {Transition} */ { trigger, guard }) => [
   ...(trigger || !guard ? [{ text: trigger || 'always', guard: false }] : []),
@@ -114,7 +124,7 @@ const stateOf = (state) => ({
 export async function draw(machine) {
   const states = getStateNodes(machine).map(stateOf);
   const transitions = transitionsIn(machine, toDirectedGraph(machine.root));
-  const arrows = transitions.filter(isDrawn).map(arrowOf);
+  const arrows = transitions.filter((transition) => isDrawn(transition, transitions)).map(arrowOf);
   // A layout takes seconds, and most builds change no chart.
   const tools = ['scripts/draw-charts.js', 'scripts/chart-layout.js', 'node_modules/elkjs/package.json'];
   const key = JSON.stringify([
@@ -129,7 +139,7 @@ export async function draw(machine) {
   const drawing = {
     ...layout.size,
     states: states.map((state) => ({ ...state, ...layout.boxOf(state.path) })),
-    listed: transitions.filter((transition) => !isDrawn(transition)),
+    listed: transitions.filter((transition) => !isDrawn(transition, transitions)),
     drawn: arrows.map((arrow) => ({
       ...arrow,
       points: layout.pointsOf(arrow.id),

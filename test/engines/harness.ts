@@ -45,6 +45,8 @@ export async function listen(serve: RequestListener, onConnect = (_socket: Duple
 
 interface Options extends Partial<SessionSetup> {
   project?: string;
+  /** Tools beyond `milestone`. */
+  handlers?: object;
   /** Arguments to leave out, for showing what they guard against. */
   without?: RegExp;
 }
@@ -68,11 +70,14 @@ export function useSandbox() {
     return engine.detect(cell.spawn).finally(() => cell.close());
   }
 
-  async function start(engine: Engine, { project, without, ...setup }: Options = {}) {
+  async function start(engine: Engine, { project, without, handlers, ...setup }: Options = {}) {
     const events: SessionEvent[] = [];
     const milestones: string[] = [];
     const refused: string[] = [];
-    const tools = serveTools('session-token', { milestone: (text) => void milestones.push(text) });
+    const tools = serveTools('session-token', {
+      milestone: (text) => void milestones.push(text),
+      ...handlers,
+    });
     const stateDir = setup.stateDir ?? path.join(folder(), 'state');
     const cell = await sandbox.open({
       onRefused: (target) => refused.push(target),

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
+import { SAMPLE, SAMPLE_FILES } from '../../src/demo/sample-files.ts';
 import { createSampleRepository } from '../../src/demo/sample.ts';
 import { scriptedEngine } from '../../src/engines/scripted.ts';
-import { createRepository, git } from '../support/repository.ts';
+import { commitFiles, createRepository, git } from '../support/repository.ts';
 import { folder, idle, until, useSandbox } from './harness.ts';
 
 const sandbox = useSandbox();
@@ -16,7 +17,7 @@ it("fixes the sample's test, commits, and acknowledges steering", async () => {
   const session = await sandbox.start(scripted(), { project });
   session.send('Fix the failing test');
   await until(() => session.of('step-done')[0]);
-  session.send('Hurry');
+  session.send('Hurry', 'Hurry');
 
   expect(await session.outcome()).toEqual(idle(expect.stringMatching(/got your reply.*Fixed.*scripted/s)));
   expect((await execa(process.execPath, ['--test'], { cwd: project })).exitCode).toBe(0);
@@ -44,4 +45,20 @@ it('is ready without a key, and only answers when there is no project', async ()
   const session = await sandbox.start(scripted());
   expect(await session.ask('Hello')).toEqual(idle(expect.stringContaining('scripted')));
   expect(session.activity('tool')).toEqual([]);
+});
+
+const FIXED = { ...SAMPLE_FILES, [SAMPLE.file]: SAMPLE_FILES[SAMPLE.file].replace(SAMPLE.fault, SAMPLE.fix) };
+
+it.each([
+  ['approves its own fix of the sample', createSampleRepository, FIXED, [true]],
+  ['gives no verdict on any other change to it', createSampleRepository, { ...FIXED, 'more.js': '' }, []],
+  ['gives none where the sample takes the place of a real project', createRepository, FIXED, []],
+])('%s', async (_, create, files, expected) => {
+  const project = folder();
+  await create(project);
+  commitFiles(project, files);
+  const verdicts = [];
+  const handlers = { review: (approves) => void verdicts.push(approves) };
+  const outcome = await (await sandbox.start(scripted(), { project, handlers })).ask('Approve this');
+  expect([verdicts, outcome.type]).toEqual([expected, expected.length > 0 ? 'idle' : 'failed']);
 });

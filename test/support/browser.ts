@@ -11,13 +11,19 @@ export type Browser = Awaited<ReturnType<typeof startBrowser>>;
 
 /** The system's Chromium, with a profile of its own. Call `close` at the end. */
 export async function startBrowser() {
-  const browser = await chromium.launch({ executablePath: chromiumPath });
+  const browser = await chromium.launch({ executablePath: chromiumPath, args: ['--disable-gpu'] });
   const complaints: string[] = [];
+  const following = new WeakSet<Page>();
 
   return {
     /** Opens `url` as a new visitor, with nothing stored. */
     async visit(url: string, options: BrowserContextOptions = {}): Promise<Page> {
-      const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+      // Without a graphics card, one spinner keeps a core busy.
+      const context = await browser.newContext({
+        viewport: { width: 1280, height: 800 },
+        reducedMotion: 'reduce',
+        ...options,
+      });
       context.setDefaultTimeout(PATIENCE);
       context.on('weberror', (thrown) => complaints.push(String(thrown.error())));
       context.on('console', (entry) => {
@@ -25,9 +31,13 @@ export async function startBrowser() {
         if (entry.type() === 'error' && !failedCall) complaints.push(entry.text());
       });
       const page = await context.newPage();
+      page.on('response', (response) => response.url().includes('/api/events') && following.add(page));
       await page.goto(url);
       return page;
     },
+
+    /** Whether the hub has answered this page's request for its feed. */
+    follows: (page: Page): boolean => following.has(page),
 
     /** Closes every page, and gives their uncaught errors, console errors and breaches of the content policy. */
     async leave(): Promise<string[]> {
@@ -39,7 +49,8 @@ export async function startBrowser() {
   };
 }
 
-export const eventually = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: PATIENCE });
+export const eventually = <Value>(read: () => Promise<Value>) =>
+  expect.poll(read, { timeout: PATIENCE, interval: 150 });
 
 /** Waits until the element's text holds `expected`. */
 export const expectText = (element: Locator, expected: string | RegExp) =>

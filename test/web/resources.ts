@@ -34,8 +34,16 @@ export const channel = (fields = {}) => ({
   ...fields,
 });
 
-export const task = (state, title = '@build fix it') => ({
-  title,
+const ROLES = { '': 'lead', s: 'share', w: 'watch', c: 'watch', d: 'deploy' };
+
+/** `part` is the end of a part's id, such as `w1`, and empty for the lead. */
+export const card = (part, state, fields = {}) => ({
+  message: `c0123456789abcd${part && `-${part}`}-1`,
+  role: ROLES[part.slice(0, 1)],
   state,
-  cards: [{ message: 'card', role: 'lead', state, agentName: 'build/laptop' }],
+  agentName: part ? null : 'build/laptop',
+  endedAt: null,
+  ...fields,
 });
+
+export const task = (state, title = '@build fix it') => ({ title, state, cards: [card('', state)] });

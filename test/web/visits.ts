@@ -1,7 +1,7 @@
 import type { BrowserContextOptions } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { type Browser, startBrowser } from '../support/browser.ts';
-import { startTeam, type Team } from '../support/team.ts';
+import { startTeam, type Team, until } from '../support/team.ts';
 
 /** One hub and one Chromium for a file's tests, each of which fails if a page complained. */
 export function useVisits(options: Parameters<typeof startTeam>[0]) {
@@ -18,14 +18,16 @@ export function useVisits(options: Parameters<typeof startTeam>[0]) {
     async open({ as, channel, ...device }: { as?: string; channel?: string } & BrowserContextOptions = {}) {
       const link = await visits.link(as, { channels: [channel ?? 'general'] });
       const page = await visits.browser.visit(link, device);
-      // The feed starts as the messages appear, and live activity from before it is never sent.
-      await page.getByRole('log').waitFor({ state: 'attached' });
+      // Live activity from before the hub has answered the feed's request is never sent.
+      await until('the feed', () => visits.browser.follows(page));
       return page;
     },
   };
   beforeAll(async () => {
-    visits.team = await startTeam(options);
-    visits.browser = await startBrowser();
+    await Promise.all([
+      startTeam(options).then((team) => (visits.team = team)),
+      startBrowser().then((browser) => (visits.browser = browser)),
+    ]);
   });
   afterEach(async () => expect(await visits.browser.leave()).toEqual([]));
   afterAll(() => Promise.all([visits.browser?.close(), visits.team?.close()]));

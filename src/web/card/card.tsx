@@ -34,7 +34,7 @@ import { Changes } from './changes.tsx';
 import { Meters } from './meters.tsx';
 import { actionsOn, awaitsDeploy, changeCard, isRunning, kindOfCard, leadCard, titleOf } from './states.ts';
 
-/** A result takes the place of most of them. */
+/** A result takes the place of most of them, but a watch's tells only of its last round. */
 const SHOWN_MILESTONES = { withResult: 3, without: 6 };
 
 const STATES = {
@@ -156,11 +156,14 @@ function Profile({ name }: { name: string }) {
   );
 }
 
-function Milestones({ card: { milestones, result } }: { card: Card }) {
+function Milestones({ card: { milestones, result, role } }: { card: Card }) {
   const [all, setAll] = useState(false);
   const hidden = all
     ? 0
-    : Math.max(0, milestones.length - SHOWN_MILESTONES[result ? 'withResult' : 'without']);
+    : Math.max(
+        0,
+        milestones.length - SHOWN_MILESTONES[result && role !== 'watch' ? 'withResult' : 'without'],
+      );
   return (
     <div>
       {hidden > 0 && (

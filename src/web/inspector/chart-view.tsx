@@ -38,6 +38,9 @@ export function ChartView({ drawing, steps, names, present, chosen }: Props) {
     (each) => each.description && isIn(state, each.path),
   )?.description;
   const { lease, left: [from] = [] } = frame?.step ?? {};
+  const moves = reached
+    .map(nameOfState)
+    .filter((name, hop, all) => name !== (all[hop - 1] ?? nameOfState(from ?? '')));
 
   return (
     <>
@@ -61,10 +64,10 @@ export function ChartView({ drawing, steps, names, present, chosen }: Props) {
             <b>{nameOfEvent(drawing, frame.step.event)}</b> from {nameOfParty(frame.step.from, names)}:{' '}
             {from === undefined ? 'the state stays' : nameOfState(from)}
             {from !== undefined &&
-              reached.map((each, hop) => (
+              moves.map((name, hop) => (
                 <span key={hop}>
                   {' '}
-                  <ArrowRight aria-label="to" /> {nameOfState(each)}
+                  <ArrowRight aria-label="to" /> {name}
                 </span>
               ))}
           </p>

@@ -42,6 +42,6 @@ export interface Drawing {
   /** A parent comes before its children. */
   states: DrawnState[];
   drawn: DrawnTransition[];
-  /** Those without a target, and those between a state and itself or one inside it, such as the root's. */
+  /** Those without a target, those between a state and itself or one inside it, and those that many states share. */
   listed: Transition[];
 }

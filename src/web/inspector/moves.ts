@@ -11,12 +11,12 @@ export const leavesOf = (state: StateValue): string[] =>
         return leaves.length === 0 ? key : leaves.map((leaf) => `${key}.${leaf}`);
       });
 
-/** A parallel region that rests in `none` goes without saying. */
+/** The last three levels say enough, and a parallel region that rests in `none` goes without saying. */
 export const nameOfState = (state: StateValue): string =>
   leavesOf(state)
     .filter((leaf) => !leaf.endsWith('.none'))
-    .join(' and ')
-    .replaceAll('.', ' › ');
+    .map((leaf) => leaf.split('.').slice(-3).join(' › '))
+    .join(' and ');
 
 export const isIn = (state: StateValue, path: string): boolean =>
   path === '' || leavesOf(state).some((leaf) => leaf === path || leaf.startsWith(`${path}.`));

@@ -45,6 +45,7 @@ export function Timeline({ ref, channel, history, onReply, children }: Props) {
         ref={scroller}
         className="timeline-scroller"
         aria-label="Timeline"
+        data-pinned={pinned}
         onScroll={({ currentTarget }) => {
           onScroll();
           if (currentTarget.scrollTop < LOOK_AHEAD && !earlier.isError) readEarlier();

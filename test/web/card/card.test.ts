@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { cardOf, composerOf, eventually, expectText, press, rowsOf, send } from '../../support/browser.ts';
-import { writeFiles } from '../../support/repository.ts';
+import { createRemote, createRepository, git, writeFiles } from '../../support/repository.ts';
 import { addPuppet } from '../../support/team.ts';
 import { useVisits } from '../visits.ts';
 
@@ -65,7 +65,8 @@ it('stops a task, marks the reply that it missed, and retries it', async () => {
 
 it('shows a session as planning until it uses a tool', async () => {
   const page = await visits.open();
-  await send(page, '@agent ponder\n!think On the one hand\n!hang');
+  // A last letter that the session's random token starts with would be held back, as the start of a secret.
+  await send(page, '@agent ponder\n!think On the one hand.\n!hang');
   const card = cardOf(page, 'ponder');
   await expectText(card.getByLabel('Live activity'), 'On the one hand');
   await expectText(card, 'Planning');
@@ -85,7 +86,7 @@ it('runs a talk-only task again in a project', async () => {
 it('widens a task whose computer left, and dims the card that was handed over', async () => {
   const computer = await visits.team.addComputer('build', 'laptop');
   const page = await visits.open();
-  await send(page, '@build carry on\n!think Starting\n!hang');
+  await send(page, '@build carry on\n!think Starting.\n!hang');
   const card = cardOf(page, 'carry on');
   await expectText(card, 'Starting');
   await computer.node.end();
@@ -153,6 +154,55 @@ it('keeps markup as text and loads no outside image, even with the content polic
     markup.replace('/tag', '/control'),
   );
   await eventually(async () => requested).toEqual(['/control']);
+});
+
+it('lets an admin merge from the card, cancel one deploy, and end another after a question', async () => {
+  const { owner, api, scratch } = visits.team;
+  const checkout = createRepository(path.join(owner.userHome, 'core'));
+  const remote = createRemote(checkout, path.join(scratch.dir, 'core.git'));
+  await owner.json('node', 'grant', checkout);
+  await api.call('addProject', { channel: 'general', tag: 'core', dirs: [checkout] });
+  const [page, member] = await Promise.all([visits.open(), visits.open({ as: 'member' })]);
+  const projects = page.getByRole('region', { name: 'Projects' });
+  await expectText(projects, /core\s+Nobody may deploy/);
+
+  for (const target of ['staging', 'live'])
+    await owner.json('node', 'target', 'add', 'general', 'core', target, '--', 'sleep', '120');
+  const { agent } = (await api.call('channel', { channel: 'general' })).roster[0];
+  await api.call('setRole', { channel: 'general', tag: 'core', agent, role: 'allowed', deploy: true });
+  await expectText(projects, 'Deploys to staging, live');
+  const deploys = ['live', 'staging'].map((target) => `!tool request_deploy {"target":"${target}"}`);
+  const task = await visits.team.ask(
+    ['@agent [core] greet', '!sh echo hello > greeting', ...deploys].join('\n'),
+  );
+  const card = cardOf(page, 'greet');
+  await expectText(card.getByLabel('Pull request'), /into main[^]*Open/);
+  const { head, commands } = (await api.call('task', { task })).pullRequest;
+  const merge = `Merge ${head.slice(0, 8)}`;
+
+  const theirs = cardOf(member, 'greet');
+  await expectText(theirs, /PR open[^]*Stop/);
+  expect(await member.getByRole('button', { name: merge }).count()).toBe(0);
+  const live = member.getByRole('region', { name: 'Deploy: Deploy to live' });
+  await press(live, 'Cancel deploy');
+  await expectText(live, 'Cancelled by member');
+  await visits.link('member', { admin: true, channels: ['general'] });
+  await press(theirs, merge);
+  await theirs.getByRole('button', { name: `Copy ${commands}` }).waitFor();
+
+  const request = page.waitForRequest('**/merge');
+  await press(card, merge);
+  expect((await request).postDataJSON()).toEqual({ commit: head });
+  await expectText(card, /Deploying[^]*Merged/);
+  expect(git(remote, 'show', 'main:greeting')).toBe('hello');
+
+  const staging = page.getByRole('region', { name: 'Deploy: Deploy to staging' });
+  await expectText(staging.locator('.card-state'), 'Deploying');
+  await press(staging, 'Stop');
+  await expectText(staging.getByRole('alert'), 'half done');
+  expect((await api.call('task', { task })).state).toBe('working');
+  await press(staging, 'End the deploy');
+  await expectText(staging, 'was ended by a person');
 });
 
 it("runs under the hub's content policy, whose breaches these tests would notice", async () => {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { forecast } from '../../../src/web/composer/forecast.ts';
-import { channel, task } from '../resources.ts';
+import { card, channel, task } from '../resources.ts';
 
 it.each([
   ['hello @owner', 'Chat message', null],
@@ -38,4 +38,20 @@ it('says that a channel that is off starts nothing', () => {
 
 it('counts every agent that a task was asked of as its own', () => {
   expect(forecast('@ci hurry', channel(), task('working', '@anyone fix it')).type).toBe('steer');
+});
+
+it('sends a reply to the watcher while the pull request is open, and to nobody while deploying', () => {
+  const says = (text, state, cards, index = 0) =>
+    forecast(text, channel(), { ...task(state), cards }, cards[index]);
+  const open = [card('', 'pr-open'), card('w1', 'needs-input'), card('d1', 'waiting')];
+  expect(says('rename it', 'needs-input', open).summary).toBe("Steers the pull request's watcher");
+  expect(says('@ci rename it', 'pr-open', open, 1).type).toBe('steer');
+  expect(says('@build rename it', 'pr-open', open).type).toBe('task');
+
+  const unheard = { type: 'chat', caveat: 'A deploy takes no steering' };
+  expect(says('wait', 'pr-open', open, 2)).toMatchObject(unheard);
+  expect(says('wait', 'working', [card('', 'working', { endedAt: 'then' })])).toMatchObject(unheard);
+  expect(says('wait', 'needs-input', [card('', 'needs-input'), card('d1', 'failed')])).toMatchObject(unheard);
+  expect(says('wait', 'working', [card('', 'working'), card('d1', 'waiting')]).type).toBe('steer');
+  expect(says('more', 'working', [card('', 'working'), card('s1', 'done')], 1).type).toBe('chat');
 });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { eventually, expectText, press, startBrowser } from '../../support/browser.ts';
+import { cardOf, eventually, expectText, press, startBrowser } from '../../support/browser.ts';
 import { createScratch } from '../../support/processes.ts';
 import { lights, momentOf } from './support.ts';
 
@@ -13,9 +13,12 @@ it(
     const browser = await startBrowser();
     onTestFinished(browser.close);
     const page = await browser.visit((await demo.says(/Muster is ready: (\S+)\n/))[1]);
+    // The demo outlasts its own story, which has a test of its own.
+    await press(cardOf(page, 'fix the failing test'), 'Stop');
+    await demo.says(/was not deployed/);
     await press(page, 'Start a slow task and watch');
     await lights(page, 'held.alone.working');
-    const [, first] = /demo\/(\w+) · epoch 1/.exec(await momentOf(page).innerText());
+    const [, first] = /\w+\/(\w+) · epoch 1/.exec(await momentOf(page).innerText());
 
     // The page notes each state that it lights, so a slow test misses none.
     await page.evaluate(() => {
@@ -26,7 +29,7 @@ it(
       }).observe(document.querySelector('.chart'), { subtree: true, attributeFilter: ['aria-current'] });
     });
     await page.getByRole('button', { name: `Cut off ${first}` }).click();
-    await expectText(momentOf(page), new RegExp(`working\\s+demo/(?!${first})\\w+ · epoch 2`));
+    await expectText(momentOf(page), new RegExp(`working\\s+\\w+/(?!${first})\\w+ · epoch 2`));
 
     const lit = await page.evaluate(() => window.lit);
     expect(lit.map(({ state }) => state)).toEqual([

@@ -1,14 +1,13 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { learn, unbroken, UNREAD } from '../../../src/web/timeline/history.ts';
-import { task } from '../resources.ts';
 
 const message = (order, revision = 1) => ({ id: `m${order}`, order, revision, task: null });
 const news = (order, revision) => ({ type: 'message', message: message(order, revision) });
 const page = (orders, more) => ({ type: 'page', messages: orders.map((order) => message(order)), more });
 const card = (state, revision) => ({
   type: 'message',
-  message: { id: 'card', order: 1, revision, task: task(state) },
+  message: { id: 'card', order: 1, revision, task: { cards: [{ message: 'card', state }] } },
 });
 const thought = { type: 'activity', card: 'card', activity: [{ kind: 'thinking', text: 'Hm' }] };
 
@@ -42,4 +41,18 @@ it.each(['done', 'failed', 'stopped', 'handed-over'])('drops activity once a car
   const running = [card('working', 1), thought];
   expect(after(running).activity.size).toBe(1);
   expect(after([...running, card(state, 2), thought]).activity.size).toBe(0);
+});
+
+it('shows every card of a task from the newest copy of that task', () => {
+  const copy = (id, revision, state) => ({
+    type: 'message',
+    message: {
+      id,
+      revision,
+      task: { id: 'task', state, cards: [{ message: 'watch' }, { message: 'lead' }] },
+    },
+  });
+  const events = [copy('watch', 1, 'pr-open'), copy('lead', 2, 'done')];
+  for (const order of [events, events.toReversed()])
+    expect(after(order).known.get('watch').task.state).toBe('done');
 });
