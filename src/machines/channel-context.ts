@@ -27,6 +27,8 @@ export const ChannelContext = z.object({
   agents: z.array(AgentStatus),
   roster: z.array(z.string()),
   projects: z.array(Project),
+  /** Of projects that were removed with work still open, so that a blocked agent stays blocked from it. */
+  removed: z.array(Project.pick({ tag: true, roles: true })),
   /** Unfinished tasks, watches and deploys, in the order in which they get a place. */
   tasks: z.array(OpenTask),
 });
@@ -42,6 +44,7 @@ export const blankChannel = (name: string): ChannelContext => ({
   agents: [],
   roster: [],
   projects: [],
+  removed: [],
   tasks: [],
 });
 
@@ -50,3 +53,6 @@ export const rosterOf = (channel: ChannelContext): AgentStatus[] =>
 
 export const projectOf = (channel: ChannelContext, tag: string | null): Project | undefined =>
   channel.projects.find((project) => project.tag === tag);
+
+export const rolesIn = (channel: ChannelContext, tag: string | null): Project['roles'] =>
+  [...channel.projects, ...channel.removed].find((project) => project.tag === tag)?.roles ?? {};

@@ -3,7 +3,7 @@ import type { ChannelEvent } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Project } from '../protocol/project.ts';
 import type { Case } from '../protocol/tagged.ts';
-import { type ChannelContext, projectOf } from './channel-context.ts';
+import { type ChannelContext, projectOf, rolesIn } from './channel-context.ts';
 
 type Change<Type> = (channel: ChannelContext, event: Case<ChannelEvent, Type>) => ChannelContext | string;
 
@@ -83,10 +83,20 @@ export const addProject: Change<'add-project'> = (channel, event) => {
 export const setProject: Change<'set-project'> = (channel, { project: fields }) =>
   changeProject(channel, fields.tag, (project) => ({ ...project, ...fields }));
 
-export const removeProject: Change<'remove-project'> = (channel, { tag }) => ({
-  ...channel,
-  projects: channel.projects.filter((project) => project.tag !== tag),
-});
+export const removeProject: Change<'remove-project'> = (channel, { tag }) => {
+  const roles = Object.entries(rolesIn(channel, tag)).map(
+    ([agent, role]) => [agent, { ...role, deploy: false }] as const,
+  );
+  const removed = [
+    { tag, roles: Object.fromEntries(roles) },
+    ...channel.removed.filter((each) => each.tag !== tag),
+  ];
+  return {
+    ...channel,
+    projects: channel.projects.filter((project) => project.tag !== tag),
+    removed: removed.filter((each) => channel.tasks.some(({ ask }) => ask.project === each.tag)),
+  };
+};
 
 export const setRole: Change<'set-role'> = (channel, { tag, agent, role }) => {
   if (!channel.roster.includes(agent)) return `That agent is not on the roster of #${channel.name}.`;

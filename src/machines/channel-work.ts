@@ -7,7 +7,7 @@ import type { Case } from '../protocol/tagged.ts';
 import { candidateOf, isAddressed, nameOf } from '../rules/eligibility.ts';
 import { shorten } from '../rules/shorten.ts';
 import { nearestTag } from '../rules/tag.ts';
-import { type ChannelContext, type OpenTask, projectOf, rosterOf } from './channel-context.ts';
+import { type ChannelContext, type OpenTask, projectOf, rolesIn, rosterOf } from './channel-context.ts';
 import type { Letter } from './effects.ts';
 
 type Mentioned = Case<ChannelEvent, 'mention'>;
@@ -48,7 +48,7 @@ export function whyRefused(channel: ChannelContext, mention: Mentioned, on: bool
 
 export function standingOf(channel: ChannelContext, task: OpenTask, on: boolean): Standing {
   const { ask } = task;
-  const roles = projectOf(channel, ask.project)?.roles ?? {};
+  const roles = rolesIn(channel, ask.project);
   const roster = rosterOf(channel);
   const all = roster.flatMap((agent) => {
     const candidate = candidateOf(agent, ask, roles[agent.id] ?? USUAL_ROLE, on);

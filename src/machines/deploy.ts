@@ -17,7 +17,7 @@ export const DeployContext = Listed.extend({
   calledOff: z.object({ ending: z.enum(['cancelled', 'stopped']), reason: z.string() }).nullable(),
   /** Null for the head of the target's branch, until the deployer has found that. */
   commit: z.string().nullable(),
-  turn: z.object({ number: z.int(), after: z.string().nullable() }).nullable(),
+  turn: z.object({ number: z.int(), after: z.string().nullable(), afterFailed: z.boolean() }).nullable(),
   started: z.boolean(),
   /** A person wants the running command ended. */
   halt: z.boolean(),
@@ -50,7 +50,10 @@ const leaveTarget = send((deploy) => {
     event: {
       type: 'leave',
       deploy: id,
-      started: started && turn && commit ? { turn: turn.number, commit } : null,
+      started:
+        started && turn && commit
+          ? { turn: turn.number, commit, failed: deploy.lease.reason !== null }
+          : null,
     },
   };
 });
@@ -109,7 +112,9 @@ const machine = setup({
       event.type === 'go' && !context.go ? { go: true, commit: event.commit } : context,
     ),
     takeTurn: assign(({ context, event }) =>
-      event.type === 'turn' ? { turn: { number: event.number, after: event.after } } : context,
+      event.type === 'turn'
+        ? { turn: { number: event.number, after: event.after, afterFailed: event.afterFailed } }
+        : context,
     ),
     cancel: assign(({ context, event }) =>
       event.type === 'cancel'

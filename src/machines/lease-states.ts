@@ -135,7 +135,7 @@ export function leaseLogic<Context extends { lease: Lease }, Event extends Event
       hasHolder: when((lease) => lease.holder !== null),
       hasTaker: when((lease) => rules.takers(lease).length > 0),
       hasNoTaker: when((lease) => rules.takers(lease).length === 0),
-      nobodyIsPreferred: when((lease) => new Set(rules.takers(lease).map(({ rank }) => rank)).size <= 1),
+      nobodyIsPreferred: when(rules.nobodyIsPreferred),
       isOffered: when((lease, claim: On<'claim'>) => rules.mayClaim(rules.eligible(lease), lease, claim)),
       isFirstInLine: when((lease, claim: On<'claim'>) =>
         rules.mayClaim(rules.firstInLine(lease), lease, claim),

@@ -8,7 +8,7 @@ import { Blob } from '../protocol/prose.ts';
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { type Reply, Steering } from '../protocol/wanted.ts';
-import { blankCard, Card, cardsFor, noted, reported, withCurrent } from './card.ts';
+import { blankCard, Card, cardsFor, currentCard, noted, reported, withCurrent } from './card.ts';
 
 export const Lease = z.object({
   /** Rises with each grant. Whatever carries an older one is refused. */
@@ -26,6 +26,10 @@ export const Lease = z.object({
   attempts: z.int(),
   candidates: z.array(Candidate),
   declines: z.record(z.string(), z.string()),
+  /** After a retry the agent that had the work goes first, since it has the files. */
+  favourite: z.string().nullable(),
+  /** Set once the work has waited an hour, until it is next held or retried. */
+  waitingSince: z.number().nullable(),
   steering: z.array(Steering),
   /** How much of the steering the holder's engine has, and the most that any engine has had. */
   steered: z.int(),
@@ -55,6 +59,8 @@ export const blankLease: Lease = {
   grants: 0,
   attempts: 0,
   candidates: [],
+  favourite: null,
+  waitingSince: null,
   declines: {},
   steering: [],
   steered: 0,
@@ -77,11 +83,16 @@ export const eligible = (lease: Lease): Candidate[] =>
 export const takers = (lease: Lease): Candidate[] =>
   eligible(lease).filter(({ agent }) => !(agent in lease.declines));
 
+const rankOf = (lease: Lease, { agent, rank }: Candidate) => (agent === lease.favourite ? -1 : rank);
+
 /** Those who get the work before the others are asked. */
 export function firstInLine(lease: Lease): Candidate[] {
-  const best = Math.min(...takers(lease).map(({ rank }) => rank));
-  return eligible(lease).filter(({ rank }) => rank <= best);
+  const best = Math.min(...takers(lease).map((each) => rankOf(lease, each)));
+  return eligible(lease).filter((each) => rankOf(lease, each) <= best);
 }
+
+export const nobodyIsPreferred = (lease: Lease): boolean =>
+  new Set(takers(lease).map((each) => rankOf(lease, each))).size <= 1;
 
 export const mayClaim = (offered: Candidate[], lease: Lease, claim: Speaker): boolean =>
   claim.epoch === lease.epoch && offered.some(({ agent }) => agent === claim.agent);
@@ -111,6 +122,8 @@ export function grant(lease: Lease, { agent, boot, at }: On<'claim'>): Lease {
     working: false,
     resting: false,
     declines: {},
+    favourite: null,
+    waitingSince: null,
     cards: cardsFor(release(lease, { at }).cards, agent, candidate(lease, agent)?.name ?? agent, at),
   };
 }
@@ -120,6 +133,7 @@ export const resume = (lease: Lease, { agent, boot }: On<'claim'>): Lease => ({
   ...lease,
   holder: { agent, boot },
   declines: {},
+  waitingSince: null,
 });
 
 export const release = (lease: Lease, { at }: { at: number }): Lease => ({
@@ -202,7 +216,8 @@ export function givesUp(batch: On<'report'>): Case<Report, 'gave-up'>['cause'] |
 /** Why trying again is a matter for a person, if it is. */
 export function exhaustion(lease: Lease): string | null {
   if (lease.attempts >= LIMITS.attempts) return `The engine failed in ${LIMITS.attempts} attempts.`;
-  if (lease.grants >= LIMITS.grants) return `The work was granted ${LIMITS.grants} times without finishing.`;
+  if (lease.grants >= LIMITS.grants)
+    return `The work was granted ${LIMITS.grants} times without finishing. ${currentCard(lease.cards).notes.at(-1) ?? ''}`.trim();
   return null;
 }
 
@@ -212,6 +227,8 @@ export const afresh = (lease: Lease): Lease => ({
   attempts: 0,
   declines: {},
   reason: null,
+  favourite: currentCard(lease.cards).agent,
+  waitingSince: null,
 });
 
 export const repliesIn = (steering: readonly Steering[]): Reply[] =>

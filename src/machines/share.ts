@@ -48,7 +48,14 @@ const tellLead = (ending: ShareOutcome['ending']) =>
     },
   }) as const;
 
-const lease = leaseLogic<ShareContext, Event>();
+const lease = leaseLogic<ShareContext, Event>((context, report) => ({
+  // A result with no bundle has no changes, whatever a checkpoint held on the way.
+  context:
+    report.type === 'finished' && !report.bundle
+      ? { ...context, lease: { ...context.lease, checkpoint: null } }
+      : context,
+  letters: [],
+}));
 const apply = applying<ShareContext, Event>();
 
 const machine = setup({

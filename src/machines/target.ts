@@ -12,10 +12,11 @@ export const TargetContext = z.object({
   turn: z.int(),
   /** The commit of the last deploy whose command ran, which no older one may follow. */
   last: z.string().nullable(),
+  lastFailed: z.boolean(),
 });
 export type TargetContext = z.infer<typeof TargetContext>;
 
-const blank = (): TargetContext => ({ queue: [], turn: 0, last: null });
+const blank = (): TargetContext => ({ queue: [], turn: 0, last: null, lastFailed: false });
 
 const machine = setup({
   types: { context: {} as TargetContext, events: {} as Stamped<TargetEvent> },
@@ -30,8 +31,11 @@ const machine = setup({
     leave: assign(({ context, event }) => {
       assertEvent(event, 'leave');
       // A late repeat can put an ended deploy into the queue again. Its commit is from an earlier turn.
-      const last = event.started?.turn === context.turn ? event.started.commit : context.last;
-      return { queue: context.queue.filter((deploy) => deploy !== event.deploy), last };
+      const last =
+        event.started?.turn === context.turn
+          ? { last: event.started.commit, lastFailed: event.started.failed }
+          : {};
+      return { queue: context.queue.filter((deploy) => deploy !== event.deploy), ...last };
     }),
   },
 }).createMachine({
@@ -48,7 +52,12 @@ const machine = setup({
           type: 'send',
           params: ({ context }): Letter => ({
             to: partAddress(String(context.queue[0])),
-            event: { type: 'turn', number: context.turn, after: context.last },
+            event: {
+              type: 'turn',
+              number: context.turn,
+              after: context.last,
+              afterFailed: context.lastFailed,
+            },
           }),
         },
       ],

@@ -44,6 +44,8 @@ const machine = setup({
     wasWoken: ({ context }) => !context.lease.resting,
     sharesAreBack: ({ context }) => context.shares.every(({ outcome }) => outcome !== null),
     hasSharedCommits: ({ context }) => leadership.hasSharedCommits(context),
+    hasWaitedAWeek: ({ context, event }) => event.at - (context.lease.waitingSince ?? event.at) >= 7 * DAY,
+    isForced: ({ event }) => event.type === 'stop' && event.force === true,
     isOnlyDeploy: ({ event }) => event.type === 'open' && event.deploy !== null,
     isHandedOn: ({ context }) => context.handedOn,
     wakesLead: ({ context, event }) =>
@@ -103,9 +105,14 @@ const machine = setup({
       return endedFor(context, `Stopped by ${event.by}.`, event.at);
     }),
     widen: assign(({ context }) => task.widened(context)),
-    sayStillWaiting: assign(({ context }) =>
-      alerting(context, 'This task has waited an hour for an agent. It still starts once one can take it.'),
-    ),
+    sayStillWaiting: assign(({ context, event }) => {
+      if (context.lease.waitingSince !== null) return context;
+      const waiting = { ...context, lease: { ...context.lease, waitingSince: event.at - HOUR } };
+      return alerting(
+        waiting,
+        'This task has waited an hour for an agent. It still starts once one can take it.',
+      );
+    }),
   },
 }).createMachine({
   id: 'task',
@@ -141,7 +148,12 @@ const machine = setup({
 
     seeking: {
       ...seeking,
-      after: { anHour: { actions: 'sayStillWaiting', target: 'queued' } },
+      after: {
+        anHour: [
+          { guard: 'hasWaitedAWeek', actions: 'stopForAge', target: '#stopped' },
+          { actions: 'sayStillWaiting', target: 'queued' },
+        ],
+      },
       on: { ...seeking.on, widen: { actions: ['widen', tellChannel] } },
     },
 
@@ -244,7 +256,11 @@ const machine = setup({
           },
         },
         failed: { id: 'failed', ...retriable, on: { retry } },
-        stopped: { id: 'stopped', ...retriable, on: { retry, stop: ignored } },
+        stopped: {
+          id: 'stopped',
+          ...retriable,
+          on: { retry, stop: [{ guard: 'isForced', actions: 'stopDelivery' }, ignored] },
+        },
       },
     },
 

@@ -33,7 +33,7 @@ const lookingAgain = (watch: WatchContext): WatchContext =>
 
 /** A check that fails again after it has passed is a new failure. */
 const passed = (watch: WatchContext): WatchContext =>
-  /^the check/.test(watch.rounds.cause ?? '')
+  watch.rounds.cause?.startsWith('the check')
     ? { ...watch, rounds: { ...watch.rounds, cause: null, onCause: 0 } }
     : watch;
 

@@ -2,7 +2,7 @@ import { assign, setup } from 'xstate';
 import type { Chart, Stamped } from '../protocol/chart.ts';
 import type { Duty, PullNews } from '../protocol/duty.ts';
 import { WatchEvent } from '../protocol/events.ts';
-import { DAY, MINUTE } from '../protocol/limits.ts';
+import { DAY, HOUR, MINUTE } from '../protocol/limits.ts';
 import { applying, effects, ignored, type Letter, refused } from './effects.ts';
 import { fenced, held, leaseDelays, leaseEvents, leaseLogic, seeking } from './lease-states.ts';
 import { holds } from './lease.ts';
@@ -36,7 +36,13 @@ const headMoved = refused('The pull request has a newer commit. Look at it first
 
 const machine = setup({
   types: { context: {} as WatchContext, events: {} as Event },
-  delays: { ...leaseDelays, checksGrace: 5 * MINUTE, aWeek: 7 * DAY, mergePatience: 5 * MINUTE },
+  delays: {
+    ...leaseDelays,
+    checksGrace: 5 * MINUTE,
+    anHour: HOUR,
+    aWeek: 7 * DAY,
+    mergePatience: 5 * MINUTE,
+  },
   guards: {
     ...lease.guards,
     isNewerStart: ({ context, event }) => event.type === 'run' && event.run > context.run && event.running,
@@ -64,10 +70,14 @@ const machine = setup({
     lookAfresh: change(rules.forNewHolder),
     takeNextDuty: change(rules.takeNextDuty),
     permit: change(rules.permitted),
-    takeNews: change((watch, { news }: { news: PullNews }) =>
-      rules.heard(
-        watch,
-        watch.lease.holder && news.state === 'open' ? { ...news, head: watch.pull?.head ?? news.head } : news,
+    takeNews: change((watch, { news }: { news: PullNews }) => rules.heard(watch, news)),
+    takeEnding: change((watch, { news }: { news: PullNews }) =>
+      news.state === 'open' ? watch : rules.heard(watch, news),
+    ),
+    sayUnconfirmed: assign(({ context }) =>
+      alerting(
+        context,
+        "The watcher's fixes have waited an hour for another agent or an admin to confirm them.",
       ),
     ),
     stopExpectingChecks: assign(({ context }) => ({ unchecked: context.sight?.head ?? null })),
@@ -157,6 +167,8 @@ const machine = setup({
               on: {
                 ...held.on,
                 permit: [{ guard: 'holdsDuty', actions: 'permit' }, fenced],
+                // The head is the watcher's to report.
+                saw: { guard: 'isLookout', actions: 'takeEnding' },
               },
               states: {
                 deciding: {
@@ -186,6 +198,7 @@ const machine = setup({
                     "Nobody approves their own commits: another agent or an admin confirms the watcher's",
                   entry: 'askForConfirmation',
                   exit: 'callOffConfirmation',
+                  after: { anHour: { actions: 'sayUnconfirmed' }, ...lapse },
                   on: {
                     'confirmation-ended': { actions: 'takeConfirmation' },
                     confirm: [{ guard: 'isForHead', actions: 'confirm' }, headMoved],

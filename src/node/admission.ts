@@ -26,7 +26,9 @@ export async function admit(
 ): Promise<Admission> {
   if (!settings.serves.includes(channel)) return { refusal: `It does not serve #${channel}.` };
   if (!project || !hasFolders(project)) return { folders: null };
-  const resolved = await resolveFolders(project, channel, settings, placesOf(home));
+  const resolved = await resolveFolders(project, channel, settings, placesOf(home)).catch(
+    ({ message }: Error) => ({ usable: false, reason: `Its folders cannot be read: ${message}` }) as const,
+  );
   return resolved.usable ? { folders: resolved.folders } : { refusal: resolved.reason };
 }
 
@@ -41,6 +43,8 @@ export async function admitWork(home: Home, settings: Settings, work: Offer | Gr
       ? admit(home, settings, channel, null)
       : { refusal: `It has no target ${String(target)}.` };
   }
+  if (role === 'confirmation' && settings.pullRequests === 'watch')
+    return { refusal: 'Its owner has set it to review nothing.' };
   const admitted = await admit(home, settings, channel, project);
   const isOnPull = role === 'watch' || role === 'confirmation';
   return isOnPull && 'folders' in admitted && admitted.folders

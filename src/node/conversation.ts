@@ -70,6 +70,8 @@ export async function converse(work: Work, options: ConversationOptions): Promis
         break;
       case 'received':
         state.result = null;
+        // What is asked now may be for keeps.
+        if (state.proposal === 'discard') state.proposal = null;
         if (event.id !== 'brief') reporter.add({ type: 'steered', upTo: (state.steered = Number(event.id)) });
         briefed = true;
         break;

@@ -46,10 +46,16 @@ async function begin(work: Work): Promise<string | null> {
   await file.save();
   const dir = dirOf(file);
   const secrets = await secretsOf(work, target);
-  const { commit: asked, after } = dutyOf(work);
+  const { commit: asked, after, afterFailed } = dutyOf(work);
   const prepared = await prepareDeploy({ dir, target, commit: asked, after, signal });
   if (prepared.type === 'refused') throw new GiveUp('needs-person', prepared.reason);
   const { commit } = prepared;
+  if (prepared.type === 'superseded' && afterFailed) {
+    throw new GiveUp(
+      'needs-person',
+      `A newer commit, ${String(after?.slice(0, 8))}, was sent to ${target.name} and did not go through. Deploy that one again.`,
+    );
+  }
   if (prepared.type === 'superseded')
     return `${target.name} has already been sent a newer commit, which holds ${commit.slice(0, 8)}. Nothing was run.`;
 

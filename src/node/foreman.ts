@@ -54,6 +54,7 @@ export function createForeman(options: ForemanOptions) {
   const fruitless = new Map<string, string>();
   const ended = createBell();
   const closing = new AbortController();
+  let parting = false;
   const lookouts = createLookouts(home, shop);
   const reach = createReach(shop, () => void wake());
 
@@ -124,6 +125,9 @@ export function createForeman(options: ForemanOptions) {
     if (reason !== offer.declined) void ask(offer, { type: 'decline', epoch, reason });
   }
 
+  const isStillOurs = ({ part, epoch }: Grant) =>
+    link.state.wanted?.leases.some((each) => each.part === part && each.epoch === epoch);
+
   async function start(grant: Grant): Promise<void> {
     const { part, task, epoch, reported } = grant;
     const admitted = await admission(grant, null);
@@ -140,16 +144,23 @@ export function createForeman(options: ForemanOptions) {
       outbox: { first: reported + 1, reports: unconfirmed },
     });
 
-    const run = { hold: createHold(link, grant), stop: new AbortController() };
+    const run = {
+      hold: createHold(link, grant, (why) => log(task, `The hub does not take its reports: ${why}`)),
+      stop: new AbortController(),
+    };
     if ('folders' in admitted) state.folders ??= admitted.folders;
     else run.stop.abort(new GiveUp('withdrawn', admitted.refusal));
+    if (closing.signal.aborted) run.stop.abort(closing.signal.reason);
     jobs.set(part, Object.assign(job, { run }));
     // Taken at once, so that no offer can have it while the workspace is set up.
     if (state.ending === null && !isWatch(part)) slots.take(part, run.stop.signal).catch(() => {});
     options.onChange(false);
     void runJob(shop, job.file, run.hold, run.stop.signal)
       .catch((error: Error) => log(task, `Its report could not be saved: ${error.message}`))
-      .then(() => {
+      .then(async () => {
+        // The lease is still ours, so the job would be started again at once, only to end the same way.
+        if (isStillOurs(grant) && !closing.signal.aborted)
+          await createBell().next(ASK_AGAIN, run.hold.signal);
         delete job.run;
         workspaces.unreserve(splitAddress(part).id);
         ended.ring();
@@ -208,7 +219,9 @@ export function createForeman(options: ForemanOptions) {
     const job = jobs.get(part);
     if (move.type === 'update') return job?.run?.hold.review();
     if (move.type === 'stop') return job && stop(job);
-    if (closing.signal.aborted || job?.retiring) return;
+    // A claim that was on its way when the node began to close is started, only to be handed back.
+    const handsBack = move.type === 'start' && parting && !job?.file.state.runs.includes(link.boot);
+    if ((closing.signal.aborted && !handsBack) || job?.retiring) return;
     if (move.type === 'retire') return void (job && retire(job));
     // Until detection is done, the default profile is not known.
     if (shop.shelf.isDetecting()) return;
@@ -255,11 +268,19 @@ export function createForeman(options: ForemanOptions) {
 
     /** Hands all work back. What the hub cannot be told stays on disk for the next run. */
     async close(reason: string): Promise<void> {
-      closing.abort();
+      closing.abort(new GiveUp('withdrawn', reason));
+      parting = true;
       lookouts.close();
-      for (const run of running()) run.stop.abort(new GiveUp('withdrawn', reason));
-      const patience = setTimeout(() => jobs.forEach(stop), PARTING);
-      while ([...jobs.values()].some(({ run, retiring }) => run ?? retiring)) await ended.next();
+      for (const run of running()) run.stop.abort(closing.signal.reason);
+      const patience = setTimeout(() => {
+        parting = false;
+        jobs.forEach(stop);
+        ended.ring();
+      }, PARTING);
+      const isBusy = () =>
+        (parting && asking.size > 0) || [...jobs.values()].some(({ run, retiring }) => run ?? retiring);
+      for (await wake(); isBusy(); await wake()) await ended.next(ASK_AGAIN / 10);
+      parting = false;
       clearTimeout(patience);
     },
   };

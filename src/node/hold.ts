@@ -5,9 +5,11 @@ import { createBell } from '../system/bell.ts';
 import type { Link } from './link.ts';
 
 const RETRY = 500;
+/** After this many failures in a row the owner is told, and the calls slow down. */
+const LASTING = 20;
 
 /** A lease as its node has it. Calls made through it wait out outages and lapses, until the lease has ended. */
-export function createHold(link: Link, initial: Grant) {
+export function createHold(link: Link, initial: Grant, onTrouble: (message: string) => void) {
   const { part, epoch } = initial;
   const ending = new AbortController();
   const { signal } = ending;
@@ -24,13 +26,15 @@ export function createHold(link: Link, initial: Grant) {
     attempt: () => Promise<Value | undefined>,
     other?: AbortSignal,
   ): Promise<Value> {
-    for (;;) {
+    for (let failures = 1; ; failures++) {
       signal.throwIfAborted();
       other?.throwIfAborted();
       const live = !grant().lapsed && grant().boot === link.boot;
-      const value = live ? await attempt().catch(() => undefined) : undefined;
+      const value = live
+        ? await attempt().catch((error: Error) => void (failures === LASTING && onTrouble(error.message)))
+        : undefined;
       if (value !== undefined) return value;
-      await changed.next(RETRY, signal);
+      await changed.next(failures < LASTING ? RETRY : 4 * RETRY, signal);
     }
   }
 

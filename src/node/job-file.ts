@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
+import { isPartAddress } from '../protocol/ids.ts';
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { coalesce } from '../system/coalesce.ts';
@@ -91,7 +92,7 @@ export const blankJob = (part: string, task: string): JobState => ({
 
 /** What earlier runs left. A folder without its file is from a session that never got far. */
 export const readJobFiles = (sessionsDir: string): JobFile[] =>
-  (existsSync(sessionsDir) ? readdirSync(sessionsDir) : []).map((part) =>
+  (existsSync(sessionsDir) ? readdirSync(sessionsDir).filter(isPartAddress) : []).map((part) =>
     jobFile(
       sessionsDir,
       (readJson(path.join(sessionsDir, part, 'job.json')) as JobState | undefined) ?? blankJob(part, ''),

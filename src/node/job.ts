@@ -32,11 +32,12 @@ const causeOf = (error: Error): GiveUp['kind'] =>
  */
 export async function runJob(shop: Workshop, file: JobFile, hold: Hold, signal: AbortSignal): Promise<void> {
   const { state } = file;
-  const reporter = createReporter(shop.link, file, hold, shop.secrets);
+  const reporter = createReporter(shop, file, hold);
   const work: Work = { shop, hold, file, state, reporter, signal };
 
   function giveUp(caught: unknown): void {
-    if (hold.signal.aborted || state.ending === 'finished') return;
+    const stands = state.ending === 'finished' && state.steered >= hold.grant().steering.length;
+    if (hold.signal.aborted || stands) return;
     const error = (signal.aborted ? signal.reason : caught) as Error;
     shop.log(state.task, `Gave it up: ${error.message}`);
     reporter.add({ type: 'gave-up', cause: causeOf(error), reason: reporter.safe(error.message) });

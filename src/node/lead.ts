@@ -1,6 +1,7 @@
 // The work of a lead or of a share: turns of one session in one workspace, and then a result.
 import { fetchBytes } from '../bus/blobs.ts';
 import { TargetName } from '../protocol/ids.ts';
+import { LIMITS } from '../protocol/limits.ts';
 import { startCheckpoints } from './checkpoints.ts';
 import type { Hold } from './hold.ts';
 import { openingText, roleGuide } from './prompts.ts';
@@ -25,12 +26,15 @@ async function prepare(work: Work): Promise<void> {
   for (const note of work.workspace.notes) reporter.note(note);
 }
 
-function requestDeploy({ hold, reporter }: Work, typed: string): void {
+function requestDeploy({ hold, reporter }: Work, asked: Set<string>, typed: string): void {
   const { targets } = hold.grant();
   const target = TargetName.safeParse(typed).data;
   // With no target anywhere the wish still goes out, so that a person hears of it.
   if (!target || (targets.length > 0 && !targets.includes(target)))
     throw new Error(`There is no target ${typed}. There are: ${targets.join(', ') || 'none'}.`);
+  if (asked.size >= LIMITS.deploys && !asked.has(target))
+    throw new Error(`A task has at most ${LIMITS.deploys} deploys.`);
+  asked.add(target);
   reporter.add({ type: 'deploy', target });
 }
 
@@ -41,6 +45,7 @@ function toolsOf(work: Work): Partial<ToolHandlers> {
   let last: Promise<unknown> = Promise.resolve();
   const share = (to: string, brief: string) =>
     (last = last.catch(() => {}).then(() => giveShare(work, to, brief)));
+  const deploys = new Set<string>();
   const hasRepository = Boolean(state.folders?.repositories.length);
   return {
     ...(sharable.length > 0 && { share_work: share }),
@@ -51,7 +56,7 @@ function toolsOf(work: Work): Partial<ToolHandlers> {
     ...(hasRepository &&
       role === 'lead' && {
         open_pull_request: (title, body) => void (state.proposal = { title, body }),
-        request_deploy: (target) => requestDeploy(work, target),
+        request_deploy: (target) => requestDeploy(work, deploys, target),
       }),
   };
 }
@@ -95,6 +100,14 @@ async function takeTurn(work: Work): Promise<void> {
   }
 }
 
+/** Finished work that cannot be delivered from here must not have to be done again elsewhere. */
+const deliverOrCheckpoint = (work: Work) =>
+  deliver(work).catch(async (error: unknown) => {
+    const checkpoints = startCheckpoints(work);
+    await checkpoints.take().finally(checkpoints.stop);
+    throw error;
+  });
+
 export async function lead(work: Work): Promise<never> {
   const { shop, hold, state, reporter, signal } = work;
   const hasUnread = () => hold.grant().steering.length > state.steered;
@@ -106,7 +119,7 @@ export async function lead(work: Work): Promise<never> {
     if (state.result === null || hasUnread()) await takeTurn(work);
     if (state.ending === null) {
       const rests = awaitsShares(hold);
-      reporter.add(rests ? { type: 'resting' } : await deliver(work));
+      reporter.add(rests ? { type: 'resting' } : await deliverOrCheckpoint(work));
       state.ending = rests ? 'resting' : 'finished';
     }
     if (state.ending === 'resting') shop.slots.free(hold.part);

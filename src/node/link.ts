@@ -41,7 +41,7 @@ export function openLink(options: LinkOptions) {
   };
   let line: Line | undefined;
   let access: Output<'connect'> | undefined;
-  let [position, revision, advertised] = [0, 0, ''];
+  let [position, revision, numbered, advertised] = [0, 0, '', ''];
 
   function take(wanted: Wanted | undefined): void {
     if (!wanted || wanted.position < position || state.standing === 'rival') return;
@@ -72,7 +72,9 @@ export function openLink(options: LinkOptions) {
     const text = JSON.stringify(advert);
     if (state.standing === 'current' && text === advertised) return;
     advertised = '';
-    await call('hello', { revision: ++revision, advert });
+    // The same advert under the same revision is a repeat, for which the hub writes nothing.
+    if (text !== numbered) [numbered, revision] = [text, revision + 1];
+    await call('hello', { revision, advert });
     advertised = text;
   });
 

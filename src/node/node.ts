@@ -153,6 +153,13 @@ export async function openNode(home: Home, options: NodeOptions) {
     changed.ring();
   });
 
+  async function untilStarted(): Promise<void> {
+    const starting = () => (shift ? shift.on.link.state.standing === 'unknown' : applied < 0);
+    while (starting() && !stopping.signal.aborted) await changed.next();
+  }
+
+  const inBackground = (work: Promise<unknown>) =>
+    void work.catch((error: Error) => log(null, error.message));
   const cleanups: (() => void)[] = [];
 
   return {
@@ -166,17 +173,16 @@ export async function openNode(home: Home, options: NodeOptions) {
     async begin(): Promise<void> {
       const files = new Set([path.basename(home.node.settings), path.basename(home.signIn)]);
       for (const dir of [home.root, path.dirname(home.node.settings)]) {
-        const watcher = watch(dir, (_, name) => void (files.has(String(name)) && apply()));
+        const watcher = watch(dir, (_, name) => files.has(String(name)) && inBackground(apply()));
         cleanups.push(() => watcher.close());
       }
       const upkeep = setInterval(
-        () => void computer.shelf.detect().then(() => shift?.on.refresh()),
+        () => inBackground(computer.shelf.detect().then(() => shift?.on.refresh())),
         UPKEEP_INTERVAL,
       );
       cleanups.push(() => clearInterval(upkeep));
-      void apply();
-      const starting = () => (shift ? shift.on.link.state.standing === 'unknown' : applied < 0);
-      while (starting() && !stopping.signal.aborted) await changed.next();
+      await Promise.race([apply(), untilStarted()]);
+      await untilStarted();
     },
 
     async stop(): Promise<void> {

@@ -11,7 +11,7 @@ const BATCH = 100;
 const endsWork = ({ type }: Unsent) => type === 'finished' || type === 'gave-up';
 
 /** A lease's reports, which are on disk before they are sent and until their actor has them. */
-export function createOutbox(file: JobFile, hold: Hold) {
+export function createOutbox(file: JobFile, hold: Hold, onUnsaved: (error: Error) => void) {
   const { outbox } = file.state;
   /** The number of the first report that is not on disk yet. */
   let unsaved = outbox.first;
@@ -43,7 +43,8 @@ export function createOutbox(file: JobFile, hold: Hold) {
     clearTimeout(timer);
     timer = undefined;
     const next = outbox.first + outbox.reports.length;
-    await file.save();
+    // With a full disk the hub is the only place left for them.
+    await file.save().catch(onUnsaved);
     unsaved = Math.max(unsaved, next);
     await send().catch((error: unknown) => {
       if (!hold.signal.aborted) throw error;
@@ -56,7 +57,6 @@ export function createOutbox(file: JobFile, hold: Hold) {
     settled: () => send().catch(() => {}),
     add(report: Unsent): void {
       outbox.reports.push(report);
-      // A failure to write here comes again at the flush that ends the work.
       timer ??= setTimeout(() => void flush().catch(() => {}), GATHERING);
     },
     close: () => clearTimeout(timer),

@@ -3,17 +3,23 @@ import { oneLine, shorten } from '../rules/shorten.ts';
 import { randomId } from '../system/ids.ts';
 import type { Hold } from './hold.ts';
 import type { JobFile } from './job-file.ts';
-import type { Link } from './link.ts';
 import { createLiveStream } from './live.ts';
 import { mask } from './masking.ts';
 import { createOutbox } from './outbox.ts';
+import type { Workshop } from './work.ts';
 
 const NOTE_CHARACTERS = 1000;
 
 /** All that a job tells the hub. Text passes through `safe` on its way, which masks it and then bounds it. */
-export function createReporter(link: Link, file: JobFile, hold: Hold, nodeSecrets: () => string[]) {
+export function createReporter(
+  { link, log, secrets: nodeSecrets }: Pick<Workshop, 'link' | 'log' | 'secrets'>,
+  file: JobFile,
+  hold: Hold,
+) {
   const { state } = file;
-  const outbox = createOutbox(file, hold);
+  const outbox = createOutbox(file, hold, ({ message }) =>
+    log(state.task, `Its reports cannot be saved: ${message}`),
+  );
   const token = randomId(32);
   const secrets = () => [...nodeSecrets(), token];
   const safe = (text: string, most = NOTE_CHARACTERS) => shorten(mask(text, secrets()), most);

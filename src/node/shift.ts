@@ -8,6 +8,7 @@ import type { Computer } from './computer.ts';
 import { createForeman, type Foreman } from './foreman.ts';
 import { enrol } from './identity.ts';
 import { type LinkOptions, openLink } from './link.ts';
+import { mask } from './masking.ts';
 import type { Settings } from './settings.ts';
 import { createSlots } from './slots.ts';
 import type { NodeStatus } from './status.ts';
@@ -62,7 +63,7 @@ export function startShift(options: ShiftOptions) {
       targets: sandbox
         ? targets.map(({ channel, tag, name: target }) => ({ channel, tag, name: target }))
         : [],
-      unable: why && shorten(why, 1000),
+      unable: why && shorten(mask(why, secrets()), 1000),
       folders: Object.fromEntries(
         channels.map((channel) => [
           channel.name,
@@ -132,10 +133,8 @@ export function startShift(options: ShiftOptions) {
         onRoster,
         projects: await Promise.all(
           projects.map(async (project) => {
-            const admitted = await admit(home, settings(), name, project).catch((error: Error) => ({
-              refusal: error.message,
-            }));
-            const problem = 'refusal' in admitted ? shorten(admitted.refusal, 1000) : null;
+            const admitted = await admit(home, settings(), name, project);
+            const problem = 'refusal' in admitted ? shorten(mask(admitted.refusal, secrets()), 1000) : null;
             const known = before
               .find((each) => each.name === name)
               ?.projects.find(({ tag }) => tag === project.tag);

@@ -65,6 +65,7 @@ export const Duty = z.discriminatedUnion('type', [
   tagged('deploy', {
     commit: Commit.nullable(),
     after: Commit.nullable(),
+    afterFailed: z.boolean(),
     started: z.boolean(),
     halt: z.boolean(),
   }),

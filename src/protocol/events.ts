@@ -182,7 +182,7 @@ export const DeployEvent = z.discriminatedUnion('type', [
   tagged('open', { request: Request, ask: Ask }),
   /** The work is merged, or there is nothing to merge. A null commit is the head of the target's branch. */
   tagged('go', { commit: Commit.nullable() }),
-  tagged('turn', { number: z.int(), after: Commit.nullable() }),
+  tagged('turn', { number: z.int(), after: Commit.nullable(), afterFailed: z.boolean() }),
   tagged('cancel', { reason: Reason }),
   tagged('stop', { force: z.boolean() }),
   /** A person frees the target of a deploy whose outcome is unknown. */
@@ -193,7 +193,10 @@ export type DeployEvent = z.infer<typeof DeployEvent>;
 export const TargetEvent = z.discriminatedUnion('type', [
   tagged('queue', { deploy: PartId }),
   /** `started` is set if the deploy's command ran, in the turn with that number. */
-  tagged('leave', { deploy: PartId, started: z.object({ turn: z.int(), commit: Commit }).nullable() }),
+  tagged('leave', {
+    deploy: PartId,
+    started: z.object({ turn: z.int(), commit: Commit, failed: z.boolean() }).nullable(),
+  }),
 ]);
 export type TargetEvent = z.infer<typeof TargetEvent>;
 

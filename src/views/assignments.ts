@@ -26,7 +26,17 @@ export function dutyOf(part: Part): NumberedDuty | null {
     return { number: 1, duty: { type: 'review', commit: (part as Part & { commit: string }).commit } };
   if (kind !== 'deploy') return null;
   const { commit, turn, started, halt } = part as DeployContext;
-  return { number: 1, duty: { type: 'deploy', commit, after: turn?.after ?? null, started, halt } };
+  return {
+    number: 1,
+    duty: {
+      type: 'deploy',
+      commit,
+      after: turn?.after ?? null,
+      afterFailed: turn?.afterFailed ?? false,
+      started,
+      halt,
+    },
+  };
 }
 
 /** Who keeps an eye on a pull request without holding its watch. */

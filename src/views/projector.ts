@@ -25,7 +25,7 @@ import { type Assignment, channelAssignments, partAssignments } from './assignme
 import { isIn, type Snapshots } from './snapshots.ts';
 import { indexStep } from './steps.ts';
 
-/** One record can add several messages, which sort together at its position. */
+/** One record can add a few messages, which sort together at its position. */
 const PLACES_PER_RECORD = 16;
 
 type Shown = Part & Partial<Pick<TaskContext, 'notices'>>;
@@ -75,12 +75,11 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
   ) {
     const { id, request, lease, notices = [] } = part.context;
     const isTask = id === taskOfPart(id);
-    let place = position * PLACES_PER_RECORD;
     const show = (message: string, kind: 'card' | 'notice', text: string) =>
       database.run(
-        `INSERT INTO messages VALUES (?1, ?2, ?3, ?4, ?5, ?6, '${MUSTER}', ?7, ?8, ?9, NULL)
+        `INSERT INTO messages VALUES (max(?1, (SELECT coalesce(max(place) + 1, 0) FROM messages)), ?2, ?3, ?4, ?5, ?6, '${MUSTER}', ?7, ?8, ?9, NULL)
          ON CONFLICT (id) DO UPDATE SET revision = excluded.revision`,
-        place++,
+        position * PLACES_PER_RECORD,
         message,
         request.channel,
         position,

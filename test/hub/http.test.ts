@@ -149,7 +149,7 @@ describe('posting', () => {
   it.each(['**@build**', '@Build,', '@build\u00A0hello', '请@build修复', '@build\r\nhello'])(
     'takes %j as a mention',
     async (text) => {
-      await team.reaches((await post(text)).task, 'done');
+      expect((await team.reaches((await post(text)).task, 'done')).result).toBe('puppet: done');
     },
   );
 

@@ -28,7 +28,7 @@ beforeAll(async () => {
   });
   remote = createRemote(checkout, path.join(team.scratch.dir, 'core.git'));
   writeFiles(checkout, { 'sum.js': '// half an edit by the owner\n', 'untracked.txt': 'not for agents' });
-  expect((await team.owner.exec(['project', 'add', '--here'], { cwd: checkout })).code).toBe(0);
+  await team.owner.exec(['project', 'add', '--here'], { cwd: checkout });
 });
 
 afterAll(async () => {

@@ -45,10 +45,10 @@ describe.concurrent('a deploy', () => {
   }) => {
     const { team, ops, task, runs, processes, go } = await underWay(onTestFinished);
     await ops.node.end('SIGKILL');
-    for (const pid of [...new Set([...processesWith(`${ops.home}/node/sessions`), ...processes()])])
+    for (const pid of new Set([...processesWith(`${ops.home}/node/sessions`), ...processes()]))
       process.kill(pid, 'SIGKILL');
     await ops.restart();
-    await team.reaches(task, ({ reason }) => /^Outcome unknown/.test(reason));
+    await team.reaches(task, ({ reason }) => reason?.startsWith('Outcome unknown'));
     go();
     const next = (await team.owner.json('deploy', 'general', 'core', 'staging')).task;
     await team.reaches(next, ({ reason }) => /earlier deploy/.test(reason));

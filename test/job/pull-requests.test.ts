@@ -119,5 +119,11 @@ describe.concurrent('on plain git', () => {
       'done',
     );
     expect([task.pullRequest, git(remote, 'branch', '--list', 'muster/*')]).toEqual([null, '']);
+
+    // What a reply asks for afterwards is kept.
+    const id = await team.ask('@author [core]\n!tool discard_changes\n!sh sleep 2');
+    await team.reaches(id, 'working');
+    await team.reply(id, `!sh ${write('b', 'b')}`);
+    await team.reaches(id, 'pr-open');
   });
 });

@@ -157,8 +157,7 @@ it('ends up the same however letters are reordered and repeated', () => {
       for (const { kind, pick } of moves) {
         const task = tasks[pick % tasks.length];
         if (kind === 0)
-          seen.push({ to: CHANNEL, from: 'account.owner', event: team.mention('@build hello') }) &&
-            team.post.push(seen.at(-1));
+          team.post.push({ to: CHANNEL, from: 'account.owner', event: team.mention('@build hello') });
         else if (kind === 1) team.press('stop', task);
         else if (kind === 2) team.press('retry', task);
         else if (kind === 3) (pick % 2 ? laptop.leave : laptop.restart)();
@@ -184,4 +183,13 @@ it('ends up the same however letters are reordered and repeated', () => {
     }),
     { seed: 1, numRuns: 60 },
   );
+});
+
+it('keeps an agent blocked from the open tasks of a project that is removed', () => {
+  const team = story('build/laptop');
+  team.project('core');
+  team.role('core', 'build/laptop', 'blocked');
+  const task = team.ask('@build [core] hello');
+  team.channel({ type: 'remove-project', tag: 'core' });
+  expect(team.agent('build/laptop').claim(task)).toMatch(/not on offer/);
 });

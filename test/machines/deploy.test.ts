@@ -196,3 +196,21 @@ it('takes no place, so it starts in a full channel', () => {
   for (let count = 0; count < 10; count++) team.ask('@author hello');
   expect(ops.claim(`${team.deploy()}-d1`)).toBeNull();
 });
+
+it('can still be ended by force after its task was stopped', () => {
+  const { team, task, deploy, ops } = running();
+  team.press('stop', task);
+  team.tell(`task.${task}`, { type: 'stop', by: 'owner', force: true });
+  expect(ops.duty(deploy).halt).toBe(true);
+});
+
+it.each([
+  [false, ({ ops, deploy }) => ops.finish(deploy)],
+  [true, ({ ops, deploy }) => ops.giveUp(deploy, 'fatal')],
+])('tells the next one whether it failed: %s', (afterFailed, end) => {
+  const given = running();
+  end(given);
+  const next = `${given.team.deploy()}-d1`;
+  given.ops.claim(next);
+  expect(given.ops.duty(next)).toMatchObject({ after: sha(1), afterFailed });
+});

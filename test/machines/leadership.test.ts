@@ -161,3 +161,15 @@ it('stays stopped when the stop of a share overtakes its opening', async () => {
   expect(two.offers()).toEqual([]);
   expect((await team.task(task)).cards[1]).toMatchObject({ role: 'share', state: 'stopped' });
 });
+
+it('gives the lead nothing of a share that finished without changes', () => {
+  const { task, one, two } = led();
+  one.report(task, shareTo('two'));
+  two.claim(`${task}-s1`);
+  two.report(`${task}-s1`, {
+    type: 'checkpoint',
+    bundle: { owner: `${one.grant(task).shelf}.a`, chunks: [] },
+  });
+  two.finish(`${task}-s1`);
+  expect(one.grant(task).shares[0].outcome).toMatchObject({ ending: 'done', bundle: null });
+});

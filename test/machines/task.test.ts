@@ -202,3 +202,33 @@ it('has its checkpoint deleted when it ends, and uses a new shelf when retried',
   expect(laptop.grant(task).checkpoint).toBeNull();
   expect(laptop.grant(task).shelf).not.toBe(shelf);
 });
+
+it('says once that it waits, and is stopped after 7 days, when its agent never answers an offer', async () => {
+  const team = story('build/laptop');
+  const task = team.ask('@build hello');
+  team.advance(7 * DAY);
+  expect([(await team.task(task)).state, (await team.notices()).length]).toEqual(['stopped', 2]);
+});
+
+it('is offered first, at a retry, to the agent that had it', () => {
+  const team = story('build/laptop', 'build/desktop');
+  const task = team.started('@build hello', 'build/desktop');
+  team.agent('build/desktop').giveUp(task, 'needs-person');
+  team.press('retry', task);
+  expect([team.agent('build/laptop').offers(), team.agent('build/desktop').offers()]).toEqual([[], [task]]);
+});
+
+it('gives each of very many cards a place in the channel that no later message needs', () => {
+  const team = story('build/laptop', 'build/desktop');
+  const task = team.ask('@build hello');
+  for (let grants = 0; grants < 20; grants++) {
+    if (grants === 10) team.press('retry', task);
+    team.advance(5000);
+    const agent = team.agent(grants % 2 ? 'build/laptop' : 'build/desktop');
+    agent.claim(task);
+    agent.giveUp(task, 'withdrawn');
+  }
+  const cards = team.views.history('general', undefined, 100).filter(({ kind }) => kind === 'card');
+  expect(cards).toHaveLength(20);
+  expect(cards.filter(({ place }) => place % 16 > 1)).toEqual([]);
+});

@@ -130,7 +130,10 @@ describe('a green pull request', () => {
     const { team, watch, watcher, duty, shown } = watched();
     watcher.see(watch, { policy });
     expect(duty().type).toBe(policy === 'review' ? 'review' : 'await-person');
-    if (policy === 'review') [watcher.review(watch), watcher.see(watch, { policy })];
+    if (policy === 'review') {
+      watcher.review(watch);
+      watcher.see(watch, { policy });
+    }
     expect(await shown()).toMatchObject({ state: 'pr-open', reason });
     expect(await team.notices()).toEqual([expect.stringContaining(reason)]);
   });
@@ -245,6 +248,14 @@ describe('fixes', () => {
     expect([duty().type, author.offers()]).toEqual(['merge', []]);
   });
 
+  it('tell people when nobody has confirmed them for an hour, and stop the task after a week', async () => {
+    const { team, shown } = fixed();
+    team.advance(60 * MINUTE);
+    expect(await team.notices()).toEqual([expect.stringMatching(/^@owner The watcher's fixes have waited/)]);
+    team.advance(7 * DAY);
+    expect((await shown()).state).toBe('stopped');
+  });
+
   it('need no confirmation when another watcher has reviewed them', () => {
     const { watch, watcher, other } = watched();
     watcher.see(watch, failing(1, 'test'));
@@ -261,8 +272,10 @@ describe('fixes', () => {
 
   it('need a person after three rounds on one failure, and go on at a retry', async () => {
     const { team, task, watch, watcher, shown } = watched();
-    for (const head of [1, 2, 3])
-      [watcher.see(watch, failing(head, 'test')), watcher.push(watch, sha(head + 1))];
+    for (const head of [1, 2, 3]) {
+      watcher.see(watch, failing(head, 'test'));
+      watcher.push(watch, sha(head + 1));
+    }
     watcher.see(watch, failing(4, 'test'));
     expect(await shown()).toMatchObject({
       state: 'needs-input',
@@ -346,4 +359,11 @@ it('gives rise to no share and no deploy', () => {
     { type: 'share', to: { account: 'other', name: null }, title: 'A', brief: 'A', bundle: null },
   );
   expect(actors()).toBe(before);
+});
+
+it("takes the head from the author's node while its watcher is lost", () => {
+  const { watch, author, watcher, tell } = watched();
+  watcher.goSilent(watch);
+  author.act(watch, { type: 'saw', news: { ...SIGHT, head: sha(2) } });
+  expect(tell({ type: 'merge', by: 'owner', commit: sha(2), agent: author.id })).toBeNull();
 });

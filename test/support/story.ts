@@ -143,7 +143,8 @@ export function story(...roster: string[]) {
           [...offers, ...leases].find((each) => each.part === partAddress(part)) ?? {};
         const refusal = self.act(part, { type: 'claim', epoch, replaces });
         const grant = self.grant(part);
-        if (grant) epochs.set(part, grant.epoch) && counts.set(part, grant.reported);
+        if (grant) epochs.set(part, grant.epoch);
+        if (grant) counts.set(part, grant.reported);
         return refusal;
       },
       decline: (part, reason) =>

@@ -12,7 +12,11 @@ export async function inForeground(run: (lifetime: Lifetime) => Promise<void>): 
   try {
     await Promise.race([run({ interrupted, atEnd: (ending) => void endings.push(ending) }), interrupted]);
   } finally {
-    for (let ending = endings.pop(); ending; ending = endings.pop()) await ending();
+    for (let ending = endings.pop(); ending; ending = endings.pop()) {
+      await Promise.resolve()
+        .then(ending)
+        .catch((error: Error) => tell(`While shutting down: ${error.message}`));
+    }
     // An interrupted start may have left work behind, and none of it can outlive this process.
     setTimeout(() => process.exit(), 100).unref();
   }

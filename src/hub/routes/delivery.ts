@@ -1,5 +1,5 @@
 import type { Viewer } from '../../accounts/visibility.ts';
-import { projectOf, rosterOf } from '../../machines/channel-context.ts';
+import { projectOf, rolesIn, rosterOf } from '../../machines/channel-context.ts';
 import type { WatchContext } from '../../machines/watch-context.ts';
 import type { AgentStatus } from '../../protocol/advert.ts';
 import type { ActorEvent } from '../../protocol/events.ts';
@@ -59,7 +59,7 @@ export function deliveryRoutes(
     merge({ task, commit }, viewer) {
       const { channel, watch, pull } = watched(task, viewer);
       const by = viewer.account.handle;
-      const roles = projectOf(channel, watch.ask.project)?.roles ?? {};
+      const roles = rolesIn(channel, watch.ask.project);
       const agent = merger(
         rosterOf(channel).filter(({ id }) => roles[id]?.role !== 'blocked'),
         watch,

@@ -20,11 +20,15 @@ export function createReach(shop: Workshop, onAnswer: () => void) {
           (error: Error) => error.message,
         )
         .then((obstacle) => {
-          answers.set(key, { obstacle });
-          setTimeout(() => answers.delete(key), BELIEVED_FOR).unref();
+          const answer = { obstacle };
+          answers.set(key, answer);
+          setTimeout(() => answers.get(key) === answer && answers.delete(key), BELIEVED_FOR).unref();
           onAnswer();
         });
     }
-    return answers.get(key) ?? 'asking';
+    const answer = answers.get(key) ?? 'asking';
+    // A yes is good for one claim, so that a watcher that has just given up does not claim again.
+    if (answer !== 'asking' && answer.obstacle === null) answers.delete(key);
+    return answer;
   };
 }

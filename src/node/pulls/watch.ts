@@ -130,7 +130,14 @@ export async function watch(outer: Work): Promise<void> {
     );
     throw failed.signal.reason;
   } catch (error) {
-    // Another computer may well be able to reach the forge.
-    throw error instanceof ForgeError ? new GiveUp('withdrawn', error.message) : error;
+    if (!(error instanceof ForgeError)) throw error;
+    // Where the trouble is this computer's own way to the forge, another may well have one.
+    const reaches = await forgeOf(shop, state.folders, pull)
+      .then((forge) => forge.check())
+      .then(
+        () => true,
+        () => false,
+      );
+    throw new GiveUp(reaches ? 'needs-person' : 'withdrawn', error.message);
   }
 }
