@@ -72,7 +72,7 @@ async function comeToRest(sim: Simulation): Promise<void> {
 
 /** Runs the history that a seed determines. Gives the first violation, or null. */
 export async function runHistory(seed: number, options: Options = {}): Promise<string | null> {
-  const sim = createSimulation(seed, MIXES[mixOf(seed)], options);
+  const sim = createSimulation(seed, options.mix ?? MIXES[mixOf(seed)], options);
   if (options.onTrace) narrate(sim);
   for (const watch of INVARIANTS) watch(sim);
   sim.on('step', ({ actor, via = [], state }, before) => {

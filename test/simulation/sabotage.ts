@@ -1,23 +1,35 @@
 // Controls: each takes one guard out, and names the violation that histories of its mix must then find.
+// One that names a deed or a fault has no other, and so finds it sooner.
 import { assign } from 'xstate';
 import { CHARTS } from '../../src/machines/charts.ts';
 import { grant, isOwnLease, steeredBy } from '../../src/machines/lease.ts';
 import { forNewHolder, told } from '../../src/machines/watch-rules.ts';
+import { MIXES } from './mixes.ts';
 
 const leavesAGap = ({ context, event }) => event.first > context.lease.reported + 1;
 
 export const SABOTAGE = {
   'the fence on reports': { guards: { mayNotReport: leavesAGap }, breaks: /^Old (epoch|run)/ },
-  'the fence on permits': { guards: { holds: () => true }, breaks: /^Two holders: .* got a permit/ },
+  'the fence on permits': {
+    fault: 'agent frozen past its lease as it finishes',
+    guards: { holds: () => true },
+    breaks: /^Two holders: .* got a permit/,
+  },
   'the fence on an earlier run of the holder': {
+    fault: 'agent replaced by its duplicate while away',
+    weather: { 'call delayed': 0.2 },
     guards: { mayNotReport: (given) => leavesAGap(given) || !isOwnLease(given.context.lease, given.event) },
     breaks: /^Old run/,
   },
   'the check for a reply that came before': {
+    deed: 'steer',
+    weather: { 'letter repeated': 0.3 },
     actions: { steer: assign({ lease: ({ context, event }) => steeredBy(context.lease, event.replies) }) },
     breaks: /^Steering doubled/,
   },
   'the check for unread steering when a result comes': {
+    deed: 'steer',
+    weather: { 'every push dropped': 1 },
     guards: { finishes: ({ event }) => event.reports.at(-1).type === 'finished' },
     breaks: /^Steering lost/,
   },
@@ -37,13 +49,21 @@ export const SABOTAGE = {
     actions: { permit() {} },
     breaks: /^Own work: .* merged/,
   },
-  'the pin of a merge to its commit': { mix: 'pulls', unpinned: true, breaks: /^Unreviewed/ },
+  'the pin of a merge to its commit': {
+    deed: 'push during a merge',
+    mix: 'pulls',
+    unpinned: true,
+    breaks: /^Unreviewed/,
+  },
   'the memory of comments that were handled': {
+    deed: 'comment',
+    fault: 'agent stopped cleanly',
     mix: 'pulls',
     actions: { lookAfresh: assign(({ context }) => ({ ...forNewHolder(context), handled: [] })) },
     breaks: /^Comment doubled/,
   },
   'the rule that a deploy which has started is never offered again': {
+    fault: 'agent killed in mid-deploy',
     mix: 'deploys',
     only: 'deploy',
     guards: { hasStarted: () => false },
@@ -53,21 +73,31 @@ export const SABOTAGE = {
     breaks: /^Deployed twice/,
   },
   "the end of a deployer's lease with its permission": {
+    deed: 'take the permission to deploy away',
     mix: 'deploys',
     only: 'deploy',
     guards: { holderIsBarred: () => false },
     breaks: /^No permission/,
   },
   "the memory of a target's last commit": {
+    deed: 'merge, and deploy the head',
     mix: 'deploys',
-    actions: { takeTurn: assign(({ event }) => ({ turn: { number: event.number, after: null } })) },
+    actions: {
+      takeTurn: assign(({ event }) => ({ turn: { number: event.number, after: null, afterFailed: false } })),
+    },
     breaks: /^Older after newer/,
   },
 };
 
-export const sabotaged = ({ guards, actions, only, unpinned }) => ({
-  unpinned,
-  charts: CHARTS.map((chart) =>
+const narrowed = (table, name?: string) => (name ? { [name]: table[name] } : table);
+
+export function sabotaged({ guards, actions, only, unpinned, mix = 'tasks', deed, fault, weather }) {
+  const usual = MIXES[mix];
+  const charts = CHARTS.map((chart) =>
     only && only !== chart.kind ? chart : { ...chart, machine: chart.machine.provide({ guards, actions }) },
-  ),
-});
+  );
+  return {
+    sabotage: { charts, unpinned },
+    mix: { ...usual, weather, deeds: narrowed(usual.deeds, deed), faults: narrowed(usual.faults, fault) },
+  };
+}

@@ -4,12 +4,13 @@ import { CHARTS } from '../../src/machines/charts.ts';
 import { MINUTE } from '../../src/protocol/limits.ts';
 import { WEATHER } from './faults.ts';
 import { runHistory } from './history.ts';
-import { MIXES, mixOf } from './mixes.ts';
+import { MIXES } from './mixes.ts';
 import { SABOTAGE, sabotaged } from './sabotage.ts';
 import { TRAFFIC } from './world/network.ts';
 
 const { SEED, FIRST_SEED = '1', HISTORIES = '2000' } = process.env;
 const USUAL_HISTORIES = 2000;
+const CONTROL_HISTORIES = 300;
 
 const seeds = (count: number, first = 1) => Array.from({ length: count }, (_, index) => first + index);
 
@@ -82,10 +83,9 @@ function explore() {
   });
 
   it.each(Object.entries(SABOTAGE))('fails without %s', { timeout: 30 * MINUTE }, async (_, control) => {
-    const sabotage = sabotaged(control);
-    const own = seeds(USUAL_HISTORIES).filter((seed) => mixOf(seed) === (control.mix ?? 'tasks'));
+    const options = sabotaged(control);
     let violation = null;
-    for (const seed of own) if ((violation = await runHistory(seed, { sabotage }))) break;
+    for (const seed of seeds(CONTROL_HISTORIES)) if ((violation = await runHistory(seed, options))) break;
     expect(violation).toMatch(control.breaks);
   });
 }

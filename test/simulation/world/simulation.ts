@@ -9,6 +9,8 @@ import { createRemote } from './remote.ts';
 import { createStore } from './store.ts';
 
 export interface Options {
+  /** In place of the seed's own. */
+  mix?: Mix;
   /** Charts in place of the product's own, or a forge that merges whatever the head is. */
   sabotage?: { charts?: readonly Chart[]; unpinned?: boolean };
   onTrace?(line: string): void;
