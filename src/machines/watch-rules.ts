@@ -95,7 +95,7 @@ function concluded(watch: WatchContext, outcome: DutyOutcome): WatchContext {
   }
   if (duty.type === 'fix' && outcome.type === 'fixed') {
     const handled = [...watch.handled, ...duty.feedback].slice(-REMEMBERED_COMMENTS);
-    return { ...watch, handled, answered: Math.max(watch.answered, watch.lease.delivered) };
+    return { ...watch, handled, answered: Math.max(watch.answered, duty.repliesTo ?? watch.lease.delivered) };
   }
   if (duty.type === 'review' && outcome.type === 'reviewed') {
     return { ...watch, verdict: verdictOf(watch, duty.commit, outcome) };
@@ -125,7 +125,7 @@ export function permitted(watch: WatchContext, { agent, pushes }: On<'permit'>):
   return {
     ...watch,
     fixers: [...new Set([...watch.fixers, agent])],
-    current: { number, duty: { ...duty, pushed } },
+    current: { number, duty: { ...duty, pushed, repliesTo: duty.repliesTo ?? watch.lease.delivered } },
   };
 }
 

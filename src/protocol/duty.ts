@@ -55,6 +55,8 @@ export const Duty = z.discriminatedUnion('type', [
     repliesFrom: z.int(),
     /** What a watcher was permitted to push for it. If one of these has landed, the duty is done. */
     pushed: z.array(Commit),
+    /** How much steering the first of those had. Whichever lands, it answers that much. */
+    repliesTo: z.int().optional(),
   }),
   tagged('review', { commit: Commit }),
   tagged('await-confirmation', { commit: Commit }),

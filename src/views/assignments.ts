@@ -79,7 +79,8 @@ function leaseAssignments(part: Snapshot<Part>): Assignment[] {
   if (!holder) return offers;
   const held = isIn(part, 'held');
   const digest = JSON.stringify([
-    held || isIn(part, 'seeking'),
+    held,
+    isIn(part, 'seeking'),
     epoch,
     term,
     holder.boot,
