@@ -41,7 +41,7 @@ async function act(stage: Stage, { request, prompt, tools, hasFiles }: Turn): Pr
   if (!(await isSample())) return leaveNote(stage, request);
   if (/\brun the tests\b/i.test(request))
     return `The tests ${(await runTests(stage)).failed ? 'fail' : 'pass'}. I changed nothing.`;
-  if (/^Add an example/.test(request)) return describeSample(stage);
+  if (request.startsWith('Add an example')) return describeSample(stage);
   if (tools.includes('share_work') && prompt.includes('These shares have been given'))
     return (await isFaulty()) ? fixSample(stage) : 'An earlier session has committed the fix.';
   return (await isFaulty()) ? leadSample(stage, request, prompt) : leaveNote(stage, request);
