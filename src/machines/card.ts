@@ -18,6 +18,8 @@ export const Card = z.object({
   result: Prose.nullable(),
   changedFiles: z.array(ChangedFile),
   diff: Prose.nullable(),
+  /** The commit that the diff is of. */
+  diffOf: z.string().nullable(),
   branch: Branch.nullable(),
   usage: Usage.nullable(),
   startedAt: z.number().nullable(),
@@ -35,6 +37,7 @@ export const blankCard = (number: number): Card => ({
   result: null,
   changedFiles: [],
   diff: null,
+  diffOf: null,
   branch: null,
   usage: null,
   startedAt: null,
@@ -87,12 +90,12 @@ export function reported(card: Card, report: Report): Card {
       return { ...card, usage: addUsage(card.usage, report.usage) };
     case 'finished': {
       const { result, changedFiles, diff, branch } = report;
-      return { ...card, result, changedFiles, diff, branch };
+      return { ...card, result, changedFiles, diff, branch, diffOf: report.pull?.head ?? null };
     }
     case 'gave-up':
       return report.cause === 'crashed' || report.cause === 'withdrawn' ? noted(card, report.reason) : card;
     case 'changed':
-      return { ...card, changedFiles: report.changedFiles, diff: report.diff };
+      return { ...card, changedFiles: report.changedFiles, diff: report.diff, diffOf: report.commit };
     case 'did':
       return 'text' in report.outcome && report.outcome.type !== 'checked'
         ? { ...card, result: report.outcome.text }

@@ -39,8 +39,8 @@ export const Report = z.discriminatedUnion('type', [
   tagged('resting', {}),
   /** The lead asks for a deploy, once its work is merged. */
   tagged('deploy', { target: TargetName }),
-  /** The whole pull request as it is now. */
-  tagged('changed', change),
+  /** The whole pull request, as of that commit. */
+  tagged('changed', { ...change, commit: Commit }),
   tagged('observed', { sight: Sight }),
   /** The duty with this number is over. */
   tagged('did', { number: z.int(), outcome: DutyOutcome }),

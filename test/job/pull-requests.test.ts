@@ -84,6 +84,14 @@ describe.concurrent('on plain git', () => {
     const { stderr } = await member.exec(['task', 'merge', merged.id]);
     expect(stderr).toContain(merged.pullRequest.commands);
 
+    // A commit from elsewhere makes the stored diff misleading.
+    expect((await team.api.call('diff', { task: deleted.id })).diff).toContain('+b');
+    git(origin, 'fetch', '--quiet');
+    git(origin, 'switch', '--quiet', deleted.pullRequest.branch);
+    pushTo({ origin }, { c: 'c' });
+    await team.reaches(deleted.id, ({ pullRequest }) => pullRequest.head !== deleted.pullRequest.head);
+    await expect(team.api.call('diff', { task: deleted.id })).rejects.toThrow(/has moved on/);
+
     for (const command of merged.pullRequest.commands.split(' && '))
       git(origin, ...command.split(' ').slice(1));
     git(origin, 'push', '--quiet', 'origin', `:${deleted.pullRequest.branch}`);

@@ -68,7 +68,16 @@ export function workRoutes(services: Services): Handlers<Routes> {
 
     async diff({ task }, viewer) {
       const found = viewer.task(task);
-      const { diff, changedFiles } = changeOf(found, partsOf(found, views.snapshots));
+      const parts = partsOf(found, views.snapshots);
+      const { diff, diffOf, changedFiles } = changeOf(found, parts);
+      const pull = parts.watch?.context.pull;
+      // Nobody must merge one commit on the strength of another's diff.
+      if (pull && pull.head !== diffOf && isIn(found, 'prOpen')) {
+        throw new Refusal(
+          'conflict',
+          `${pull.branch} has moved on to ${pull.head.slice(0, 8)}, of which Muster has no diff yet. Look at the branch itself.`,
+        );
+      }
       const { branch } = currentCard(found.context.lease.cards);
       if (diff !== null) return { diff: await reader.text(diff) };
       if (changedFiles.length === 0) return { diff: '' };

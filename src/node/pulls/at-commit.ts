@@ -6,7 +6,7 @@ import type { Work, Workshop } from '../work.ts';
 import { type Workspace, WorkspaceError } from '../workspaces/workspace.ts';
 import { listedFiles } from '../wrap-up.ts';
 
-export type WorkAt = Work & { workspace: Workspace };
+export type WorkAt = Work & { workspace: Workspace; commit: string };
 
 /** Whatever a duty that was cut short has left. Its work is done again from the branch. */
 export const discardLeftover = ({ workspaces }: Workshop, { part }: JobState): Promise<void> =>
@@ -35,17 +35,17 @@ export async function atCommit<Value>(
       at: commit,
       signal,
     });
-    return await duty({ ...work, workspace }).finally(() => workspace.discard());
+    return await duty({ ...work, workspace, commit }).finally(() => workspace.discard());
   } finally {
     shop.slots.free(hold.part);
   }
 }
 
 /** Puts the whole change on the card, and gives it. */
-export async function reportChange({ workspace, reporter, hold }: WorkAt) {
+export async function reportChange({ workspace, reporter, hold, commit }: WorkAt) {
   const { diff, changedFiles } = await workspace.change();
   const masked = diff && reporter.safe(diff, Infinity);
   const stowed = masked ? await stowProse(hold.chunks, hold.part, masked) : null;
-  reporter.add({ type: 'changed', changedFiles: listedFiles(reporter, changedFiles), diff: stowed });
+  reporter.add({ type: 'changed', commit, changedFiles: listedFiles(reporter, changedFiles), diff: stowed });
   return { diff: masked, changedFiles };
 }

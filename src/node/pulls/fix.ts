@@ -67,7 +67,7 @@ async function mend(
   const landing = await workspace.land();
   if (landing?.refused) throw new WorkspaceError(landing.note ?? 'The fix could not be pushed.');
   markOutdated(duty.commit);
-  await reportChange(work);
+  await reportChange({ ...work, commit: tip });
   return state.result ?? '';
 }
 
