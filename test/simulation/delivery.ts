@@ -22,11 +22,12 @@ const onPull = (act: (sim: Simulation, pull: PullRequest) => unknown) => (sim: S
 };
 
 /** An admin's word on the commit that they have looked at. */
-const vouch = (route: string) =>
-  onPull((sim, { task, head }) => {
+const vouch =
+  (route: string) =>
+  (sim: Simulation, { task, head }: PullRequest) => {
     sim.emit(`admin: ${route}`, head);
     return call(sim, route, { task, commit: head.id });
-  });
+  };
 
 const push = onPull(({ remote }, { branch, head }) => remote.push(branch, remote.commit(head, [])));
 
@@ -47,8 +48,8 @@ export const PULL_DEEDS = {
   'cause a conflict': { weight: 4, act: onPull((_sim, { head }) => (head.conflicts = true)) },
   'merge by hand': { weight: 1, act: mergeByHand },
   close: { weight: 1, act: close },
-  'order a merge': { weight: 3, act: vouch('merge') },
-  confirm: { weight: 3, moment: 'watch: open.watching.held.confirmingFixes', act: vouch('confirm') },
+  'order a merge': { weight: 3, act: onPull(vouch('merge')) },
+  confirm: { weight: 3, moment: 'watch: open.watching.held.confirmingFixes', act: onPull(vouch('confirm')) },
   'retry a watch': { weight: 2, act: press('retry', 'prOpen') },
   'stop a watch': { weight: 2, act: press('stop', 'prOpen') },
 };
@@ -98,11 +99,16 @@ function isLeftToPerson(watch, pull: PullRequest): boolean {
   );
 }
 
-/** Once faults have stopped: merges what is left to a person, and releases what no computer will report on. */
+/** Once faults have stopped: confirms and merges what is left to a person, and releases what no computer will report on. */
 export async function tidyDelivery(sim: Simulation): Promise<void> {
   for (const pull of openPulls(sim)) {
     const watch = watchOf(sim, pull);
     if (pull.state === 'open' && isLeftToPerson(watch, pull)) sim.remote.merge(pull);
+    const confirmation = sim.store.actor(`confirmation.${pull.task}-c${watch.context.confirmations}`);
+    const nobodyReviews = confirmation?.context.lease.candidates.every(({ name }) =>
+      sim.computers.some(({ identity, settings }) => identity === name && settings.pullRequests === 'watch'),
+    );
+    if (nobodyReviews && isIn(confirmation, 'seeking')) await vouch('confirm')(sim, pull);
   }
   for (const watch of sim.store.actors('watch')) {
     if (isIn(watch, 'needsInput')) await call(sim, 'retry', { task: taskOfPart(watch.context.id) });

@@ -51,7 +51,7 @@ async function storm(sim: Simulation): Promise<void> {
     ...several(mix.deeds, chance.between(1, 5)),
     ...several(mix.faults, chance.between(1, 3)),
   ];
-  await clock.sleep(length + chance.between(0, 6) * SECOND);
+  await clock.sleep(length + chance.between(0, 3) * SECOND);
   // Pushes only save time, so a history without them has to come to rest without them too.
   sim.weather = { 'every push dropped': sim.weather['every push dropped'] };
   sim.emit('calm');

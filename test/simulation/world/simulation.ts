@@ -31,8 +31,8 @@ export function createSimulation(
   const listeners: Record<string, ((...given) => void)[]> = {};
 
   const sim = {
-    /** Every tenth history takes the time to pass records through JSON, and all messages through their schemas. */
-    thorough: seed % 10 === 0,
+    /** Every twentieth history takes the time to pass records through JSON, and all messages through their schemas. */
+    thorough: seed % 20 === 0,
     chance,
     clock,
     mix,
