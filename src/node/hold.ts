@@ -30,9 +30,10 @@ export function createHold(link: Link, initial: Grant, onTrouble: (message: stri
       signal.throwIfAborted();
       other?.throwIfAborted();
       const live = !grant().lapsed && grant().boot === link.boot;
-      const value = live
-        ? await attempt().catch((error: Error) => void (failures === LASTING && onTrouble(error.message)))
-        : undefined;
+      const failed = ({ message }: Error): undefined => {
+        if (failures === LASTING) onTrouble(message);
+      };
+      const value = live ? await attempt().catch(failed) : undefined;
       if (value !== undefined) return value;
       await changed.next(failures < LASTING ? RETRY : 4 * RETRY, signal);
     }

@@ -39,7 +39,7 @@ export function claudeOwner(env: Record<string, string> = {}, files: Files = {})
 export async function listen(serve: RequestListener, onConnect = (_socket: Duplex) => {}): Promise<number> {
   const server = createServer(serve).on('connect', (_, socket) => onConnect(socket));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return (server.address() as { port: number }).port;
 }
 

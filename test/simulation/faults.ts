@@ -186,9 +186,15 @@ export const FAULTS = {
 };
 
 export const CONFIRMATION_FAULTS = {
+  'engines fail as fixes are confirmed': {
+    weight: 4,
+    moment: 'session of a confirmation',
+    // The calm brings weather of its own.
+    act: ({ weather }, culprit) => culprit && (weather['engine failed for good'] = 1),
+  },
   'agent frozen as fixes are confirmed': {
     weight: 12,
-    moment: 'confirmation: held.planning',
+    moment: 'session of a confirmation',
     act: pastItsLease,
   },
 };

@@ -33,6 +33,12 @@ const PULLS: Mix = {
   storm: [3 * SECOND, 15 * SECOND],
   deeds: { ...CHANGES, ...PULL_DEEDS },
   faults: { ...FAULTS, ...FORGE_FAULTS },
+  weather: {
+    'merge refused': 0.15,
+    'merge put off': 0.15,
+    'review asks for changes': 0.1,
+    'secret missing': 0.05,
+  },
   hasRemote: true,
 };
 
@@ -44,6 +50,7 @@ export const MIXES: Record<string, Mix> = {
     needsFix: true,
     opening: 'watch: open.watching.held.reviewing',
     weather: { 'letter lost': 0.15 },
+    storm: [6 * SECOND, 15 * SECOND],
     faults: { ...PULLS.faults, ...CONFIRMATION_FAULTS },
   },
   deploys: {

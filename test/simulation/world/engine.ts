@@ -84,6 +84,7 @@ export function createEngine(sim: Simulation, computer: Computer, run) {
     }
 
     sim.emit('engine started', session, means.tools);
+    sim.emit(`session of a ${splitAddress(part).kind}`);
     clock.after(1, run.process, () =>
       resume && sim.happens('session cannot be resumed')
         ? emit({ type: 'failed', failure: { kind: 'no-session', message: 'It is gone.' } })
