@@ -51,6 +51,11 @@ export const MIXES: Record<string, Mix> = {
     opening: 'watch: open.watching.held.reviewing',
     weather: { 'letter lost': 0.15 },
     storm: [6 * SECOND, 15 * SECOND],
+  },
+  confirmations: {
+    ...PULLS,
+    needsFix: true,
+    opening: 'watch: open.watching.held.confirmingFixes',
     faults: { ...PULLS.faults, ...CONFIRMATION_FAULTS },
   },
   deploys: {
@@ -63,6 +68,6 @@ export const MIXES: Record<string, Mix> = {
   },
 };
 
-const TURNS = ['tasks', 'pulls', 'deploys', 'tasks', 'fixes', 'tasks', 'pulls'];
+const TURNS = ['tasks', 'pulls', 'deploys', 'tasks', 'fixes', 'tasks', 'pulls', 'deploys', 'confirmations'];
 
 export const mixOf = (seed: number): string => TURNS[seed % TURNS.length];
