@@ -31,6 +31,9 @@ function clone() {
   write('src/cli/main.ts', MAIN);
   write('src/cli/part.ts', "export const edition = 'first';");
   write('src/demo/scripted-agent.ts', "console.log((await import('library')).word);");
+  for (const entry of ['chaos/engine', 'chaos/deploy-command', 'node/deploys/runner'])
+    write(`src/${entry}.ts`, 'console.log();');
+  write('scripts/draw-charts.js', "export const drawings = { name: 'no charts' };");
   write('src/web/index.html', '<title>App</title>');
   write('node_modules/library/package.json', '{ "name": "library", "version": "1.0.0", "license": "MIT" }');
   write('node_modules/library/index.js', "exports.word = require('node:path').basename('/bundled');");
