@@ -8,7 +8,14 @@ const record = (agent: string) => ({ type: 'name', agent }) as const;
 
 it('keeps three copies, lets one writer win, and feeds a hub through the loss of any server', async () => {
   const cluster = await startCluster();
-  const sides = await Promise.all(cluster.urls.map((url) => cluster.connect([url])));
+  // A hub knows all three servers, and picks one at random.
+  const hubAt = ({ name }) =>
+    until(`a hub at ${name}`, async () => {
+      const side = await cluster.connect();
+      if (side.connection.info?.server_name === name) return side;
+      await side.connection.close();
+    });
+  const sides = await Promise.all(cluster.members.map(hubAt));
   const [first] = sides;
   const manager = await jetstreamManager(first.connection);
   for (const name of [LOG_STREAM, BLOB_STREAM])
