@@ -63,7 +63,7 @@ export async function changeComputer(
   return { settings, status };
 }
 
-export interface Computer extends Omit<NodeStatus, 'settingsRevision'> {
+export interface Computer extends Omit<NodeStatus, 'settingsRevision' | 'at'> {
   running: boolean;
   settings: Settings;
 }

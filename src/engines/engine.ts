@@ -47,6 +47,8 @@ export interface SessionSetup {
   /** What Muster tells every session: how it is run and which tools it has. */
   guide: string;
   tools: { url: string; token: string; names: readonly string[] };
+  /** The owner's MCP servers that this project may use. They take the token of `tools`. */
+  servers?: readonly { name: string; url: string }[];
   onEvent: (event: SessionEvent) => void;
 }
 
@@ -68,11 +70,19 @@ export type SessionEvent =
   /** The session is over and emits nothing more. */
   | { type: 'failed'; failure: EngineFailure };
 
+/** A picture that goes to the model with an input. `data` is base64. */
+export interface Image {
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+  data: string;
+}
+
 export interface Input {
   id: string;
   text: string;
   /** The part of `text` that a person wrote in the channel. The scripted agent repeats only this. */
   written?: string;
+  /** The text names each of them, in this order. */
+  images?: readonly Image[];
 }
 
 export interface EngineSession {

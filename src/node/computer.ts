@@ -5,10 +5,11 @@ import { proveSandbox } from '../sandbox/prove.ts';
 import type { SandboxProof } from '../sandbox/sandbox.ts';
 import type { Home } from '../system/home.ts';
 import { createEngineShelf } from './engine-shelf.ts';
+import { createKeys } from './keys.ts';
 import type { Settings } from './settings.ts';
 import type { NodeStatus } from './status.ts';
 
-export type Survey = Pick<NodeStatus, 'sandbox' | 'engines' | 'profiles' | 'warnings'>;
+export type Survey = Pick<NodeStatus, 'sandbox' | 'engines' | 'profiles' | 'tools' | 'warnings'>;
 
 export interface ComputerOptions {
   scratchDir: string;
@@ -34,7 +35,8 @@ export async function openComputer(home: Home, settings: Settings, options: Comp
   const { owner = { env: process.env, home: homedir() } } = options;
   const proof = await prove(home, options);
   const sandbox = proof.holds ? proof.sandbox : null;
-  const shelf = createEngineShelf(owner, sandbox, home.node.withdrawals);
+  const keys = createKeys(home);
+  const shelf = createEngineShelf({ home, owner, sandbox, keys });
   shelf.stock(settings);
 
   /** Why it can take no work at all. */
@@ -53,13 +55,27 @@ export async function openComputer(home: Home, settings: Settings, options: Comp
       sandbox: proof.holds ? { holds: true } : proof,
       engines: shelf.engines().map(({ usable: _, ...engine }) => engine),
       profiles,
+      tools: [],
       warnings: lacksDefault
         ? [`The default profile ${defaultProfile} cannot be used, so ${String(profiles[0])} stands in.`]
         : [],
     };
   }
 
-  return { sandbox, shelf, unable, survey, close: async () => sandbox?.close() };
+  return {
+    sandbox,
+    shelf,
+    keys,
+    unable,
+    survey,
+    /** After a change of settings. */
+    stock: shelf.stock,
+    /** Detects whatever is due. */
+    detect: shelf.detect,
+    /** Those that are advertised. */
+    tools: (): string[] => [],
+    close: async () => sandbox?.close(),
+  };
 }
 
 export type Computer = Awaited<ReturnType<typeof openComputer>>;

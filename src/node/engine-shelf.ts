@@ -6,8 +6,10 @@ import { HOUR, MINUTE, SECOND } from '../protocol/limits.ts';
 import type { EngineFailure, EngineState } from '../protocol/session.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { coalesce } from '../system/coalesce.ts';
+import type { Home } from '../system/home.ts';
 import { derivedId } from '../system/ids.ts';
 import { readJson, writeJson } from '../system/json-file.ts';
+import type { Keys } from './keys.ts';
 import { CLAUDE_PROFILES, type Profile } from './profiles.ts';
 import type { Settings } from './settings.ts';
 
@@ -35,8 +37,16 @@ interface Shelved {
 export const resetTime = (time: number): string =>
   `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
+export interface ShelfOptions {
+  home: Home;
+  owner: Owner;
+  sandbox: Sandbox | null;
+  keys: Keys;
+}
+
 /** The engines of this computer, and which of them can be used now. */
-export function createEngineShelf(owner: Owner, sandbox: Sandbox | null, withdrawalsFile: string) {
+export function createEngineShelf({ home, owner, sandbox }: ShelfOptions) {
+  const withdrawalsFile = home.node.withdrawals;
   let shelf = new Map<string, Shelved>();
   let defaultProfile: string | null = null;
   const withdrawals = new Map(

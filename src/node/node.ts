@@ -12,7 +12,6 @@ import { logActivity } from './activity-log.ts';
 import { type ComputerOptions, openComputer } from './computer.ts';
 import { createForges } from './forge-access.ts';
 import { driverIdOf } from './identity.ts';
-import { createKeys } from './keys.ts';
 import { mask } from './masking.ts';
 import { readSettings } from './settings.ts';
 import { type Shift, startShift } from './shift.ts';
@@ -44,8 +43,8 @@ export async function openNode(home: Home, options: NodeOptions) {
     owner: options.owner,
     onProgress: (line) => options.onLine(line, null),
   });
-  const detected = computer.shelf.detect();
-  const keys = createKeys(home);
+  const detected = computer.detect();
+  const { keys } = computer;
   const forges = createForges({ dir: home.node.forges, token: keys.get });
   const changed = createBell();
   const stopping = new AbortController();
@@ -78,6 +77,7 @@ export async function openNode(home: Home, options: NodeOptions) {
     const { warnings, ...survey } = computer.survey(settings);
     const overQuota = computer.unable() === null ? shift?.on.unable() : null;
     return {
+      at: Date.now(),
       settingsRevision: applied,
       connected: link !== undefined && link.standing !== 'unknown' && link.trouble === null,
       agent: link?.identity?.agent ?? null,
@@ -92,6 +92,7 @@ export async function openNode(home: Home, options: NodeOptions) {
   }
 
   const writeStatus = coalesce(async () => {
+    clearTimeout(statusTimer);
     statusTimer = undefined;
     await writeJson(home.node.status, status(), { fsync: false }).catch(() => {});
   });
@@ -126,7 +127,7 @@ export async function openNode(home: Home, options: NodeOptions) {
       await shift.on.close(settings.enabled ? 'Its identity was changed.' : 'Its owner switched it off.');
       shift = undefined;
     }
-    computer.shelf.stock(settings);
+    computer.stock(settings);
     if (!shift && signIn && token !== undefined) {
       const client = options.connect(signIn, token);
       const hub = { url: signIn.url, pin: signIn.pin, token };
@@ -146,7 +147,7 @@ export async function openNode(home: Home, options: NodeOptions) {
         }),
       };
     }
-    await Promise.all([registered().then(() => shift?.on.review()), computer.shelf.detect(), keys.load()]);
+    await Promise.all([registered().then(() => shift?.on.review()), computer.detect(), keys.load()]);
     await shift?.on.refresh();
     applied = revision;
     await writeStatus();
@@ -173,11 +174,14 @@ export async function openNode(home: Home, options: NodeOptions) {
     async begin(): Promise<void> {
       const files = new Set([path.basename(home.node.settings), path.basename(home.signIn)]);
       for (const dir of [home.root, path.dirname(home.node.settings)]) {
-        const watcher = watch(dir, (_, name) => files.has(String(name)) && inBackground(apply()));
+        const watcher = watch(dir, (_, name) => {
+          if (files.has(String(name))) inBackground(apply());
+          if (name === path.basename(home.node.statusWanted)) void writeStatus();
+        });
         cleanups.push(() => watcher.close());
       }
       const upkeep = setInterval(
-        () => inBackground(computer.shelf.detect().then(() => shift?.on.refresh())),
+        () => inBackground(computer.detect().then(() => shift?.on.refresh())),
         UPKEEP_INTERVAL,
       );
       cleanups.push(() => clearInterval(upkeep));

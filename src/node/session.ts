@@ -3,18 +3,15 @@ import path from 'node:path';
 import { fetchProse } from '../bus/blobs.ts';
 import type { Input } from '../engines/engine.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import type { EngineFailure } from '../protocol/session.ts';
 import { briefOf } from '../rules/brief.ts';
-import type { Cell } from '../sandbox/sandbox.ts';
+import { openCell } from './cell.ts';
 import { runSetup } from './confined-command.ts';
 import { converse, type ConversationOptions } from './conversation.ts';
-import { resetTime } from './engine-shelf.ts';
+import { chooseProfile, explain } from './engine-use.ts';
 import type { Profile } from './profiles.ts';
 import { guideFor, replyText } from './prompts.ts';
 import { serveTools, type ToolHandlers, toolNames } from './tools.ts';
-import { GiveUp, type Work } from './work.ts';
-
-const REFUSALS_LOGGED = 20;
+import type { Work } from './work.ts';
 
 /** What one kind of session is told, and can do. */
 export interface Script extends Pick<ConversationOptions, 'opening' | 'steeringFrom'> {
@@ -23,33 +20,6 @@ export interface Script extends Pick<ConversationOptions, 'opening' | 'steeringF
   tools: Partial<ToolHandlers>;
   /** What to say of each share that is back, by its number. */
   shareTexts?: Map<number, string>;
-}
-
-function chooseProfile({ shop, hold, state, reporter }: Work): Profile {
-  const { profile: wish } = hold.grant();
-  const profiles = shop.shelf.profiles();
-  const named = (name: string | null | undefined) => profiles.find((each) => each.name === name);
-  const profile = named(wish) ?? named(state.session?.profile) ?? profiles[0];
-  if (!profile) throw new GiveUp('withdrawn', 'It has no usable engine.');
-  if (wish !== null && profile.name !== wish)
-    reporter.note(`${shop.agent()} has no profile ${wish}, so it uses ${profile.name}.`);
-  reporter.add({ type: 'started', profile: profile.name });
-  return profile;
-}
-
-export function openCell({ shop, workspace, state }: Work, serve?: RequestListener): Promise<Cell> {
-  const refused = new Set<string>();
-  return shop.sandbox.open({
-    mounts: [...shop.toolchains(), ...(workspace?.mounts ?? [])],
-    cwd: workspace?.cwd,
-    env: workspace?.env,
-    serve,
-    onRefused(target, reason) {
-      if (refused.size >= REFUSALS_LOGGED || refused.has(target)) return;
-      refused.add(target);
-      shop.log(state.task, `The session was kept from ${target}: ${reason}`);
-    },
-  });
 }
 
 function servicesFor({ reporter }: Work, { engine }: Profile, handlers: ToolHandlers): RequestListener {
@@ -84,26 +54,12 @@ async function steeringAt({ hold }: Work, { shareTexts }: Script, index: number)
   return { text: replyText(next.author, written), written };
 }
 
-async function explain({ shop }: Work, { engine }: Profile, failure: EngineFailure): Promise<GiveUp> {
-  const { kind, message } = failure;
-  if (kind === 'fatal') return new GiveUp('fatal', `${engine.name} failed: ${message}`);
-  if (kind === 'crashed' || kind === 'no-session')
-    return new GiveUp('crashed', `${engine.name} stopped short: ${message}`);
-  const until = await shop.shelf.withdraw(engine, kind, failure);
-  await shop.link.advertise();
-  const what =
-    kind === 'usage-limit'
-      ? `is at its usage limit until ${resetTime(until)}`
-      : 'needs its owner to sign in again';
-  return new GiveUp('withdrawn', `${engine.name} on ${shop.agent()} ${what}.`);
-}
-
 /** Has a confined engine answer all that has been asked, and puts its result into the job's state. */
 export async function runSession(work: Work, script: Script): Promise<void> {
   const { shop, state, reporter, workspace } = work;
   const profile = chooseProfile(work);
   const handlers = { milestone: reporter.milestone, ...script.tools };
-  const cell = await openCell(work, servicesFor(work, profile, handlers));
+  const cell = await openCell(work, { serve: servicesFor(work, profile, handlers) });
   try {
     if (!state.session) await runSetup(cell, work);
     const setup = {

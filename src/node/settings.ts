@@ -1,10 +1,12 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
-import { ChannelName, ProfileName, ProjectTag, TargetName } from '../protocol/ids.ts';
+import { ChannelName, ProjectTag, TargetName } from '../protocol/ids.ts';
 import { DisplayName } from '../protocol/prose.ts';
 import type { Home } from '../system/home.ts';
 import { readJson, writeJson } from '../system/json-file.ts';
 import { takeLock } from '../system/lock.ts';
+import { EngineSettings } from './engine-settings.ts';
+import { ReachSettings } from './reach-settings.ts';
 
 export const SecretName = z
   .string()
@@ -43,19 +45,9 @@ export const Settings = z.strictObject({
   sessionHours: z.number().positive().max(500).default(4),
   /** Sends running sessions' changes to the hub, for a successor to start from. */
   checkpoints: z.boolean().default(true),
-  defaultProfile: ProfileName.nullable().default(null),
-  /** The scripted agent is offered as an engine. */
-  scripted: z.boolean().default(false),
   serves: z.array(ChannelName).default([]),
-  roots: z
-    .array(z.strictObject({ path: z.string(), channels: z.array(ChannelName), readOnly: z.boolean() }))
-    .default([]),
-  maps: z.array(z.strictObject({ from: z.string(), to: z.string() })).default([]),
-  clones: z.array(z.string()).default([]),
-  /** ACP agents, each with a profile of the same name. */
-  engines: z
-    .array(z.strictObject({ name: ProfileName, command: z.string().min(1), args: z.array(z.string()) }))
-    .default([]),
+  ...EngineSettings.shape,
+  ...ReachSettings.shape,
   targets: z.array(Target).default([]),
   /** What this agent does with a pull request that it watches, once that is green. */
   pullRequests: z.enum(['merge', 'review', 'watch']).default('review'),

@@ -58,7 +58,7 @@ export function startShift(options: ShiftOptions) {
       serves,
       slots: maxTasks,
       profiles: shelf.profiles().map((profile) => profile.name),
-      tools: [],
+      tools: computer.tools(),
       merges: sandbox !== null && pullRequests === 'merge',
       targets: sandbox
         ? targets.map(({ channel, tag, name: target }) => ({ channel, tag, name: target }))
@@ -104,6 +104,8 @@ export function startShift(options: ShiftOptions) {
       unable,
       shop: {
         link,
+        home,
+        computer,
         sandbox,
         shelf,
         slots,

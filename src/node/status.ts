@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EngineState } from '../protocol/session.ts';
 import type { Home } from '../system/home.ts';
@@ -6,6 +7,8 @@ import { isLocked } from '../system/lock.ts';
 
 /** What a running node says of itself, in a file that commands on this computer read. */
 export interface NodeStatus {
+  /** When it said so, in milliseconds since 1970. */
+  at: number;
   /** The settings that it runs by, and has told the hub of if it is connected. */
   settingsRevision: number;
   connected: boolean;
@@ -16,17 +19,30 @@ export interface NodeStatus {
   engines: { name: string; state: EngineState; detail?: string }[];
   /** Those that can be used now, the default first. */
   profiles: string[];
+  /** Those that were found by running them. `on` is the owner's switch. */
+  tools: { name: string; on: boolean; detail?: string }[];
   channels: { name: string; onRoster: boolean; projects: { tag: string; problem: string | null }[] }[];
   /** The tasks that it holds. */
   tasks: string[];
   warnings: string[];
 }
 
-/** Null while no node runs. With `revision`, first gives the node some time to take those settings. */
+/** How long a node has to say how it stands now, and to take new settings. */
+const PATIENCE = { fresh: 3000, settings: 20_000 };
+
+/**
+ * Null while no node runs. The file is written at leisure, so this asks for a fresh one, which then shows all
+ * that the hub has already been told. With `revision`, it also gives the node time to take those settings.
+ */
 export async function readStatus(home: Home, revision = 0): Promise<NodeStatus | null> {
-  for (const end = performance.now() + 20_000; await isLocked(home.node.lock); await sleep(20)) {
+  if (!(await isLocked(home.node.lock))) return null;
+  const asked = Date.now();
+  writeFileSync(home.node.statusWanted, String(asked), { mode: 0o600 });
+  for (const start = performance.now(); await isLocked(home.node.lock); await sleep(5)) {
     const status = readJson(home.node.status) as NodeStatus | undefined;
-    if ((status && status.settingsRevision >= revision) || performance.now() > end) return status ?? null;
+    const waited = performance.now() - start;
+    const isFresh = status && (status.at >= asked || waited > PATIENCE.fresh);
+    if ((isFresh && status.settingsRevision >= revision) || waited > PATIENCE.settings) return status ?? null;
   }
   return null;
 }

@@ -10,7 +10,7 @@ export async function surveyComputer(home: Home, settings: Settings): Promise<Su
   const scratch = await mkdtemp(path.join(tmpdir(), 'muster-'));
   const computer = await openComputer(home, settings, { scratchDir: scratch });
   try {
-    await computer.shelf.detect();
+    await computer.detect();
     return computer.survey(settings);
   } finally {
     await computer.close();

@@ -2,6 +2,8 @@ import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Mount } from '../system/confined.ts';
+import type { Home } from '../system/home.ts';
+import type { Computer } from './computer.ts';
 import type { EngineShelf } from './engine-shelf.ts';
 import type { createForges } from './forge-access.ts';
 import type { Hold } from './hold.ts';
@@ -16,6 +18,8 @@ import type { Workspaces } from './workspaces/workspaces.ts';
 
 /** What a job uses of its node. */
 export interface Workshop {
+  home: Home;
+  computer: Computer;
   link: Link;
   sandbox: Sandbox;
   shelf: EngineShelf;

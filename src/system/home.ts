@@ -23,6 +23,8 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
       settings: inside('node', 'settings.json'),
       keys: inside('node', 'keys.json'),
       status: inside('node', 'status.json'),
+      statusWanted: inside('node', 'status.wanted'),
+      answers: inside('node', 'answers.json'),
       activity: inside('node', 'activity.log'),
       withdrawals: inside('node', 'withdrawals.json'),
       sessions: inside('node', 'sessions'),

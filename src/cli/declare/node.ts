@@ -1,13 +1,13 @@
 import type { MusterCommand } from '../command.ts';
 import { NODE_KEYS } from '../keys.ts';
-import { channelName, handle, list, oneOf, plainName, wholeNumber } from '../values.ts';
+import { channelName, handle, oneOf, wholeNumber } from '../values.ts';
 import { declareKeys, declareTargets } from './node-deploys.ts';
+import { declareEngines } from './node-engines.ts';
+import { declareFolders } from './node-folders.ts';
 import { enrolling, running } from './start.ts';
 
 const reports = () => import('../commands/node-status.ts');
 const settings = () => import('../commands/node-settings.ts');
-const folders = () => import('../commands/node-folders.ts');
-const engines = () => import('../commands/node-engines.ts');
 
 export function declareNode(program: MusterCommand): void {
   const node = program
@@ -63,71 +63,6 @@ export function declareNode(program: MusterCommand): void {
   declareEngines(node);
   declareKeys(node);
   declareTargets(node);
-}
-
-function declareFolders(node: MusterCommand): void {
-  node
-    .command('grant')
-    .description("let a channel's projects use what is inside a folder")
-    .argument('<DIR>', 'the folder')
-    .option('--channel <NAME>', 'repeatable (default: those served now)', list(channelName))
-    .option('--read-only', 'a toolchain that every session may read')
-    .examples('muster node grant ~/code --channel general', 'muster node grant /opt/sdk --read-only')
-    .runs(folders, 'grant');
-
-  node
-    .command('revoke')
-    .description('take a grant back')
-    .argument('<DIR>', 'the folder')
-    .option('--channel <NAME>', 'repeatable (default: all)', list(channelName))
-    .examples('muster node revoke ~/code')
-    .runs(folders, 'revoke');
-
-  node
-    .command('map')
-    .description("say where a project's folder or repository is on this computer")
-    .argument('<FROM>', 'the path or URL as the project names it')
-    .argument('<TO>', 'the folder here')
-    .examples('muster node map /srv/core ~/code/core')
-    .runs(folders, 'map');
-
-  node
-    .command('unmap')
-    .description('forget a mapping')
-    .argument('<FROM>', 'the path or URL as the project names it')
-    .examples('muster node unmap /srv/core')
-    .runs(folders, 'unmap');
-
-  node
-    .command('clone')
-    .description('let the node clone a repository that has no checkout here')
-    .argument('<URL>', "the project's repository")
-    .option('--forget', 'take that back')
-    .examples('muster node clone https://example.com/team/site.git')
-    .runs(folders, 'clone');
-}
-
-function declareEngines(node: MusterCommand): void {
-  const engine = node
-    .command('engine')
-    .description('use any ACP agent as an engine')
-    .examples('muster node engine add mine -- my-agent --acp');
-
-  engine
-    .command('add')
-    .description('add an ACP agent, with a profile of the same name')
-    .usage('NAME -- COMMAND...')
-    .argument('<NAME>', 'the name of the engine and its profile', plainName)
-    .argument('<COMMAND...>', 'the program and its arguments')
-    .examples('muster node engine add mine -- my-agent --acp')
-    .runs(engines, 'add');
-
-  engine
-    .command('remove')
-    .description('remove an engine that was added')
-    .argument('<NAME>', 'the engine', plainName)
-    .examples('muster node engine remove mine')
-    .runs(engines, 'remove');
 }
 
 export function declareDoctor(program: MusterCommand): void {

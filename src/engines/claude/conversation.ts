@@ -86,10 +86,10 @@ export function converse(setup: SessionSetup, wire: Wire, emit: Emit): Conversat
   wire.write(initialize(setup.hasFiles ? `${setup.guide}\n\n${NESTED_INSTRUCTIONS}` : setup.guide));
   return {
     running: listen(),
-    send({ id, text }) {
+    send(input) {
       const uuid = randomUUID();
-      waiting.set(uuid, id);
-      wire.write(userMessage(uuid, text));
+      waiting.set(uuid, input.id);
+      wire.write(userMessage(uuid, input));
     },
   };
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Input } from '../engine.ts';
 
 const Count = z.int().nonnegative().catch(0);
 
@@ -106,9 +107,21 @@ export const initialize = (appendSystemPrompt?: string) => ({
 });
 
 /** Without `client_composed`, `/name` runs a command and `@path` opens that file. */
-export const userMessage = (uuid: string, content: string) => ({
+export const userMessage = (uuid: string, { text, images = [] }: Input) => ({
   type: 'user',
   uuid,
   client_composed: true,
-  message: { role: 'user', content },
+  message: {
+    role: 'user',
+    content:
+      images.length === 0
+        ? text
+        : [
+            ...images.map(({ mediaType, data }) => ({
+              type: 'image',
+              source: { type: 'base64', media_type: mediaType, data },
+            })),
+            { type: 'text', text },
+          ],
+  },
 });

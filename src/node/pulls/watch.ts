@@ -4,7 +4,7 @@ import { ForgeError } from '../../forges/forge.ts';
 import type { DutyOutcome, NumberedDuty } from '../../protocol/duty.ts';
 import { SECOND } from '../../protocol/limits.ts';
 import { runCommand, runSetup } from '../confined-command.ts';
-import { openCell } from '../session.ts';
+import { openCell } from '../cell.ts';
 import { GiveUp, type Work } from '../work.ts';
 import { HeadMoved } from '../workspaces/workspace.ts';
 import { atCommit, reportChange, type WorkAt } from './at-commit.ts';

@@ -80,6 +80,7 @@ function runNode(sim: Simulation, computer: Computer, process: Process) {
     home: HOME,
     computer: {
       shelf,
+      tools: () => [],
       sandbox: { open: async ({ cwd }) => ({ cwd, home: '/home', origin: '', close: async () => {} }) },
       unable: () => (shelf.profiles().length > 0 ? null : 'It has no usable engine.'),
     },
