@@ -8,6 +8,7 @@ import type {
   LogRecord,
   MemberRecord,
   NameRecord,
+  ReadRecord,
 } from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Account, MemberRole } from '../protocol/resources.ts';
@@ -54,11 +55,23 @@ export function createAccounts(log: Log, now: () => number) {
     /** An admin stays one. */
     async addMember(channel: string, handle: string, role: MemberRole): Promise<void> {
       await update<MemberRecord>(`member.${channel}.${handle}`, (found) =>
-        found && (found.role === 'admin' || role === 'member')
+        found?.role && (found.role === 'admin' || role === 'member')
           ? found
           : { type: 'member', channel, handle, role },
       );
     },
+
+    /** With null they are a member no more. */
+    setMember: (channel: string, handle: string, role: MemberRole | null) =>
+      update<MemberRecord>(`member.${channel}.${handle}`, (found) =>
+        found?.role === role ? found : { type: 'member', channel, handle, role },
+      ),
+
+    /** The mark only moves forward. */
+    markRead: (channel: string, handle: string, upTo: number) =>
+      update<ReadRecord>(`read.${channel}.${handle}`, (found) =>
+        found && found.upTo >= upTo ? found : { type: 'read', channel, handle, upTo },
+      ),
 
     /** Gives the secret of a link that signs one device in, within a day. */
     async issueLink(account: string, channels: string[]): Promise<string> {

@@ -13,6 +13,12 @@ export class MissingChunk extends Error {
   override message = 'The hub no longer has it.';
 }
 
+/** For a `catch` that can do without what the hub has lost. */
+export function unlessMissing(error: unknown): null {
+  if (error instanceof MissingChunk) return null;
+  throw error;
+}
+
 export async function stowBytes(chunks: Chunks, owner: string, bytes: Buffer): Promise<Blob> {
   const hashes: string[] = [];
   for (let start = 0; start < bytes.length; start += LIMITS.chunkBytes) {
@@ -21,7 +27,7 @@ export async function stowBytes(chunks: Chunks, owner: string, bytes: Buffer): P
   return { owner, chunks: hashes };
 }
 
-export async function fetchBytes(chunks: Chunks, blob: Blob): Promise<Buffer> {
+export async function fetchBytes(chunks: Pick<Chunks, 'get'>, blob: Blob): Promise<Buffer> {
   const pieces: Buffer[] = [];
   for (const hash of blob.chunks) pieces.push(await chunks.get(blob.owner, hash));
   return Buffer.concat(pieces);
@@ -30,5 +36,5 @@ export async function fetchBytes(chunks: Chunks, blob: Blob): Promise<Buffer> {
 export const stowProse = async (chunks: Chunks, owner: string, text: string): Promise<Prose> =>
   text.length <= LIMITS.inlineCharacters ? text : stowBytes(chunks, owner, Buffer.from(text));
 
-export const fetchProse = async (chunks: Chunks, prose: Prose): Promise<string> =>
+export const fetchProse = async (chunks: Pick<Chunks, 'get'>, prose: Prose): Promise<string> =>
   typeof prose === 'string' ? prose : (await fetchBytes(chunks, prose)).toString();

@@ -115,6 +115,7 @@ export async function startCluster(options: ClusterOptions) {
       name: identity,
       driverId: identity,
       maxTasks: SLOTS,
+      notifications: 'off',
       serves: channels,
       engines: [{ name: 'chaos', command: process.execPath, args: [engine] }],
       defaultProfile: 'chaos',

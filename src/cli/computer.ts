@@ -38,7 +38,12 @@ export const mayNotServe = (account: string, channel: string): string =>
   `An admin of it can run: muster invite ${account} --machine --channel ${channel}`;
 
 /** The settings without their bookkeeping. */
-export const chosenSettings = ({ format: _format, revision: _revision, ...chosen }: Settings) => chosen;
+export const chosenSettings = ({
+  format: _format,
+  revision: _revision,
+  answers: _answers,
+  ...chosen
+}: Settings) => chosen;
 
 const advertised = ({ name, driverId, serves }: Settings) => JSON.stringify([name, driverId, serves]);
 
@@ -82,6 +87,14 @@ export async function readComputer(home: Home): Promise<Computer> {
   if (status) return { ...status, ...known, running: true, settings };
   if (process.stderr.isTTY) tell('Trying the sandbox and the engines…');
   const { surveyComputer } = await import('../node/survey.ts');
-  const stopped = { running: false, connected: false, agent: null, name: null, channels: [], tasks: [] };
+  const stopped = {
+    running: false,
+    connected: false,
+    agent: null,
+    name: null,
+    channels: [],
+    tasks: [],
+    approvals: [],
+  };
   return { ...stopped, ...(await surveyComputer(home, settings)), ...known, settings };
 }

@@ -49,7 +49,9 @@ export async function enrolComputer(
   if (!serve && channels.length > 0 && (await confirm(question))) await offer(channels);
 
   const { computer, findings } = await examine(home);
-  const missing = findings.filter(({ state }) => state !== 'ok');
+  const missing = findings.filter(
+    ({ step, state }) => state !== 'ok' && step !== 'task' && step !== 'schedule',
+  );
   const who = computer.name ? `@${computer.name} (${computer.agent})` : `an agent of @${account}`;
   return {
     value: { account, agent: computer.agent, name: computer.name, missing },

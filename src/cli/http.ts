@@ -11,12 +11,6 @@ export class NotConnected extends Error {
   override name = 'NotConnected';
 }
 
-async function readAll(response: IncomingMessage): Promise<string> {
-  let text = '';
-  for await (const piece of response.setEncoding('utf8')) text += piece;
-  return text;
-}
-
 async function secureSocket(hub: HubAddress, signal: RequestInit['signal']) {
   const { connectSecurely, Untrusted } = await import('../system/tls.ts');
   const patience = AbortSignal.any([AbortSignal.timeout(SILENCE), ...(signal ? [signal] : [])]);
@@ -55,13 +49,14 @@ async function send(url: string, { method, headers, body, signal }: RequestInit,
   });
   const status = response.statusCode ?? 0;
   const live = response.headers['content-type']?.startsWith('text/event-stream');
-  const text = live ? '' : await readAll(response);
+  const bytes = Buffer.concat(live ? [] : ((await response.toArray()) as Buffer[]));
   return {
     status,
     ok: status >= 200 && status < 300,
     headers: { get: (name: string) => response.headers[name] ?? null },
     body: live ? Readable.toWeb(response) : null,
-    json: async () => JSON.parse(text) as unknown,
+    json: async () => JSON.parse(bytes.toString()) as unknown,
+    arrayBuffer: async () => new Uint8Array(bytes).buffer,
   };
 }
 

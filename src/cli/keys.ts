@@ -33,6 +33,18 @@ export const NODE_KEYS = {
       driverId: unlessAuto(text, (id) => id.trim() || wrongUsage('Use any text, or auto.')),
     }),
   },
+  ask: {
+    about: 'off, others or on: whose new tasks wait for your yes. `others` is all but your own',
+    read: (text) => ({ ask: oneOf(['off', 'others', 'on'])(text) }),
+  },
+  'follow-ups': {
+    about: 'open, write or never: what becomes of adjacent work that a session names',
+    read: (text) => ({ followUps: oneOf(['open', 'write', 'never'])(text) }),
+  },
+  notifications: {
+    about: 'off, errors or all, on the desktop. A task that waits for your yes always notifies',
+    read: (text) => ({ notifications: oneOf(['off', 'errors', 'all'])(text) }),
+  },
   'max-tasks': {
     about: 'tasks at once, 1 to 100',
     read: (text) => ({ maxTasks: wholeNumber(1, 100)(text) }),

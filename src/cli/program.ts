@@ -1,10 +1,11 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { MusterCommand } from './command.ts';
-import { declareChannel, declareRoster } from './declare/channel.ts';
+import { declareChannel, declareMember, declareRoster } from './declare/channel.ts';
 import { declareChat, declareTask } from './declare/chat.ts';
 import { declareInspect } from './declare/inspect.ts';
 import { declareDoctor, declareNode } from './declare/node.ts';
 import { declareProject } from './declare/project.ts';
+import { declareSchedule } from './declare/schedule.ts';
 import { declareRunning, declareSignIn } from './declare/start.ts';
 import { wrongUsage } from './values.ts';
 
@@ -35,10 +36,12 @@ export function createProgram(): MusterCommand {
   program.commandsGroup('Ask for work:');
   declareChat(program);
   declareTask(program);
+  declareSchedule(program);
   declareInspect(program);
   program.commandsGroup('Set up the team:');
   declareSignIn(program);
   declareChannel(program);
+  declareMember(program);
   declareRoster(program);
   declareProject(program);
   program.commandsGroup('This computer:');

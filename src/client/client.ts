@@ -1,5 +1,7 @@
-import type { Input, Output } from '../protocol/api.ts';
-import { POSITION_HEADER, ROUTES, type RouteName } from '../protocol/routes.ts';
+import type { z } from 'zod';
+import type { DownloadQuery, Input, Output, UploadQuery } from '../protocol/api.ts';
+import type { Attachment } from '../protocol/attachment.ts';
+import { DOWNLOAD_PATH, POSITION_HEADER, type RouteName, ROUTES, UPLOAD_PATH } from '../protocol/routes.ts';
 
 /** The hub said no. The message names the cause. */
 export class HubRefusal extends Error {
@@ -27,27 +29,39 @@ export interface Client {
   call<Name extends RouteName>(name: Name, input: Input<Name>, signal?: AbortSignal): Promise<Output<Name>>;
   /** A request below `/api` whose answer was in 2xx. */
   request(method: string, path: string, fields: object, signal?: AbortSignal): Promise<Response>;
+  upload(
+    where: z.input<typeof UploadQuery>,
+    file: NonNullable<RequestInit['body']>,
+    signal?: AbortSignal,
+  ): Promise<Attachment>;
+  download(which: z.input<typeof DownloadQuery>, signal?: AbortSignal): Promise<ArrayBuffer>;
 }
 
 export function createClient({ url, token, fetch: send = (...args) => fetch(...args) }: HubAccess): Client {
   // Sent with every request, so that a second hub never answers from before this client's last write.
   let position = 0;
 
-  const request: Client['request'] = async (method, path, fields, signal) => {
+  const request = async (
+    method: string,
+    path: string,
+    fields: object,
+    signal?: AbortSignal,
+    file?: RequestInit['body'],
+  ) => {
     const rest = new Map(Object.entries(fields).filter(([, value]) => value !== undefined));
     const filled = path.replace(/\{(\w+)\}/g, (_, name: string) => {
       const value = String(rest.get(name));
       rest.delete(name);
       return encodeURIComponent(value);
     });
-    const hasBody = method !== 'GET' && method !== 'DELETE';
+    const hasBody = method !== 'GET' && method !== 'DELETE' && file === undefined;
     const query = hasBody || rest.size === 0 ? '' : `?${new URLSearchParams([...rest]).toString()}`;
     const response = await send(`${url}/api${filled}${query}`, {
       method,
       signal,
-      body: hasBody ? JSON.stringify(Object.fromEntries(rest)) : undefined,
+      body: hasBody ? JSON.stringify(Object.fromEntries(rest)) : file,
       headers: {
-        'content-type': 'application/json',
+        'content-type': file === undefined ? 'application/json' : 'application/octet-stream',
         [POSITION_HEADER]: String(position),
         ...(token && { authorization: `Bearer ${token}` }),
       },
@@ -64,6 +78,9 @@ export function createClient({ url, token, fetch: send = (...args) => fetch(...a
 
   return {
     request,
+    upload: async (where, file, signal) =>
+      (await (await request('POST', UPLOAD_PATH, where, signal, file)).json()) as Attachment,
+    download: async (which, signal) => (await request('GET', DOWNLOAD_PATH, which, signal)).arrayBuffer(),
     async call(name, input, signal) {
       const [method, path] = ROUTES[name];
       const response = await request(method, path, input, signal);

@@ -21,7 +21,7 @@ export async function signInOwner(services: Services): Promise<Device> {
   const { accounts, views } = services;
   const handle = views.hubOwner() ?? ownerHandle();
   const { account } = await accounts.ensure({ handle, kind: 'person', owner: null, ownsHub: true });
-  if (!views.role(handle, FIRST_CHANNEL)) {
+  if (views.members(FIRST_CHANNEL).length === 0) {
     const owner = visibleTo(account, views);
     await demand(services, owner, channelAddress(FIRST_CHANNEL), { type: 'create', by: handle });
     await demand(services, owner, channelAddress(FIRST_CHANNEL), { type: 'switch', enabled: true });

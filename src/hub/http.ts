@@ -4,20 +4,34 @@ import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { streamSSE } from 'hono/streaming';
 import type { Logger } from 'pino';
+import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { hashOf } from '../accounts/accounts.ts';
 import { type Viewer, visibleTo } from '../accounts/visibility.ts';
-import { API, FeedQuery } from '../protocol/api.ts';
+import { API, DownloadQuery, FeedQuery, UploadQuery } from '../protocol/api.ts';
+import { type Attachment, imageTypeOf } from '../protocol/attachment.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { EVENTS_PATH, POSITION_HEADER, ROUTES, type RouteName } from '../protocol/routes.ts';
+import {
+  DOWNLOAD_PATH,
+  EVENTS_PATH,
+  POSITION_HEADER,
+  type RouteName,
+  ROUTES,
+  UPLOAD_PATH,
+} from '../protocol/routes.ts';
 import { builtFile } from '../system/installation.ts';
+import { createAttachments } from './attachments.ts';
 import type { Feeds } from './feed.ts';
 import { describeApi } from './openapi.ts';
+import { createRateLimit } from './rate-limit.ts';
 import { accountRoutes } from './routes/accounts.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { channelRoutes } from './routes/channels.ts';
+import { chatRoutes } from './routes/chat.ts';
 import { deliveryRoutes } from './routes/delivery.ts';
 import { inspectRoutes } from './routes/inspect.ts';
+import { memberRoutes } from './routes/members.ts';
+import { scheduleRoutes } from './routes/schedules.ts';
 import { workRoutes } from './routes/work.ts';
 import type { Handlers, Services } from './services.ts';
 
@@ -25,7 +39,7 @@ const MOST_BODY_BYTES = 1024 * 1024;
 
 const PAGE_POLICY = {
   defaultSrc: ["'self'"],
-  imgSrc: ["'self'", 'data:'],
+  imgSrc: ["'self'", 'data:', 'blob:'],
   objectSrc: ["'none'"],
   baseUri: ["'none'"],
   frameAncestors: ["'none'"],
@@ -42,6 +56,17 @@ async function inputOf<Input>(context: Context, schema: z.ZodType<Input>): Promi
   }
   return schema.parse({ ...z.looseObject({}).parse(fields), ...request.param() });
 }
+
+const routeOf = (path: string) => path.replace(/\{(\w+)\}/g, ':$1');
+
+/** Whatever a file holds, no browser shows it as a page. */
+const fileHeaders = (file: Attachment) => ({
+  'content-type': imageTypeOf(file) ?? 'application/octet-stream',
+  'content-length': String(file.size),
+  'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(file.name).replace(/['()*]/g, escape)}`,
+  'x-content-type-options': 'nosniff',
+  'cache-control': 'no-store',
+});
 
 export const tokenIn = (authorization = ''): string | undefined =>
   /^bearer +(\S+)$/i.exec(authorization)?.[1];
@@ -63,7 +88,12 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     ...inspectRoutes(services),
     ...workRoutes(services),
     ...deliveryRoutes(services),
+    ...chatRoutes(services),
+    ...memberRoutes(services),
+    ...scheduleRoutes(services),
   };
+  const attachments = createAttachments(services);
+  const count = createRateLimit(services.now);
 
   async function viewerOf({ req: request }: Context): Promise<Viewer> {
     const token = tokenIn(request.header('authorization'));
@@ -74,6 +104,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     if (seen > views.position() || !views.deviceAccount(hash)) await services.catchUp();
     const account = views.account(views.deviceAccount(hash) ?? '');
     if (!account) throw new Refusal('signed-out', 'This hub does not know this sign-in. Ask for a new link.');
+    count(account.handle);
     return visibleTo(account, views);
   }
 
@@ -81,6 +112,26 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     context.json(body, 200, { [POSITION_HEADER]: String(views.position()), 'cache-control': 'no-store' });
 
   const api = new Hono();
+  api.post(routeOf(UPLOAD_PATH), async (context) => {
+    const { req: request } = context;
+    try {
+      const viewer = await viewerOf(context);
+      const input = UploadQuery.parse({ ...request.query(), ...request.param() });
+      const body = request.raw.body?.values({ preventCancel: true }) ?? Readable.from([]);
+      return answer(
+        context,
+        await attachments.upload(input, viewer, Number(request.header('content-length')), body),
+      );
+    } catch (error) {
+      context.header('connection', 'close');
+      throw error;
+    }
+  });
+  api.get(routeOf(DOWNLOAD_PATH), async (context) => {
+    const viewer = await viewerOf(context);
+    const { record, body } = await attachments.download(await inputOf(context, DownloadQuery), viewer);
+    return context.body(Readable.toWeb(Readable.from(body, { objectMode: false })), 200, fileHeaders(record));
+  });
   api.use(
     bodyLimit({
       maxSize: MOST_BODY_BYTES,
@@ -102,7 +153,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
   for (const name of Object.keys(handlers) as (keyof typeof handlers)[]) {
     const [method, path] = ROUTES[name];
     const handle = handlers[name] as (input: unknown, viewer: Viewer) => Promise<object> | object;
-    api.on(method, path.replace(/\{(\w+)\}/g, ':$1'), async (context) => {
+    api.on(method, routeOf(path), async (context) => {
       const viewer = await viewerOf(context);
       return answer(context, await handle(await inputOf<unknown>(context, API[name].input), viewer));
     });
@@ -143,6 +194,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     )
     .get('*', serveStatic({ root }), serveStatic({ root, path: 'index.html' }))
     .onError((error, context) => {
+      if (error instanceof Refusal && error.status === 429) context.header('retry-after', '1');
       if (error instanceof Refusal) return context.json({ error: error.message }, error.status);
       if (error instanceof z.ZodError) return context.json({ error: explain(error) }, 400);
       logger.error({ err: error, path: context.req.path }, 'A request failed');

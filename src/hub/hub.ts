@@ -4,14 +4,19 @@ import { getRequestListener } from '@hono/node-server';
 import type { Logger } from 'pino';
 import { createAccounts } from '../accounts/accounts.ts';
 import type { World } from '../actors/world.ts';
-import { fetchProse } from '../bus/blobs.ts';
+import { fetchProse, unlessMissing } from '../bus/blobs.ts';
 import { agentJwt, type BusKeys } from '../bus/credentials.ts';
 import { connectHub } from '../bus/hub-side.ts';
 import { openNodeDoor } from '../bus/node-door.ts';
 import type { Entry } from '../protocol/records.ts';
 import { LiveActivity, UPLINK } from '../protocol/uplink.ts';
+import { coalesce } from '../system/coalesce.ts';
 import { randomId } from '../system/ids.ts';
+import type { Reader } from '../views/card-view.ts';
+import { spellOut } from '../views/message-view.ts';
+import type { MessageRow } from '../views/queries.ts';
 import { openViews, ViewsDamaged } from '../views/views.ts';
+import { createAttachments } from './attachments.ts';
 import { passBusThrough } from './bus-door.ts';
 import { createCoordinator } from './coordinator.ts';
 import { createFeeds } from './feed.ts';
@@ -118,13 +123,20 @@ async function assemble(options: HubOptions): Promise<Hub> {
 
   let urls = { local: '', team: '' };
   const catchUp = async () => coordinator.reach(await log.end());
+  const reader: Reader = { snapshots: views.snapshots, text: (prose) => fetchProse(chunks, prose) };
+  async function index(): Promise<void> {
+    const textOf = async (row: MessageRow) => (await spellOut(row, reader).catch(unlessMissing))?.text ?? '';
+    for (const end = views.position(); !signal.aborted && views.search.position() < end; await sleep(0))
+      await views.search.advance(textOf, signal);
+  }
   const services: Services = {
     log,
     chunks,
     views,
     coordinator,
     catchUp,
-    reader: { snapshots: views.snapshots, text: (prose) => fetchProse(chunks, prose) },
+    reader,
+    index: coalesce(index),
     accounts: createAccounts(log, Date.now),
     now: Date.now,
     url: () => urls.team,
@@ -149,7 +161,7 @@ async function assemble(options: HubOptions): Promise<Hub> {
   }
 
   bus.serveActors(coordinator.handle);
-  door.serve(createNodeDesk({ coordinator, views, chunks, catchUp, ping: door.ping }));
+  door.serve(createNodeDesk({ ...services, ping: door.ping }));
   door.overhear('heartbeat', UPLINK.heartbeat.request, coordinator.hear);
   door.overhear('activity', LiveActivity, feeds.show);
 
@@ -163,6 +175,12 @@ async function assemble(options: HubOptions): Promise<Hub> {
   repeat(SWEEP_INTERVAL, coordinator.sweep).catch(fail);
   repeat(TICK_INTERVAL, coordinator.tick).catch(fail);
   repeat(TIDY_INTERVAL, coordinator.tidy).catch(fail);
+  const attachments = createAttachments(services);
+  // What the bus does not let these finish is left for the next time. Neither competes with the start.
+  const upkeep = () => Promise.allSettled([attachments.tidy(), services.index()]);
+  sleep(TIDY_INTERVAL, null, { ref: false })
+    .then(() => repeat(TIDY_INTERVAL, upkeep))
+    .catch(fail);
 
   return { url: urls.local, services, failed, stop };
 }

@@ -4,13 +4,16 @@ import type { UplinkHandlers } from '../bus/node-door.ts';
 import type { Part } from '../machines/part.ts';
 import type { Advert } from '../protocol/advert.ts';
 import type { LookoutAct, NodeAct } from '../protocol/events.ts';
-import { agentAddress, channelAddress, splitAddress, taskOfPart } from '../protocol/ids.ts';
+import { agentAddress, splitAddress, taskOfPart } from '../protocol/ids.ts';
 import { SECOND } from '../protocol/limits.ts';
 import { proseIn } from '../protocol/report.ts';
-import type { Presence } from '../protocol/uplink.ts';
+import type { Presence, UplinkRequest } from '../protocol/uplink.ts';
+import type { Reader } from '../views/card-view.ts';
 import { isIn } from '../views/snapshots.ts';
 import type { Views } from '../views/views.ts';
+import { createContexts } from './context.ts';
 import type { Coordinator } from './coordinator.ts';
+import { createRateLimit } from './rate-limit.ts';
 
 /** Shorter than a node waits, since the node asks again by itself. */
 const ACT_PATIENCE = 3 * SECOND;
@@ -19,6 +22,8 @@ export interface DeskOptions {
   coordinator: Coordinator;
   views: Views;
   chunks: Chunks;
+  reader: Reader;
+  now(): number;
   /** Settles once the views show all that the log holds now. */
   catchUp(): Promise<void>;
   ping(agent: string, boot: string): Promise<boolean>;
@@ -27,6 +32,8 @@ export interface DeskOptions {
 /** Answers nodes. `agent` is authenticated, and everything else that they say is not. */
 export function createNodeDesk(options: DeskOptions): UplinkHandlers {
   const { coordinator, views, chunks } = options;
+  const contextOf = createContexts(views, options.reader);
+  const count = createRateLimit(options.now);
 
   function presence(agent: string, boot: string, known: number): Presence {
     const row = views.agent(agent);
@@ -67,7 +74,29 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
     }
   }
 
-  return {
+  /** A task as written is for each agent that is offered it. All else is for its holder. */
+  async function checkAccess(
+    agent: string,
+    { position, part, owner, hash }: UplinkRequest<'get'>,
+  ): Promise<void> {
+    await coordinator.reach(position);
+    const { request, lease } = views.snapshots.part(part)?.context ?? {};
+    const text = request?.brief.text;
+    const isWritten = typeof text === 'object' && text.owner === owner && text.chunks.includes(hash);
+    if (isWritten && lease?.candidates.some((each) => each.agent === agent && !each.barred)) return;
+    const {
+      id,
+      request: { channel },
+    } = await heldPart(agent, part, position);
+    const [kind = '', of = ''] = owner.split('.');
+    const mayRead =
+      kind === 'channel' || kind === 'file'
+        ? of === channel
+        : kind !== 'once' && taskOfPart(of) === taskOfPart(id);
+    if (!mayRead && !isWritten) throw new Error(`${owner} is not of this work.`);
+  }
+
+  const handlers: UplinkHandlers = {
     async hello(agent, { boot, revision, advert }) {
       await options.catchUp();
       const row = views.agent(agent);
@@ -81,7 +110,7 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
         event,
       });
       if (refusal !== null) throw new Error(refusal);
-      const answer = presence(agent, boot, -1);
+      const answer = { ...presence(agent, boot, -1), returned: row.boot === null };
       return answer.standing === 'unknown' && views.agent(agent)?.boot
         ? { ...answer, standing: 'rival' }
         : answer;
@@ -116,12 +145,12 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
       return { hash: await chunks.put(owner, Buffer.from(chunk, 'base64')) };
     },
 
-    async get(agent, { position, part, owner, hash }) {
-      const { id, request } = await heldPart(agent, part, position);
-      const ofTask =
-        taskOfPart(owner.split('.')[1] ?? '') === taskOfPart(id) && !owner.startsWith('channel.');
-      if (!ofTask && owner !== channelAddress(request.channel))
-        throw new Error(`${owner} is not of this work.`);
+    context: async (agent, { position, part, reply }) =>
+      contextOf(await heldPart(agent, part, position), reply),
+
+    async get(agent, request) {
+      const { owner, hash } = request;
+      await checkAccess(agent, request);
       try {
         return { chunk: (await chunks.get(owner, hash)).toString('base64') };
       } catch (error) {
@@ -130,4 +159,13 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
       }
     },
   };
+
+  const limited = Object.entries(handlers).map(([verb, handle]) => [
+    verb,
+    async (agent: string, request: never) => {
+      count(agent);
+      return handle(agent, request);
+    },
+  ]);
+  return Object.fromEntries(limited) as UplinkHandlers;
 }

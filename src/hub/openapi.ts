@@ -1,11 +1,14 @@
 import { z } from 'zod';
-import { API, FeedQuery, Problem } from '../protocol/api.ts';
+import { API, DownloadQuery, FeedQuery, Problem, UploadQuery } from '../protocol/api.ts';
+import { Attachment } from '../protocol/attachment.ts';
 import { FeedEvent } from '../protocol/resources.ts';
-import { EVENTS_PATH, ROUTES, type RouteName } from '../protocol/routes.ts';
+import { DOWNLOAD_PATH, EVENTS_PATH, type RouteName, ROUTES, UPLOAD_PATH } from '../protocol/routes.ts';
 
 const content = (schema: z.ZodType, type = 'application/json') => ({
   [type]: { schema: z.toJSONSchema(schema) },
 });
+
+const BYTES = { 'application/octet-stream': {} };
 
 function operation(method: string, path: string, input: z.ZodType, success: object) {
   const { properties = {}, required = [] } = z.toJSONSchema(input, { io: 'input' });
@@ -45,6 +48,21 @@ export function describeApi(): object {
         operationId: 'events',
         summary: 'Follow your channels, as server-sent events',
         ...operation('GET', EVENTS_PATH, FeedQuery, content(FeedEvent, 'text/event-stream')),
+      },
+    },
+    [UPLOAD_PATH]: {
+      post: {
+        operationId: 'upload',
+        summary: 'Store a file, for a message to name among its attachments',
+        ...operation('GET', UPLOAD_PATH, UploadQuery, content(Attachment)),
+        requestBody: { content: BYTES },
+      },
+    },
+    [DOWNLOAD_PATH]: {
+      get: {
+        operationId: 'download',
+        summary: "An attachment's bytes",
+        ...operation('GET', DOWNLOAD_PATH, DownloadQuery, BYTES),
       },
     },
   };

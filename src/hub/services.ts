@@ -1,6 +1,8 @@
 import type { Accounts } from '../accounts/accounts.ts';
 import type { Viewer } from '../accounts/visibility.ts';
-import type { Chunks } from '../bus/blobs.ts';
+import type { ChunkStore } from '../bus/chunk-store.ts';
+import type { ChannelContext } from '../machines/channel-context.ts';
+import { whyNotSender } from '../machines/channel-work.ts';
 import type { Output, ParsedInput } from '../protocol/api.ts';
 import type { ActorEvent } from '../protocol/events.ts';
 import type { Demo } from '../protocol/history.ts';
@@ -14,7 +16,7 @@ import type { Coordinator } from './coordinator.ts';
 /** What the routes work with. */
 export interface Services {
   log: Log;
-  chunks: Chunks;
+  chunks: ChunkStore;
   views: Views;
   reader: Reader;
   accounts: Accounts;
@@ -22,6 +24,8 @@ export interface Services {
   now(): number;
   /** Settles once the views show all that the log holds now. */
   catchUp(): Promise<void>;
+  /** Settles once the search index shows all that the views do now. */
+  index(): Promise<void>;
   /** The address at which people reach this hub. */
   url(): string;
   /** Of the hub's own certificate, while it serves with that. */
@@ -53,4 +57,10 @@ export async function demand(
     event,
   });
   if (refusal !== null) throw new Refusal('conflict', refusal);
+}
+
+/** For what starts work in another way than by a mention. */
+export function demandSender({ account }: Viewer, channel: ChannelContext): void {
+  const barred = whyNotSender(channel, { author: account.handle, byMachine: account.kind === 'machine' });
+  if (barred !== null) throw new Refusal('forbidden', barred);
 }

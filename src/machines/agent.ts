@@ -105,6 +105,10 @@ const machine = setup({
       assertEvent(event, 'hello');
       return { presence: 'online', boot: event.boot, advert: event.advert, advertRevision: event.revision };
     }),
+    dismiss: change(({ advert }, event) => {
+      assertEvent(event, 'dismiss');
+      return { advert: { ...advert, serves: advert.serves.filter((channel) => channel !== event.channel) } };
+    }),
     goOffline: change(() => ({ presence: 'offline' })),
     goMissing: change(() => ({ presence: 'gone' })),
     forgetRun: assign({ boot: null }),
@@ -116,6 +120,7 @@ const machine = setup({
   on: {
     enrol: { actions: 'enrol' },
     hello: { actions: 'advertise', target: '.online' },
+    dismiss: { actions: 'dismiss' },
     bye: ignored,
     silence: ignored,
   },

@@ -3,6 +3,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import { Prose } from '../protocol/prose.ts';
 import { Branch, ChangedFile, type Report } from '../protocol/report.ts';
 import { Usage } from '../protocol/session.ts';
+import { oneLine } from '../rules/shorten.ts';
 
 const NOTES = 20;
 const CARDS = 30;
@@ -84,6 +85,11 @@ export function reported(card: Card, report: Report): Card {
       return { ...card, profile: report.profile };
     case 'milestone':
       return { ...card, milestones: [...card.milestones, report.text].slice(-LIMITS.milestones) };
+    case 'asked':
+      return reported(card, {
+        type: 'milestone',
+        text: oneLine(`Asked: ${report.question}`, LIMITS.milestoneCharacters),
+      });
     case 'note':
       return noted(card, report.text);
     case 'spent':
@@ -102,6 +108,8 @@ export function reported(card: Card, report: Report): Card {
         : card;
     case 'checkpoint':
     case 'deploy':
+    case 'follow-up':
+    case 'needs-tool':
     case 'observed':
     case 'starting':
     case 'share':

@@ -11,6 +11,8 @@ const OpenTask = z.object({
   revision: z.int(),
   place: z.enum(['held', 'wanted', 'none']),
   ask: Ask,
+  /** The finished task whose branch it has. */
+  earlier: z.string().optional(),
 });
 export type OpenTask = z.infer<typeof OpenTask>;
 
@@ -29,6 +31,7 @@ export const ChannelContext = z.object({
   projects: z.array(Project),
   /** Of projects that were removed with work still open, so that a blocked agent stays blocked from it. */
   removed: z.array(Project.pick({ tag: true, roles: true })),
+  schedules: z.array(z.object({ id: z.string(), name: z.string() })),
   /** Unfinished tasks, watches and deploys, in the order in which they get a place. */
   tasks: z.array(OpenTask),
 });
@@ -45,6 +48,7 @@ export const blankChannel = (name: string): ChannelContext => ({
   roster: [],
   projects: [],
   removed: [],
+  schedules: [],
   tasks: [],
 });
 
@@ -56,3 +60,7 @@ export const projectOf = (channel: ChannelContext, tag: string | null): Project 
 
 export const rolesIn = (channel: ChannelContext, tag: string | null): Project['roles'] =>
   [...channel.projects, ...channel.removed].find((project) => project.tag === tag)?.roles ?? {};
+
+/** The accounts that drive an agent here, and so start and steer nothing. */
+export const drivesAgent = (channel: ChannelContext, handle: string | null): boolean =>
+  channel.agents.some(({ account, serves }) => serves && account === handle);

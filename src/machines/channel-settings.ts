@@ -53,6 +53,38 @@ export const configure: Change<'configure'> = (channel, { settings }) => ({ ...c
 export const addAdmin: Change<'add-admin'> = (channel, { handle }) =>
   channel.admins.includes(handle) ? channel : { ...channel, admins: [...channel.admins, handle] };
 
+export const removeAdmin = (
+  channel: ChannelContext,
+  { handle }: { handle: string },
+): ChannelContext | string => {
+  const admins = channel.admins.filter((each) => each !== handle);
+  return admins.length > 0
+    ? { ...channel, admins }
+    : `${handle} is the last admin of #${channel.name}. Make another first.`;
+};
+
+export const removeMember: Change<'remove-member'> = (channel, event) => {
+  const theirs = new Set(
+    channel.agents.filter(({ account }) => account === event.handle).map(({ id }) => id),
+  );
+  const notify = channel.notify.filter((handle) => handle !== event.handle);
+  return removeAdmin({ ...channel, notify, roster: channel.roster.filter((id) => !theirs.has(id)) }, event);
+};
+
+export const addSchedule: Change<'add-schedule'> = (channel, { id, name }) => {
+  const { schedules } = channel;
+  if (schedules.some((each) => each.id === id)) return channel;
+  if (schedules.some((each) => each.name === name))
+    return `#${channel.name} already has a schedule ${name}. \`muster schedule set\` changes it.`;
+  if (schedules.length >= LIMITS.schedules) return `A channel has at most ${LIMITS.schedules} schedules.`;
+  return { ...channel, schedules: [...schedules, { id, name }] };
+};
+
+export const removeSchedule: Change<'remove-schedule'> = (channel, { id }) => ({
+  ...channel,
+  schedules: channel.schedules.filter((each) => each.id !== id),
+});
+
 export const addToRoster: Change<'add-to-roster'> = (channel, { agent }) => {
   if (channel.roster.includes(agent)) return channel;
   if (!channel.agents.some(({ id, serves }) => id === agent && serves)) {

@@ -1,18 +1,26 @@
 // How a channel lets work in: mentions, the ten places, and who may take each task.
-import type { ChannelEvent, Standing } from '../protocol/events.ts';
+import type { Stamped } from '../protocol/chart.ts';
+import type { Ask, ChannelEvent, Standing } from '../protocol/events.ts';
 import { ANYONE, type Mention, partAddress, taskOf } from '../protocol/ids.ts';
-import { LIMITS } from '../protocol/limits.ts';
-import { ProjectSetup, USUAL_ROLE } from '../protocol/project.ts';
+import { LATEST_RUN, LIMITS } from '../protocol/limits.ts';
+import { type Project, ProjectSetup, USUAL_ROLE } from '../protocol/project.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { candidateOf, isAddressed, nameOf } from '../rules/eligibility.ts';
 import { shorten } from '../rules/shorten.ts';
 import { nearestTag } from '../rules/tag.ts';
-import { type ChannelContext, type OpenTask, projectOf, rolesIn, rosterOf } from './channel-context.ts';
+import {
+  type ChannelContext,
+  drivesAgent,
+  type OpenTask,
+  projectOf,
+  rolesIn,
+  rosterOf,
+} from './channel-context.ts';
 import type { Letter } from './effects.ts';
 
 type Mentioned = Case<ChannelEvent, 'mention'>;
 
-const placesTaken = (channel: ChannelContext): number =>
+export const placesTaken = (channel: ChannelContext): number =>
   channel.tasks.filter(({ place }) => place === 'held').length;
 
 function whyAbsent(channel: ChannelContext, mention: Mention): string | null {
@@ -29,14 +37,32 @@ function whyAbsent(channel: ChannelContext, mention: Mention): string | null {
   return shorten(`${name} is not on this channel's roster${roster ? `, which has ${roster}` : ''}.`, 500);
 }
 
-export function whyRefused(channel: ChannelContext, mention: Mentioned, on: boolean): string | null {
-  if (mention.byMachine) return `${mention.author} is a machine account, and only people start tasks.`;
-  if (channel.agents.some(({ account, serves }) => serves && account === mention.author)) {
-    return (
-      `${mention.author} drives an agent, so its messages start no task here. ` +
-      'Give the computer an account of its own: muster invite NAME --machine'
-    );
-  }
+type Asking = Pick<
+  Stamped<Mentioned>,
+  'author' | 'byMachine' | 'addressed' | 'project' | 'deploy' | 'origin' | 'at'
+>;
+
+/** Only people and schedules create tasks. */
+export function whyNotSender(
+  channel: ChannelContext,
+  { author, byMachine }: Pick<Asking, 'author' | 'byMachine'>,
+): string | null {
+  if (byMachine) return `${String(author)} is a machine account, and only people start tasks.`;
+  if (!drivesAgent(channel, author)) return null;
+  return (
+    `${String(author)} drives an agent, so its messages start no task here. ` +
+    'Give the computer an account of its own: muster node enrol --account NAME'
+  );
+}
+
+export function whyRefused(channel: ChannelContext, mention: Asking, on: boolean): string | null {
+  const { origin, project, at } = mention;
+  const barred = whyNotSender(channel, mention);
+  if (barred !== null) return barred;
+  if (origin?.type === 'schedule' && at - origin.due > LATEST_RUN) return 'It was more than an hour late.';
+  // A person sees that a session had no files, and can ask again.
+  if (origin && project !== null && !projectOf(channel, project))
+    return `This channel has no project [${project}] any more.`;
   if (!on)
     return `This channel's agents are switched off. An admin can run: muster channel set ${channel.name} enabled on`;
   if (mention.deploy !== undefined) return null;
@@ -79,26 +105,35 @@ function notesOn(channel: ChannelContext, mention: Mentioned): string[] {
   ];
 }
 
+export const askOf = (
+  project: Project | undefined,
+  { addressed, profile }: Pick<Ask, 'addressed' | 'profile'>,
+): Ask => ({
+  addressed,
+  profile,
+  project: project?.tag ?? null,
+  needs: project?.needs ?? [],
+  excluded: [],
+  deploy: null,
+});
+
 /** Gives the task a place, and everything that it keeps for good. */
 export function admit(
   before: ChannelContext,
   mention: Mentioned,
 ): { channel: ChannelContext; letter: Letter } {
   const project = projectOf(before, mention.project);
-  const { addressed, profile, title, text, deploy = null } = mention;
-  const ask = {
-    addressed,
-    profile,
-    project: project?.tag ?? null,
-    needs: project?.needs ?? [],
-    excluded: [],
-    deploy: null,
-  };
+  const { profile, title, text, deploy = null, origin = null, earlier: wished } = mention;
+  // One task at a time goes on from a finished one, so that no two have the same branch.
+  const isTaken = before.tasks.some((each) => [each.id, each.earlier].includes(wished?.task));
+  const earlier = wished && !isTaken ? wished : null;
+  const ask = askOf(project, mention);
   const task: OpenTask = {
     id: taskOf(mention.message),
     revision: 0,
     place: deploy === null ? 'held' : 'none',
     ask,
+    ...(earlier && { earlier: earlier.task }),
   };
   const channel = { ...before, revision: before.revision + 1, tasks: [...before.tasks, task] };
   const brief = {
@@ -114,9 +149,18 @@ export function admit(
     project: project ? ProjectSetup.parse(project) : null,
     profile,
     brief,
+    origin,
+    earlier,
   };
   const standing = standingOf(channel, task, true);
-  const event = { type: 'open', request, ask, standing, notes: notesOn(channel, mention), deploy } as const;
+  const notes = [
+    ...notesOn(channel, mention),
+    ...(wished && !earlier
+      ? [`Another task is going on from ${wished.task}, so this one starts afresh.`]
+      : []),
+    ...(mention.replaces ? [`It replaces the run ${mention.replaces}, which never started.`] : []),
+  ];
+  const event = { type: 'open', request, ask, standing, notes, deploy } as const;
   return { channel, letter: { to: partAddress(task.id), event } };
 }
 
@@ -130,7 +174,7 @@ export function withTaskStatus(
   const others = channel.tasks.filter((task) => task !== known);
   if (need === 'ended') return { ...channel, tasks: others };
   const place = need === 'idle' ? 'none' : known?.place === 'held' ? 'held' : 'wanted';
-  return { ...channel, tasks: [...others, { id, revision, place, ask }] };
+  return { ...channel, tasks: [...others, { ...known, id, revision, place, ask }] };
 }
 
 /** After any change: fills free places, and tells each task whose standing is no longer what it was. */

@@ -1,11 +1,11 @@
 import { assertEvent, assign, enqueueActions, setup } from 'xstate';
 import type { Chart, Stamped } from '../protocol/chart.ts';
 import { ChannelEvent } from '../protocol/events.ts';
-import { taskAddress, taskOf } from '../protocol/ids.ts';
+import { scheduleAddress, taskAddress, taskOf } from '../protocol/ids.ts';
 import { blankChannel, ChannelContext } from './channel-context.ts';
 import * as settings from './channel-settings.ts';
 import { admit, settle, whyRefused, withTaskStatus } from './channel-work.ts';
-import { type Effect, effects, ignored, refused } from './effects.ts';
+import { type Effect, effects, ignored, type Letter, refused } from './effects.ts';
 
 type Event = Stamped<ChannelEvent>;
 type Switch = { on: boolean };
@@ -24,6 +24,16 @@ const change = <Given>(rule: (channel: ChannelContext, event: Given) => ChannelC
     for (const params of letters) enqueue({ type: 'send', params });
   });
 
+const tellSchedule = {
+  type: 'send',
+  params({ context, event }: { context: ChannelContext; event: Event }): Letter {
+    assertEvent(event, ['add-schedule', 'remove-schedule']);
+    const to = scheduleAddress(event.id);
+    if (event.type === 'remove-schedule') return { to, event: { type: 'remove' } };
+    return { to, event: { type: 'start', channel: context.name, name: event.name, plan: event.plan } };
+  },
+} as const;
+
 /** Everything can be set up whichever way the switch stands. */
 const whileSwitched = (on: boolean) => {
   const does = <const Type>(type: Type) => ({ actions: { type, params: { on } } });
@@ -33,6 +43,10 @@ const whileSwitched = (on: boolean) => {
     'agent-status': does('takeAgentStatus'),
     configure: does('configure'),
     'add-admin': does('addAdmin'),
+    'remove-admin': does('removeAdmin'),
+    'remove-member': does('removeMember'),
+    'add-schedule': { actions: [does('addSchedule').actions, tellSchedule] as const },
+    'remove-schedule': { actions: [does('removeSchedule').actions, tellSchedule] as const },
     'add-to-roster': does('addToRoster'),
     'remove-from-roster': does('removeFromRoster'),
     'add-project': does('addProject'),
@@ -54,14 +68,20 @@ const machine = setup({
       assertEvent(event, 'create');
       return { admins: [event.by] };
     }),
-    answerMention: action(({ context, event, enqueue }, { on }) => {
+    answerMention: action(({ context: before, event, enqueue }, { on }) => {
       assertEvent(event, 'mention');
       const task = taskOf(event.message);
-      if (context.tasks.some(({ id }) => id === task)) return enqueue('ignore');
+      if (before.tasks.some(({ id }) => id === task)) return enqueue('ignore');
+      const context = { ...before, tasks: before.tasks.filter(({ id }) => id !== event.replaces) };
       // The task's actor keeps a refusal too, so a mention that comes again cannot end another way.
       const reason = whyRefused(context, event, on);
       if (reason !== null) {
-        const refusal = { type: 'refuse', channel: context.name, reason } as const;
+        const refusal = {
+          type: 'refuse',
+          channel: context.name,
+          reason,
+          origin: event.origin ?? null,
+        } as const;
         return enqueue({ type: 'send', params: { to: taskAddress(task), event: refusal } });
       }
       const { channel, letter } = admit(context, event);
@@ -73,6 +93,10 @@ const machine = setup({
     takeAgentStatus: change(settings.withAgentStatus),
     configure: change(settings.configure),
     addAdmin: change(settings.addAdmin),
+    removeAdmin: change(settings.removeAdmin),
+    removeMember: change(settings.removeMember),
+    addSchedule: change(settings.addSchedule),
+    removeSchedule: change(settings.removeSchedule),
     addToRoster: change(settings.addToRoster),
     removeFromRoster: change(settings.removeFromRoster),
     addProject: change(settings.addProject),

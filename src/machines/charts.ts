@@ -3,6 +3,7 @@ import { agentChart } from './agent.ts';
 import { channelChart } from './channel.ts';
 import { confirmationChart } from './confirmation.ts';
 import { deployChart } from './deploy.ts';
+import { scheduleChart } from './schedule.ts';
 import { shareChart } from './share.ts';
 import { targetChart } from './target.ts';
 import { taskChart } from './task.ts';
@@ -17,4 +18,5 @@ export const CHARTS: readonly Chart[] = [
   confirmationChart,
   deployChart,
   targetChart,
+  scheduleChart,
 ];

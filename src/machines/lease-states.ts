@@ -149,9 +149,12 @@ export function leaseLogic<Context extends { lease: Lease }, Event extends Event
       isCurrentEpoch: when((lease, { epoch }: On<'silence'>) => epoch === lease.epoch),
       isRepeatedReport: when(rules.alreadyReported),
       mayNotReport: when((lease, batch: On<'report'>) => !rules.mayReport(lease, batch)),
-      finishes: when(rules.finishes),
+      finishes: when((lease, batch: On<'report'>) => rules.endsWith(lease, batch, 'finished')),
       failsForGood: when((_, batch: On<'report'>) => rules.givesUp(batch) === 'fatal'),
-      needsPerson: when((_, batch: On<'report'>) => rules.givesUp(batch) === 'needs-person'),
+      needsPerson: when(
+        (lease, batch: On<'report'>) =>
+          rules.givesUp(batch) === 'needs-person' || rules.endsWith(lease, batch, 'asked'),
+      ),
       givesUp: when((_, batch: On<'report'>) => rules.givesUp(batch) !== null),
       isExhausted: when((lease) => rules.exhaustion(lease) !== null),
       isWorking: when((lease) => lease.working),

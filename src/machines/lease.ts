@@ -196,6 +196,8 @@ export function take(lease: Lease, report: Report): Lease {
     const steered = Math.min(Math.max(lease.steered, report.upTo), lease.steering.length);
     return { ...next, steered, delivered: Math.max(lease.delivered, steered) };
   }
+  if (report.type === 'asked' && lease.steered >= lease.steering.length)
+    return { ...next, reason: `Its agent asks: ${report.question}` };
   if (report.type !== 'gave-up') return next;
   if (report.cause === 'crashed') return { ...next, attempts: lease.attempts + 1 };
   if (report.cause !== 'withdrawn') return { ...next, reason: report.reason };
@@ -204,9 +206,9 @@ export function take(lease: Lease, report: Report): Lease {
 
 const record = (lease: Lease, batch: On<'report'>): Lease => unseen(lease, batch).reduce(take, lease);
 
-/** A result does not end the work while there is steering that the engine has not had. */
-export const finishes = (lease: Lease, batch: On<'report'>): boolean =>
-  batch.reports.at(-1)?.type === 'finished' && record(lease, batch).steered >= lease.steering.length;
+/** A result or a question does not end the work while there is steering that the engine has not had. */
+export const endsWith = (lease: Lease, batch: On<'report'>, type: 'finished' | 'asked'): boolean =>
+  batch.reports.at(-1)?.type === type && record(lease, batch).steered >= lease.steering.length;
 
 export function givesUp(batch: On<'report'>): Case<Report, 'gave-up'>['cause'] | null {
   const last = batch.reports.at(-1);

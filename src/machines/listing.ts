@@ -8,14 +8,18 @@ import { blankPart, endedFor, Part } from './part.ts';
 
 const NOTICES = 10;
 
+/** What Muster has said in the channel about an actor. */
+export const Notices = z.array(
+  z.object({ number: z.int(), text: z.string(), mentions: z.array(z.string()) }),
+);
+
 export const Listed = Part.extend({
   ask: Ask,
   /** What the channel was last told. Of two, the higher revision wins. */
   status: z.object({ revision: z.int(), need: z.enum(['place', 'idle', 'ended']) }),
   /** What the channel last said, apart from what the lease keeps. */
   standing: Standing.omit({ candidates: true, leaseTerm: true }),
-  /** What Muster has said in the channel about this part. */
-  notices: z.array(z.object({ number: z.int(), text: z.string() })),
+  notices: Notices,
 });
 export type Listed = z.infer<typeof Listed>;
 
@@ -39,15 +43,21 @@ export function withStanding<Context extends Listed>(
   return { ...part, standing, lease: { ...part.lease, candidates, term: leaseTerm } };
 }
 
-export const withNotice = <Context extends Listed>(part: Context, text: string): Context => ({
+export const withNotice = <Context extends Pick<Listed, 'notices'>>(
+  part: Context,
+  text: string,
+  mentions: string[] = [],
+): Context => ({
   ...part,
-  notices: [...part.notices, { number: (part.notices.at(-1)?.number ?? 0) + 1, text }].slice(-NOTICES),
+  notices: [...part.notices, { number: (part.notices.at(-1)?.number ?? 0) + 1, text, mentions }].slice(
+    -NOTICES,
+  ),
 });
 
 /** A notice that mentions the requester and the channel's notify list. */
 export function alerting<Context extends Listed>(part: Context, text: string): Context {
-  const people = new Set([part.request.requester ?? [], part.standing.notify].flat());
-  return withNotice(part, [...[...people].map((handle) => `@${handle}`), text].join(' '));
+  const people = [...new Set([part.request.requester ?? [], part.standing.notify].flat())];
+  return withNotice(part, [...people.map((handle) => `@${handle}`), text].join(' '), people);
 }
 
 export const needing = <Context extends Listed>(part: Context, need: Need): Context => ({

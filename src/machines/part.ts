@@ -23,6 +23,8 @@ export const blankPart = (id: string): Part => ({
     project: null,
     profile: null,
     brief: { instruction: '', prefix: '', text: '', suffix: '' },
+    origin: null,
+    earlier: null,
   },
   lease: blankLease,
 });

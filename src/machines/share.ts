@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Chart, Stamped } from '../protocol/chart.ts';
 import { ShareEvent, type ShareStanding } from '../protocol/events.ts';
 import { numberOfPart } from '../protocol/ids.ts';
-import { MINUTE } from '../protocol/limits.ts';
+import { LIMITS, MINUTE } from '../protocol/limits.ts';
 import type { Reply, ShareOutcome } from '../protocol/wanted.ts';
 import { currentCard } from './card.ts';
 import { applying, effects, ignored, type Letter, refused } from './effects.ts';
@@ -35,7 +35,7 @@ const tellLead = (ending: ShareOutcome['ending']) =>
     params: ({ context }: { context: ShareContext }): Letter => {
       const { cards, reason, checkpoint, authors } = context.lease;
       const { agentName, result } = currentCard(cards);
-      const text = (ending === 'done' ? result : reason?.slice(0, 500)) ?? '';
+      const text = (ending === 'done' ? result : reason?.slice(0, LIMITS.inlineCharacters)) ?? '';
       const number = numberOfPart(context.id);
       return {
         to: toTask(context),
@@ -54,7 +54,7 @@ const lease = leaseLogic<ShareContext, Event>((context, report) => ({
     report.type === 'finished' && !report.bundle
       ? { ...context, lease: { ...context.lease, checkpoint: null } }
       : context,
-  letters: [],
+  letters: report.type === 'follow-up' ? [{ to: toTask(context), event: report }] : [],
 }));
 const apply = applying<ShareContext, Event>();
 

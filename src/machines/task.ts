@@ -1,36 +1,72 @@
 import { assertEvent, assign, setup } from 'xstate';
 import type { Chart, Stamped } from '../protocol/chart.ts';
-import { TaskEvent } from '../protocol/events.ts';
+import { type ScheduleEvent, TaskEvent } from '../protocol/events.ts';
+import { scheduleAddress } from '../protocol/ids.ts';
 import { DAY, HOUR } from '../protocol/limits.ts';
+import type { Case } from '../protocol/tagged.ts';
 import * as delivery from './delivery.ts';
-import { applying, effects, ignored, refused } from './effects.ts';
+import { applying, effects, ignored, type Letter, refused } from './effects.ts';
+import { nameFollowUp, sendFollowUp } from './follow-ups.ts';
 import * as leadership from './leadership.ts';
 import { held, leaseDelays, leaseEvents, leaseLogic, planningThenWorking, seeking } from './lease-states.ts';
 import { newReplies } from './lease.ts';
-import { alerting, listingActions, needs, tellChannel, withNotice } from './listing.ts';
+import { alerting, listingActions, needs, tellChannel } from './listing.ts';
 import { endedFor } from './part.ts';
 import * as task from './task-context.ts';
 import { TaskContext } from './task-context.ts';
+import { forgoTools, nameTool, nobodyIsEquipped, whyUnequipped } from './tool-needs.ts';
 
 type Event = Stamped<TaskEvent>;
 
-const lease = leaseLogic<TaskContext, Event>((context, report) =>
-  (report.type === 'share' ? leadership : delivery).onReport(context, report),
-);
+const lease = leaseLogic<TaskContext, Event>((context, report) => {
+  if (report.type === 'follow-up') return nameFollowUp(context, report);
+  if (report.type === 'needs-tool') return nameTool(context, report.tool);
+  return (report.type === 'share' ? leadership : delivery).onReport(context, report);
+});
 const apply = applying<TaskContext, Event>();
 
 const retry = [
   { guard: 'isHandedOn', actions: ['afresh', 'retryDeploys'], target: '#done' },
-  { actions: ['afresh', 'retryDeploys'], target: '#queued' },
+  { actions: ['afresh', 'retryDeploys', 'forgoTools'], target: '#queued' },
 ] as const;
 
 /** A reply brings the lead back, unless the work has gone on to a watch or a deploy. */
-const steerAgain = { guard: 'wakesLead', actions: ['steer', 'afresh'], target: '#queued' } as const;
+const steerAgain = {
+  guard: 'wakesLead',
+  actions: ['steer', 'afresh', 'forgoTools'],
+  target: '#queued',
+} as const;
 
 /** Finished shares' commits are on the hub alone, so a task that may be retried keeps them for a week. */
 const retriable = {
   entry: 'dropCheckpoint',
   after: { aWeek: { guard: 'hasSharedCommits', actions: 'emptyShelf' } },
+} as const;
+
+const REPLACED = 'It never started, and the next run of its schedule has taken its place.';
+
+const tellSchedule = (standing: Case<ScheduleEvent, 'previous-run'>['standing']) =>
+  ({
+    type: 'send',
+    params({ event }: { event: Event }): Letter {
+      assertEvent(event, 'next-run');
+      return {
+        to: scheduleAddress(event.schedule),
+        event: { type: 'previous-run', number: event.number, standing },
+      };
+    },
+  }) as const;
+
+/** What a task that has no result yet tells the next run of its schedule. */
+const whileUnderWay = {
+  'next-run': [
+    {
+      guard: 'neverStarted',
+      actions: [{ type: 'explain', params: REPLACED }, tellSchedule('replaced')],
+      target: '#stopped',
+    },
+    { actions: tellSchedule('busy') },
+  ],
 } as const;
 
 const machine = setup({
@@ -45,6 +81,9 @@ const machine = setup({
     sharesAreBack: ({ context }) => context.shares.every(({ outcome }) => outcome !== null),
     hasSharedCommits: ({ context }) => leadership.hasSharedCommits(context),
     hasWaitedAWeek: ({ context, event }) => event.at - (context.lease.waitingSince ?? event.at) >= 7 * DAY,
+    neverStarted: ({ context }) => context.lease.epoch === 0,
+    wasReplaced: ({ context }) => context.lease.reason === REPLACED,
+    nobodyIsEquipped: ({ context }) => nobodyIsEquipped(context),
     isForced: ({ event }) => event.type === 'stop' && event.force === true,
     isOnlyDeploy: ({ event }) => event.type === 'open' && event.deploy !== null,
     isHandedOn: ({ context }) => context.handedOn,
@@ -68,11 +107,18 @@ const machine = setup({
     }),
     explainRefusal: assign(({ context, event }) => {
       assertEvent(event, 'refuse');
-      const request = { ...context.request, channel: event.channel };
-      const status = { revision: 1, need: 'ended' } as const;
-      return withNotice({ ...context, createdAt: event.at, request, status }, event.reason);
+      return task.refusedFor(context, event, event.at);
     }),
     takeStanding: apply(leadership.takeStanding),
+    nameFollowUp: apply(nameFollowUp),
+    sendFollowUp: apply(sendFollowUp),
+    forgoTools: apply(forgoTools),
+    explainTools: assign(({ context, event }) => endedFor(context, whyUnequipped(context), event.at)),
+    sayFailed: assign(({ context }) =>
+      context.request.requester === null
+        ? alerting(context, `This task failed. ${context.lease.reason ?? ''}`)
+        : context,
+    ),
     takeShareOutcome: apply(leadership.takeShareOutcome),
     handSharesBack: assign(({ context }) => leadership.handedBack(context)),
     stopShares: apply(leadership.stopShares),
@@ -124,6 +170,12 @@ const machine = setup({
     // A repeated mention has made the channel count this task again.
     open: { actions: tellChannel },
     refuse: ignored,
+    'follow-up': { actions: 'nameFollowUp' },
+    'send-follow-up': { actions: 'sendFollowUp' },
+    'next-run': [
+      { guard: 'wasReplaced', actions: tellSchedule('replaced') },
+      { actions: tellSchedule('out-of-the-way') },
+    ],
     'share-ended': { actions: 'takeShareOutcome' },
     'pull-ended': { actions: 'takePullEnding' },
     'watch-lapsed': ignored,
@@ -142,23 +194,26 @@ const machine = setup({
         refuse: { actions: 'explainRefusal', target: 'refused' },
         // Its channel sends both, and this one may come first.
         standing: { actions: 'takeStanding' },
+        'next-run': { actions: tellSchedule('busy') },
         '*': refused('There is no such task.'),
       },
     },
 
     seeking: {
       ...seeking,
+      always: [{ guard: 'nobodyIsEquipped', actions: 'explainTools', target: '#needsInput' }, seeking.always],
       after: {
         anHour: [
           { guard: 'hasWaitedAWeek', actions: 'stopForAge', target: '#stopped' },
           { actions: 'sayStillWaiting', target: 'queued' },
         ],
       },
-      on: { ...seeking.on, widen: { actions: ['widen', tellChannel] } },
+      on: { ...seeking.on, ...whileUnderWay, widen: { actions: ['widen', tellChannel] } },
     },
 
     held: {
       ...held,
+      on: { ...held.on, ...whileUnderWay },
       initial: 'alone',
       states: {
         alone: {
@@ -189,7 +244,7 @@ const machine = setup({
       description: "Without one of the channel's places",
       initial: 'forAgent',
       after: { restOfTheWeek: { actions: 'stopForAge', target: '#stopped' } },
-      on: { widen: { actions: ['widen', tellChannel] } },
+      on: { ...whileUnderWay, widen: { actions: ['widen', tellChannel] } },
       states: {
         forAgent: {
           entry: needs('idle'),
@@ -235,7 +290,11 @@ const machine = setup({
       id: 'needsInput',
       entry: ['sayNeedsPerson', ...needs('idle')],
       after: { aWeek: { actions: 'stopForAge', target: '#stopped' } },
-      on: { retry, steer: steerAgain },
+      on: {
+        retry,
+        steer: steerAgain,
+        widen: { guard: 'nobodyIsEquipped', actions: ['widen', 'afresh'], target: '#queued' },
+      },
     },
 
     ended: {
@@ -255,7 +314,7 @@ const machine = setup({
             retry: refused('This task is done. Mention an agent to start another.'),
           },
         },
-        failed: { id: 'failed', ...retriable, on: { retry } },
+        failed: { id: 'failed', ...retriable, entry: [retriable.entry, 'sayFailed'], on: { retry } },
         stopped: {
           id: 'stopped',
           ...retriable,
@@ -270,6 +329,7 @@ const machine = setup({
         open: { actions: tellChannel },
         standing: { actions: tellChannel },
         refuse: ignored,
+        'next-run': { actions: tellSchedule('out-of-the-way') },
         '*': refused('There is no such task.'),
       },
     },

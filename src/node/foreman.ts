@@ -7,6 +7,7 @@ import { createBell } from '../system/bell.ts';
 import { coalesce } from '../system/coalesce.ts';
 import type { Home } from '../system/home.ts';
 import { type Admission, admitWork } from './admission.ts';
+import { createApprovals } from './approvals.ts';
 import { clearDeploy } from './deploying.ts';
 import { createHold, type Hold } from './hold.ts';
 import { blankJob, isDelivered, type JobFile, jobFile, readJobFiles } from './job-file.ts';
@@ -16,6 +17,7 @@ import { discardLeftover } from './pulls/at-commit.ts';
 import { createLookouts } from './pulls/lookouts.ts';
 import { createReach } from './pulls/reach.ts';
 import { type Move, reconcile } from './reconcile.ts';
+import { keepTranscript } from './transcripts.ts';
 import { GiveUp, type Workshop } from './work.ts';
 import { clearAway } from './wrap-up.ts';
 
@@ -56,6 +58,7 @@ export function createForeman(options: ForemanOptions) {
   const closing = new AbortController();
   let parting = false;
   const lookouts = createLookouts(home, shop);
+  const approvals = createApprovals(shop);
   const reach = createReach(shop, () => void wake());
 
   const running = () => [...jobs.values()].flatMap(({ run }) => run ?? []);
@@ -107,13 +110,18 @@ export function createForeman(options: ForemanOptions) {
     return locked ? { refusal: locked } : admitted;
   }
 
+  /** Work that this computer has had is not asked about again. */
+  async function whyNot(offer: Offer): Promise<string | null> {
+    if (offer.role === 'deploy') return null;
+    const lacking = offer.project?.needs.filter((tool) => !shop.computer.tools().includes(tool)) ?? [];
+    const unable = options.unable() ?? (lacking.length > 0 ? `It lacks ${lacking.join(', ')}.` : null);
+    return unable ?? (jobs.has(offer.part) ? null : approvals.obstacleTo(offer));
+  }
+
   async function consider(offer: Offer): Promise<void> {
     const { part, epoch } = offer;
     if (fruitless.get(part) === JSON.stringify([offer, { type: 'claim', epoch }])) return;
-    const admitted = await admission(
-      offer,
-      (offer.role === 'deploy' ? null : options.unable()) ?? whyFull(part),
-    );
+    const admitted = await admission(offer, (await whyNot(offer)) ?? whyFull(part));
     const needsForge = 'folders' in admitted && offer.role !== 'lead' && offer.pull;
     const reached = needsForge ? reach(admitted.folders, needsForge) : { obstacle: null };
     const obstacle =
@@ -130,10 +138,16 @@ export function createForeman(options: ForemanOptions) {
 
   async function start(grant: Grant): Promise<void> {
     const { part, task, epoch, reported } = grant;
-    const admitted = await admission(grant, null);
+    const admitted = await admission(grant, jobs.has(part) ? null : approvals.why(grant));
     const job = jobs.get(part) ?? { file: jobFile(home.node.sessions, blankJob(part, task)) };
     const { state } = job.file;
-    log(task, state.epoch === epoch ? 'Went on with it after a restart.' : `Took it, in #${grant.channel}.`);
+    log(
+      task,
+      state.epoch === epoch
+        ? 'Went on with it after a restart.'
+        : `Took it, in #${grant.channel}: ${grant.title}`,
+      'news',
+    );
     const unconfirmed =
       state.epoch === epoch ? state.outbox.reports.slice(Math.max(0, reported + 1 - state.outbox.first)) : [];
     if (state.epoch !== epoch) Object.assign(state, { ending: null, checkpoint: null });
@@ -141,6 +155,8 @@ export function createForeman(options: ForemanOptions) {
       task,
       epoch,
       runs: [link.boot],
+      place: `${grant.channel} ${grant.project?.tag ?? ''}`,
+      branch: grant.earlier?.branch ?? null,
       outbox: { first: reported + 1, reports: unconfirmed },
     });
 
@@ -184,6 +200,7 @@ export function createForeman(options: ForemanOptions) {
     job.retiring = true;
     try {
       const { kind } = splitAddress(part);
+      if (kind === 'task') await keepTranscript(home, file);
       if (kind === 'deploy') await clearDeploy(file, closing.signal);
       else if (kind === 'watch' || kind === 'confirmation') await discardLeftover(shop, file.state);
       else if (folders) {
@@ -197,11 +214,11 @@ export function createForeman(options: ForemanOptions) {
       }
       const { kept: note } = file.state;
       if (note !== undefined) await insist(part, { type: 'kept', epoch, note });
-      if (task) log(task, delivered ? 'Finished it.' : 'Its lease is over.');
+      if (task) log(task, delivered ? 'Finished it.' : 'Its lease is over.', 'news');
       await file.remove();
     } catch (error) {
       // Its files stay on disk, and the next run of the node tries again.
-      log(task, `Its workspace is kept: ${(error as Error).message}`);
+      log(task, `Its workspace is kept: ${(error as Error).message}`, 'error');
     }
     jobs.delete(part);
     ended.ring();
@@ -240,6 +257,7 @@ export function createForeman(options: ForemanOptions) {
     const { wanted } = link.state;
     if (!wanted) return;
     if (!closing.signal.aborted) lookouts.keepOnly(wanted.lookouts);
+    approvals.keepOnly(wanted);
     const known = [...jobs].map(([part, { file, run }]) => ({
       part,
       epoch: file.state.epoch,
@@ -255,6 +273,7 @@ export function createForeman(options: ForemanOptions) {
 
   return {
     wake,
+    approvals: approvals.pending,
     leases: () => running().map(({ hold: { part, epoch } }) => ({ part, epoch })),
     tasks: () => running().map(({ hold }) => hold.grant().task),
 

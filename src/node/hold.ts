@@ -59,6 +59,8 @@ export function createHold(link: Link, initial: Grant, onTrouble: (message: stri
     chunks,
     act,
     grant,
+    /** Of the task, or of one of its replies. */
+    context: (reply: string | null) => persist(() => link.call('context', { part, reply })),
     /** Settles when the actor has just confirmed that this lease holds. */
     permit: (what: { pushes?: string; duty?: number }, other: AbortSignal) =>
       act({ type: 'permit', epoch, ...what }, other),

@@ -21,7 +21,11 @@ export interface JobState {
   epoch: number;
   /** The run of this node that last worked on it, and any that has claimed it since. */
   runs: string[];
+  /** Its channel and project, outside which its session is never resumed. */
+  place: string;
   folders: Folders | null;
+  /** An earlier task's branch that this one goes on with, in place of one of its own. */
+  branch: string | null;
   /** The engine's own session, which a resume names. */
   session: { id: string; profile: string } | null;
   /** How much of the steering that session has had. */
@@ -33,10 +37,12 @@ export interface JobState {
   commits: number;
   /** What the session wants done with its changes, where it has said. */
   proposal: { title: string; body: string } | 'discard' | null;
+  /** What the session has said in this turn that it cannot go on without. */
+  lacks: { answerTo: string } | { tool: string } | null;
   /** The commit that was last pushed, or put into the owner's repository. */
   landed: string | null;
   /** How this epoch's work was last reported to have ended. */
-  ending: 'resting' | 'finished' | 'gave-up' | null;
+  ending: 'resting' | 'asked' | 'finished' | 'gave-up' | null;
   /** Identifies what the hub's checkpoint holds. */
   checkpoint: string | null;
   /** Where its commits were kept, from when its workspace is gone until the hub has been told. */
@@ -77,7 +83,10 @@ export const blankJob = (part: string, task: string): JobState => ({
   task,
   epoch: 0,
   runs: [],
+  place: '',
   folders: null,
+  branch: null,
+  lacks: null,
   session: null,
   steered: 0,
   result: null,

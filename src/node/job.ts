@@ -36,10 +36,12 @@ export async function runJob(shop: Workshop, file: JobFile, hold: Hold, signal: 
   const work: Work = { shop, hold, file, state, reporter, signal };
 
   function giveUp(caught: unknown): void {
-    const stands = state.ending === 'finished' && state.steered >= hold.grant().steering.length;
+    const stands =
+      (state.ending === 'finished' || state.ending === 'asked') &&
+      state.steered >= hold.grant().steering.length;
     if (hold.signal.aborted || stands) return;
     const error = (signal.aborted ? signal.reason : caught) as Error;
-    shop.log(state.task, `Gave it up: ${error.message}`);
+    shop.log(state.task, `Gave it up: ${error.message}`, signal.aborted ? 'news' : 'error');
     reporter.add({ type: 'gave-up', cause: causeOf(error), reason: reporter.safe(error.message) });
     state.ending = 'gave-up';
   }

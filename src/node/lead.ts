@@ -1,15 +1,15 @@
 // The work of a lead or of a share: turns of one session in one workspace, and then a result.
 import { fetchBytes } from '../bus/blobs.ts';
-import { TargetName } from '../protocol/ids.ts';
-import { LIMITS } from '../protocol/limits.ts';
 import { startCheckpoints } from './checkpoints.ts';
+import { withContext } from './context.ts';
 import type { Hold } from './hold.ts';
+import type { JobState } from './job-file.ts';
+import { toolsOf } from './lead-tools.ts';
 import { openingText, roleGuide } from './prompts.ts';
-import { forgeReader } from './pulls/forge-use.ts';
 import { readBrief, runSession, type Script } from './session.ts';
-import { giveShare, takeSharesIn } from './sharing.ts';
-import type { ToolHandlers } from './tools.ts';
-import type { Work } from './work.ts';
+import { takeSharesIn } from './sharing.ts';
+import { takeTranscript } from './transcripts.ts';
+import { GiveUp, type Work } from './work.ts';
 import { deliver, openWorkspace } from './wrap-up.ts';
 
 const awaitsShares = (hold: Hold) => hold.grant().shares.some(({ handedBack }) => !handedBack);
@@ -22,64 +22,30 @@ async function prepare(work: Work): Promise<void> {
   await file.save();
   const { checkpoint } = hold.grant();
   const from = checkpoint ? () => fetchBytes(hold.chunks, checkpoint) : undefined;
-  work.workspace = await openWorkspace(shop, hold.part, state.folders, { signal, checkpoint: from });
+  work.workspace = await openWorkspace(shop, state, state.folders, { signal, checkpoint: from });
   for (const note of work.workspace.notes) reporter.note(note);
 }
 
-function requestDeploy({ hold, reporter }: Work, asked: Set<string>, typed: string): void {
-  const { targets } = hold.grant();
-  const target = TargetName.safeParse(typed).data;
-  // With no target anywhere the wish still goes out, so that a person hears of it.
-  if (!target || (targets.length > 0 && !targets.includes(target)))
-    throw new Error(`There is no target ${typed}. There are: ${targets.join(', ') || 'none'}.`);
-  if (asked.size >= LIMITS.deploys && !asked.has(target))
-    throw new Error(`A task has at most ${LIMITS.deploys} deploys.`);
-  asked.add(target);
-  reporter.add({ type: 'deploy', target });
-}
-
-function toolsOf(work: Work): Partial<ToolHandlers> {
-  const { state, hold } = work;
-  const { role, sharable } = hold.grant();
-  // One at a time, so that each is counted against the limit.
-  let last: Promise<unknown> = Promise.resolve();
-  const share = (to: string, brief: string) =>
-    (last = last.catch(() => {}).then(() => giveShare(work, to, brief)));
-  const deploys = new Set<string>();
-  const hasRepository = Boolean(state.folders?.repositories.length);
-  return {
-    ...(sharable.length > 0 && { share_work: share }),
-    ...(hasRepository && {
-      read_forge: forgeReader(work),
-      discard_changes: () => void (state.proposal = 'discard'),
-    }),
-    ...(hasRepository &&
-      role === 'lead' && {
-        open_pull_request: (title, body) => void (state.proposal = { title, body }),
-        request_deploy: (target) => requestDeploy(work, deploys, target),
-      }),
-  };
-}
-
 async function scriptOf(work: Work): Promise<Script> {
-  const { hold, state, workspace } = work;
+  const { shop, hold, file, state, workspace } = work;
+  const { earlier, milestones: reached } = hold.grant();
+  const isFirst = earlier !== null && state.session === null && reached.length === 0;
   return {
     guide: roleGuide(hold.grant(), workspace !== undefined),
     tools: toolsOf(work),
     steeringFrom: 0,
     shareTexts: await takeSharesIn(work),
+    inherited: isFirst ? await takeTranscript(shop.home, earlier.task, file) : undefined,
     async opening() {
-      const { milestones, shares } = hold.grant();
+      const { milestones, shares, followUps } = hold.grant();
       const { brief, written } = await readBrief(work);
-      return {
-        text: openingText(
-          brief,
-          [...new Set([...milestones, ...state.milestones])],
-          shares,
-          workspace?.notes ?? [],
-        ),
-        written,
+      const sofar = {
+        milestones: [...new Set([...milestones, ...state.milestones])],
+        shares,
+        followUps: followUps ?? [],
+        notes: workspace?.notes ?? [],
       };
+      return withContext(work, { text: openingText(brief, sofar), written }, null);
     },
   };
 }
@@ -88,12 +54,13 @@ async function scriptOf(work: Work): Promise<Script> {
 async function takeTurn(work: Work): Promise<void> {
   const { shop, hold, state, signal } = work;
   await shop.slots.take(hold.part, signal);
+  if (state.ending === 'asked') state.lacks = null;
   state.ending = null;
   const checkpoints = startCheckpoints(work);
   let finished = false;
   try {
     await runSession(work, await scriptOf(work));
-    finished = !awaitsShares(hold);
+    finished = !awaitsShares(hold) && state.lacks === null;
   } finally {
     await checkpoints.stop();
     if (!finished) await checkpoints.take();
@@ -108,20 +75,39 @@ const deliverOrCheckpoint = (work: Work) =>
     throw error;
   });
 
+/** Reports how the session's last turn has left the work. */
+async function conclude(work: Work): Promise<JobState['ending']> {
+  const { shop, hold, state, reporter } = work;
+  const { lacks } = state;
+  if (lacks && 'tool' in lacks) {
+    reporter.add({ type: 'needs-tool', tool: lacks.tool });
+    throw new GiveUp('withdrawn', `It needs ${lacks.tool}, which ${shop.agent()} lacks.`);
+  }
+  if (lacks) shop.log(state.task, `Asked: ${lacks.answerTo}`, 'news');
+  const ending = lacks ? 'asked' : awaitsShares(hold) ? 'resting' : 'finished';
+  reporter.add(
+    lacks
+      ? { type: 'asked', question: lacks.answerTo }
+      : ending === 'resting'
+        ? { type: 'resting' }
+        : await deliverOrCheckpoint(work),
+  );
+  return ending;
+}
+
 export async function lead(work: Work): Promise<never> {
   const { shop, hold, state, reporter, signal } = work;
   const hasUnread = () => hold.grant().steering.length > state.steered;
   await prepare(work);
+  // It has the work again after a question or for want of a tool, so its last word was no result.
+  if (state.lacks && state.ending === null)
+    Object.assign(state, { lacks: null, result: hasUnread() ? state.result : null });
   // A new lease counts steering from nothing, and this session may go on from an earlier one.
   if (state.steered > 0 && state.ending === null) reporter.add({ type: 'steered', upTo: state.steered });
   for (;;) {
     signal.throwIfAborted();
     if (state.result === null || hasUnread()) await takeTurn(work);
-    if (state.ending === null) {
-      const rests = awaitsShares(hold);
-      reporter.add(rests ? { type: 'resting' } : await deliverOrCheckpoint(work));
-      state.ending = rests ? 'resting' : 'finished';
-    }
+    state.ending ??= await conclude(work);
     if (state.ending === 'resting') shop.slots.free(hold.part);
     // After a result the lease ends, unless a reply came as the session ended. That gets a turn of its own.
     reporter

@@ -19,6 +19,8 @@ export interface LinkOptions {
   enrol(signal: AbortSignal): Promise<Output<'enrol'>>;
   advert(): Advert;
   leases(): { part: string; epoch: number }[];
+  /** The hub has this node again, after taking it to be offline. */
+  onLapse(silence: number): void;
   /** The wanted state, or anything else that the link shows, has changed. */
   onChange(): void;
 }
@@ -39,6 +41,8 @@ export function openLink(options: LinkOptions) {
     /** Why the hub cannot be reached, while it cannot. */
     trouble: null as string | null,
   };
+  /** By the wall clock, which goes on while a laptop sleeps. */
+  let lastHeard: number | undefined;
   let line: Line | undefined;
   let access: Output<'connect'> | undefined;
   let [position, revision, numbered, advertised] = [0, 0, '', ''];
@@ -57,6 +61,10 @@ export function openLink(options: LinkOptions) {
     const answer = await line.call(verb, { ...request, position } as Omit<UplinkRequest<V>, 'boot'>);
     if ('standing' in answer) {
       [state.standing, state.duplicated, state.trouble] = [answer.standing, answer.duplicated, null];
+      if (answer.standing === 'current') {
+        if (answer.returned && lastHeard !== undefined) options.onLapse(Date.now() - lastHeard);
+        lastHeard = Date.now();
+      }
       // The other node has this identity's leases now.
       if (answer.standing === 'rival')
         state.wanted = { position, offers: [], leases: [], parked: [], lookouts: [], channels: [] };

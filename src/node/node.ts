@@ -10,6 +10,7 @@ import { takeLock } from '../system/lock.ts';
 import { readSignIn, type SignIn } from '../system/sign-in.ts';
 import { logActivity } from './activity-log.ts';
 import { type ComputerOptions, openComputer } from './computer.ts';
+import { createDesktop, type Urgency } from './desktop.ts';
 import { createForges } from './forge-access.ts';
 import { driverIdOf } from './identity.ts';
 import { mask } from './masking.ts';
@@ -53,6 +54,7 @@ export async function openNode(home: Home, options: NodeOptions) {
   let [applied, invalid] = [-1, null as string | null];
   /** What the log has said of this outage. Its cause can change, such as to a hub with another key. */
   const troubles = new Set<string>();
+  let duplicated = false;
   let statusTimer: NodeJS.Timeout | undefined;
 
   const secrets = () => [
@@ -62,8 +64,14 @@ export async function openNode(home: Home, options: NodeOptions) {
     ...[signIn?.node, signIn?.person].flatMap((device) => device?.token ?? []),
   ];
 
-  function log(task: string | null, text: string): void {
+  const notify = createDesktop(
+    () => settings.notifications,
+    (why) => log(null, `Desktop notifications cannot be shown: ${why}`),
+  );
+
+  function log(task: string | null, text: string, urgency?: Urgency): void {
     const masked = mask(text, secrets());
+    if (urgency) notify(urgency, masked);
     options.onLine(masked, task);
     try {
       logActivity(home, { at: new Date().toISOString(), task, text: masked });
@@ -85,6 +93,7 @@ export async function openNode(home: Home, options: NodeOptions) {
       ...survey,
       channels: shift?.on.channels() ?? [],
       tasks: shift?.on.tasks() ?? [],
+      approvals: shift?.on.approvals() ?? [],
       warnings: [link?.duplicated && DUPLICATE_WARNING, invalid, overQuota, ...warnings].filter(
         (each) => typeof each === 'string',
       ),
@@ -99,10 +108,12 @@ export async function openNode(home: Home, options: NodeOptions) {
 
   function onChange(): void {
     const now = shift?.on.link.state.trouble ?? null;
-    if (now !== null && !troubles.has(now)) log(null, `Not connected: ${now}`);
+    if (now !== null && !troubles.has(now)) log(null, `Not connected: ${now}`, 'news');
     if (now === null && troubles.size > 0) log(null, 'Connected again.');
     if (now === null) troubles.clear();
     else troubles.add(now);
+    if (duplicated !== (duplicated = shift?.on.link.state.duplicated ?? false) && duplicated)
+      log(null, DUPLICATE_WARNING, 'error');
     changed.ring();
     if (!stopping.signal.aborted) statusTimer ??= setTimeout(() => void writeStatus(), STATUS_INTERVAL);
   }
@@ -124,6 +135,7 @@ export async function openNode(home: Home, options: NodeOptions) {
     const token = settings.enabled ? signIn?.node?.token : undefined;
     const identity = JSON.stringify([signIn?.url, signIn?.pin, token, driverIdOf(home, settings)]);
     if (shift && shift.identity !== identity) {
+      log(null, settings.enabled ? 'Its identity was changed.' : 'Switched off.');
       await shift.on.close(settings.enabled ? 'Its identity was changed.' : 'Its owner switched it off.');
       shift = undefined;
     }

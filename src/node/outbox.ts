@@ -8,7 +8,7 @@ import type { JobFile, Unsent } from './job-file.ts';
 const GATHERING = 100;
 const BATCH = 100;
 
-const endsWork = ({ type }: Unsent) => type === 'finished' || type === 'gave-up';
+const endsWork = ({ type }: Unsent) => type === 'finished' || type === 'asked' || type === 'gave-up';
 
 /** A lease's reports, which are on disk before they are sent and until their actor has them. */
 export function createOutbox(file: JobFile, hold: Hold, onUnsaved: (error: Error) => void) {

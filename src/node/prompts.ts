@@ -8,7 +8,8 @@ export function roleGuide({ role, sharable, targets }: Grant, hasFiles: boolean)
     hasFiles
       ? "You are confined to this project's folders. If the task changes a repository, commit on the branch that " +
         'is checked out, and do not push: Muster takes the commits from there.'
-      : 'This task has no project, so you have no files. Answer from the conversation alone.',
+      : 'This task has no project, so you have no files. Answer from the conversation and its attachments alone.',
+    'If you cannot go on without an answer from the team, call `ask` and end your turn.',
     role === 'share' &&
       'You have one share of a larger task. Your result and commits go to the agent that leads it.',
     sharable.length > 0 &&
@@ -38,9 +39,12 @@ const list = (heading: string, items: readonly string[]) =>
 /** For a fresh session, which may come to work that another has begun. */
 export const openingText = (
   brief: string,
-  milestones: readonly string[],
-  shares: readonly Share[],
-  notes: readonly string[],
+  {
+    milestones,
+    shares,
+    followUps,
+    notes,
+  }: Record<'milestones' | 'followUps' | 'notes', readonly string[]> & { shares: readonly Share[] },
 ): string =>
   [
     brief,
@@ -53,6 +57,7 @@ export const openingText = (
       'These shares have been given already. Do not give them again: their results will reach you.',
       shares.map(({ number, to, title }) => `Share ${number}, to ${mentionText(to)}: ${title}`),
     ),
+    ...list('These follow-ups have been named already:', followUps),
   ].join('\n\n');
 
 export const INTERRUPTED = 'Your session was interrupted. Check where the task stands, and finish it.';

@@ -1,3 +1,4 @@
+import { taskAddress } from '../protocol/ids.ts';
 import type { Grant, Offer, Wanted } from '../protocol/wanted.ts';
 
 /** A part that this computer has files for. */
@@ -45,6 +46,11 @@ export function reconcile(wanted: Wanted, known: readonly Known[], boot: string)
     if (running || live) moves.push({ type: running ? 'update' : 'start', grant });
   }
 
-  for (const offer of wanted.offers) if (!blocked.has(offer.part)) moves.push({ type: 'consider', offer });
+  const hasFiles = ({ part }: Offer) => Number(known.some((each) => each.part === part));
+  // Work that goes on after a question gets the next slot. What goes on from a finished task waits for its branch.
+  for (const offer of wanted.offers.toSorted((a, b) => hasFiles(b) - hasFiles(a))) {
+    if (!blocked.has(offer.part) && !(offer.earlier && blocked.has(taskAddress(offer.earlier.task))))
+      moves.push({ type: 'consider', offer });
+  }
   return moves;
 }

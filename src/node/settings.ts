@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
-import { ChannelName, ProjectTag, TargetName } from '../protocol/ids.ts';
+import { ChannelName, ProjectTag, TargetName, TaskId } from '../protocol/ids.ts';
 import { DisplayName } from '../protocol/prose.ts';
 import type { Home } from '../system/home.ts';
 import { readJson, writeJson } from '../system/json-file.ts';
@@ -49,6 +49,12 @@ export const Settings = z.strictObject({
   ...EngineSettings.shape,
   ...ReachSettings.shape,
   targets: z.array(Target).default([]),
+  /** Whose new tasks wait for the owner's yes. */
+  ask: z.enum(['off', 'others', 'on']).default('off'),
+  /** The owner's last answers, oldest first. */
+  answers: z.array(z.strictObject({ task: TaskId, yes: z.boolean() })).default([]),
+  followUps: z.enum(['open', 'write', 'never']).default('write'),
+  notifications: z.enum(['off', 'errors', 'all']).default('errors'),
   /** What this agent does with a pull request that it watches, once that is green. */
   pullRequests: z.enum(['merge', 'review', 'watch']).default('review'),
 });

@@ -1,5 +1,6 @@
 import type { Client } from '../client/client.ts';
 import type { Advert } from '../protocol/advert.ts';
+import { MINUTE, SECOND } from '../protocol/limits.ts';
 import { shorten } from '../rules/shorten.ts';
 import { coalesce } from '../system/coalesce.ts';
 import type { Home } from '../system/home.ts';
@@ -12,6 +13,7 @@ import { mask } from './masking.ts';
 import type { Settings } from './settings.ts';
 import { createSlots } from './slots.ts';
 import type { NodeStatus } from './status.ts';
+import { pruneTranscripts } from './transcripts.ts';
 import type { Workshop } from './work.ts';
 import { sizeOf } from './workspaces/disk.ts';
 import { toolchainMounts } from './workspaces/folders.ts';
@@ -28,7 +30,7 @@ export interface ShiftOptions {
   forges: Workshop['forges'];
   settings(): Settings;
   secrets(): string[];
-  log(task: string | null, text: string): void;
+  log: Workshop['log'];
   onChange(): void;
 }
 
@@ -79,6 +81,12 @@ export function startShift(options: ShiftOptions) {
     enrol: (signal) => enrol(options.client, home, settings(), signal),
     advert,
     leases: () => foreman?.leases() ?? [],
+    onLapse: (silence) =>
+      log(
+        null,
+        `Its registration ran out, since the hub had not heard from it for ${Math.round(silence / SECOND)} s. No work came meanwhile.`,
+        'news',
+      ),
     onChange() {
       void foreman?.wake();
       if (JSON.stringify(link.state.wanted?.channels ?? []) !== surveyed) void refresh();
@@ -129,6 +137,13 @@ export function startShift(options: ShiftOptions) {
     const wanted = link.state.wanted?.channels ?? [];
     surveyed = JSON.stringify(wanted);
     const before = channels;
+    for (const { name, onRoster } of wanted) {
+      if (onRoster !== before.find((each) => each.name === name)?.onRoster)
+        log(
+          null,
+          onRoster ? `On the roster of #${name}.` : `Not on the roster of #${name}: waiting for an admin.`,
+        );
+    }
     channels = await Promise.all(
       wanted.map(async ({ name, onRoster, projects }) => ({
         name,
@@ -141,7 +156,7 @@ export function startShift(options: ShiftOptions) {
               .find((each) => each.name === name)
               ?.projects.find(({ tag }) => tag === project.tag);
             if (problem !== null && problem !== known?.problem)
-              log(null, `Cannot work on [${project.tag}] in #${name}: ${problem}`);
+              log(null, `Cannot work on [${project.tag}] in #${name}: ${problem}`, 'error');
             return { tag: project.tag, problem };
           }),
         ),
@@ -152,8 +167,14 @@ export function startShift(options: ShiftOptions) {
     options.onChange();
   });
 
-  void measure();
+  const prune = () =>
+    void pruneTranscripts(home).catch((error: Error) =>
+      log(null, `Old sessions cannot be deleted: ${error.message}`),
+    );
+  const pruning = setInterval(prune, 10 * MINUTE);
 
+  prune();
+  void measure();
   return {
     link,
     refresh,
@@ -166,8 +187,10 @@ export function startShift(options: ShiftOptions) {
     },
     channels: () => channels,
     tasks: () => foreman?.tasks() ?? [],
+    approvals: () => foreman?.approvals() ?? [],
     unable,
     async close(reason: string): Promise<void> {
+      clearInterval(pruning);
       await foreman?.close(reason);
       await link.close();
     },

@@ -4,6 +4,7 @@ import type { EngineState } from '../protocol/session.ts';
 import type { Home } from '../system/home.ts';
 import { readJson } from '../system/json-file.ts';
 import { isLocked } from '../system/lock.ts';
+import type { Approval } from './approvals.ts';
 
 /** What a running node says of itself, in a file that commands on this computer read. */
 export interface NodeStatus {
@@ -24,6 +25,8 @@ export interface NodeStatus {
   channels: { name: string; onRoster: boolean; projects: { tag: string; problem: string | null }[] }[];
   /** The tasks that it holds. */
   tasks: string[];
+  /** The tasks that wait for the owner's yes. */
+  approvals: Approval[];
   warnings: string[];
 }
 

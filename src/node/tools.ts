@@ -1,10 +1,15 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { z } from 'zod';
+import { LIMITS } from '../protocol/limits.ts';
 
 /** A session is offered the tools that have a handler. What a handler throws, the engine is told. */
 export interface ToolHandlers {
   milestone(text: string): void | Promise<void>;
+  ask?(question: string): void;
+  follow_up?(title: string, brief: string): Promise<unknown>;
+  need_tool?(tool: string): void;
+  read_attachment?(path: string, offset: number): Promise<string>;
   share_work?(to: string, brief: string): Promise<unknown>;
   open_pull_request?(title: string, body: string): void;
   discard_changes?(): void;
@@ -41,6 +46,38 @@ const TOOLS: Record<keyof ToolHandlers, Tool> = {
       await handlers.milestone(text);
       return 'The milestone is on the card.';
     },
+  ),
+  ask: tool(
+    'Asks the team a question that you cannot go on without. Their reply is your next message.',
+    z.object({ question: z.string().trim().min(1, 'A question needs text.') }),
+    async ({ question }, handlers) => {
+      handlers.ask?.(question);
+      return 'End your turn now, and the question is put to them.';
+    },
+  ),
+  follow_up: tool(
+    'Names adjacent work that you noticed and did not do. It is listed under your card, and may become a task of its own.',
+    z.object({
+      title: z.string().trim().min(1, 'A follow-up needs a title: say what should change.'),
+      brief: z.string().trim().min(1, 'A follow-up needs a brief: say all that an agent has to know.'),
+    }),
+    async ({ title, brief }, handlers) => {
+      await handlers.follow_up?.(title, brief);
+      return `It is listed under the card. Only the first ${LIMITS.followUps} of a task can be opened.`;
+    },
+  ),
+  need_tool: tool(
+    'Says that you cannot go on without a tool that this computer lacks. The task then moves to one that has it.',
+    z.object({ tool: z.string() }),
+    async ({ tool: name }, handlers) => {
+      handlers.need_tool?.(name);
+      return 'End your turn now. Your files and milestones go along.';
+    },
+  ),
+  read_attachment: tool(
+    'Reads a page of an attachment that is text.',
+    z.object({ path: z.string(), offset: z.int().nonnegative().default(0).describe('In bytes') }),
+    async ({ path, offset }, handlers) => (await handlers.read_attachment?.(path, offset)) ?? '',
   ),
   share_work: tool(
     'Gives part of this task to another agent that was mentioned. Its result reaches you after you end your turn.',

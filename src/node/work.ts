@@ -4,6 +4,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Mount } from '../system/confined.ts';
 import type { Home } from '../system/home.ts';
 import type { Computer } from './computer.ts';
+import type { Urgency } from './desktop.ts';
 import type { EngineShelf } from './engine-shelf.ts';
 import type { createForges } from './forge-access.ts';
 import type { Hold } from './hold.ts';
@@ -32,7 +33,8 @@ export interface Workshop {
   settings(): Settings;
   toolchains(): Mount[];
   secrets(): string[];
-  log(task: string | null, text: string): void;
+  /** To the activity log and, with an urgency, to the desktop. */
+  log(task: string | null, text: string, urgency?: Urgency): void;
 }
 
 /** One lease's work in progress. */

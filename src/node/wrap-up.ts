@@ -1,5 +1,5 @@
 // Where a session's commits go once its engine has stopped.
-import { splitAddress } from '../protocol/ids.ts';
+import { branchOf, splitAddress } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { oneLine } from '../rules/shorten.ts';
 import { bundleForOther } from './checkpoints.ts';
@@ -20,7 +20,7 @@ const COMMIT_MILESTONES = 20;
 
 export function openWorkspace(
   shop: Workshop,
-  part: string,
+  { part, branch }: JobState,
   folders: Folders,
   more: Pick<WorkspaceRequest, 'signal' | 'checkpoint'> = {},
 ): Promise<Workspace> {
@@ -28,7 +28,7 @@ export function openWorkspace(
   const uncommitted = kind === 'share' ? 'commit' : 'restore';
   return shop.workspaces.open({
     task: id,
-    branch: `muster/${id}`,
+    branch: branch ?? branchOf(id),
     agent: shop.agent(),
     folders,
     uncommitted,
@@ -103,7 +103,7 @@ export async function clearAway(shop: Workshop, state: JobState, folders: Folder
   const reported = isDelivered(state);
   if (reported && state.proposal === 'discard')
     return shop.workspaces.discard(splitAddress(state.part).id).then(() => null);
-  const workspace = await openWorkspace(shop, state.part, folders);
+  const workspace = await openWorkspace(shop, state, folders);
   try {
     let kept: Landing | null = null;
     const isShare = splitAddress(state.part).id !== state.task;

@@ -63,5 +63,7 @@ export const Candidate = z.object({
   obstacle: Reason.nullable(),
   /** The obstacle also ends a lease that it holds. */
   barred: z.boolean(),
+  /** It has every tool that the work needs. */
+  equipped: z.boolean(),
 });
 export type Candidate = z.infer<typeof Candidate>;

@@ -1,12 +1,26 @@
 import { z } from 'zod';
 import { Advert } from './advert.ts';
+import { FileName } from './attachment.ts';
+import { CalendarDate, TimeOfDay, TypedEvery, TypedWeekday, Zone } from './calendar.ts';
 import { ActorHistory, Demo } from './history.ts';
-import { Address, AgentId, ChannelName, Handle, MessageId, ProjectTag, TargetName, TaskId } from './ids.ts';
-import { LEASE_TERM, SECOND } from './limits.ts';
+import {
+  Address,
+  AgentId,
+  AttachmentId,
+  ChannelName,
+  Handle,
+  MessageId,
+  ProfileName,
+  ProjectTag,
+  ScheduleName,
+  TargetName,
+  TaskId,
+} from './ids.ts';
+import { LEASE_TERM, LIMITS, SECOND } from './limits.ts';
 import { ProjectSetup, Role } from './project.ts';
 import { Typed } from './prose.ts';
 import { Commit } from './pull.ts';
-import { Account, Channel, MemberRole, Message, Task } from './resources.ts';
+import { Account, Channel, FollowUp, MemberRole, Message, Prospects, Schedule, Task } from './resources.ts';
 import type { RouteName } from './routes.ts';
 
 /** One object holds a call's path parameters and its query (GET, DELETE) or JSON body. */
@@ -20,6 +34,7 @@ const channel = ChannelName;
 const task = TaskId;
 const agent = z.string().trim().toLowerCase().min(1).max(80).describe('An agent id, or `account/name`');
 const limit = z.coerce.number<number>().int().min(1).max(500).default(50);
+const order = z.coerce.number<number>().describe("A message's `order`");
 const key = z.string().min(1).max(200).describe('Sending the same key again posts nothing new');
 const projectFields = {
   ...ProjectSetup.extend({ prefix: Typed, suffix: Typed }).partial().shape,
@@ -28,6 +43,23 @@ const projectFields = {
 const commit = Commit.optional().describe(
   'The head that you have looked at. The default is the newest that the hub knows',
 );
+const flag = z.union([z.boolean(), z.stringbool()]);
+const schedule = { channel, name: ScheduleName };
+const scheduleFields = z.object({
+  every: TypedEvery.describe('`day`, `week` or `2weeks`'),
+  at: TimeOfDay.describe('Such as `09:00` or `9am`'),
+  zone: Zone.describe('Such as `Europe/Copenhagen`'),
+  on: TypedWeekday.optional().describe('The default is the weekday of `from`'),
+  from: CalendarDate.optional().describe('The first day, in that zone, on which it may run'),
+  project: ProjectTag.nullable().optional(),
+  profile: ProfileName.nullable().optional(),
+  agents: z
+    .array(agent)
+    .max(100)
+    .optional()
+    .describe('One of them takes each run. The default is the whole roster'),
+  text: Typed.refine((text) => text.trim() !== '', 'A schedule needs a text: say what each run is to do.'),
+});
 const leaseRange = 'A lease lasts from 15 seconds to 1 hour.';
 
 export const Posted = z.object({
@@ -49,7 +81,15 @@ export const API = {
     {},
     z.object({
       account: Account,
-      channels: z.array(z.object({ name: z.string(), role: MemberRole })),
+      channels: z.array(
+        z.object({
+          name: z.string(),
+          role: MemberRole,
+          readUpTo: z.number().describe("A message's `order`"),
+          unread: z.int().describe('Counted up to 100'),
+          mentions: z.int().describe('Of the unread, those that mention this account'),
+        }),
+      ),
       scriptedAgent: z.boolean().describe('Whether this account may switch on the scripted agent'),
     }),
   ),
@@ -103,6 +143,17 @@ export const API = {
     },
     Channel,
   ),
+  prospects: call('What would become of a mention now, and why', { channel }, Prospects),
+  setMember: call(
+    'Add an account to the channel, or change its role',
+    { channel, handle: Handle, role: MemberRole.default('member') },
+    Channel,
+  ),
+  removeMember: call(
+    'Remove a member with their machine accounts, or leave',
+    { channel, handle: Handle },
+    z.object({ removed: z.array(z.string()) }),
+  ),
   addToRoster: call('Add an agent that serves the channel', { channel, agent }, Channel),
   removeFromRoster: call('Remove an agent, and end its leases here', { channel, agent }, Channel),
   addProject: call('Add a project', { channel, ...projectFields }, Channel),
@@ -113,24 +164,83 @@ export const API = {
     { channel, tag: ProjectTag, agent, role: Role.shape.role, deploy: z.boolean().default(false) },
     Channel,
   ),
+  schedules: call("A channel's schedules", { channel }, z.array(Schedule)),
+  addSchedule: call('Add a schedule. For admins', { ...schedule, ...scheduleFields.shape }, Schedule),
+  setSchedule: call(
+    'Pause, resume or change a schedule. For admins',
+    { ...schedule, ...scheduleFields.partial().shape, paused: z.boolean().optional() },
+    Schedule,
+  ),
+  runSchedule: call(
+    'Run a schedule now. For admins',
+    { ...schedule, key: key.optional() },
+    Posted.pick({ task: true, refused: true }),
+  ),
+  removeSchedule: call('Remove a schedule. Its tasks go on. For admins', schedule, z.array(Schedule)),
   messages: call(
     'The newest messages, oldest first',
-    { channel, limit, before: z.coerce.number<number>().optional().describe("A message's `order`") },
+    {
+      channel,
+      limit,
+      before: order.optional(),
+      after: order.optional().describe('Gives the oldest that follow it, in place of the newest'),
+    },
     z.object({ messages: z.array(Message), more: z.boolean(), position: z.int() }),
   ),
   post: call(
     'Post a message, which may start or steer a task',
     {
       channel,
-      text: Typed.refine((text) => text.trim() !== '', 'A message cannot be empty.'),
+      text: Typed.describe('It can be empty only with attachments'),
+      attachments: z
+        .array(AttachmentId)
+        .max(LIMITS.attachments, `A message has at most ${LIMITS.attachments} attachments.`)
+        .optional()
+        .describe('Uploaded within the last day'),
       replyTo: MessageId.optional(),
       key: key.optional(),
     },
     Posted,
   ),
+  editMessage: call(
+    'Change the text of a message of yours. That starts and steers nothing',
+    { message: MessageId, text: Typed.refine((text) => text.trim() !== '', 'A message cannot be empty.') },
+    Message,
+  ),
+  markRead: call(
+    'Mark a channel as read',
+    { channel, upTo: order.optional() },
+    z.object({ readUpTo: z.number() }),
+  ),
+  search: call(
+    'Messages and cards that hold all of these words, newest first',
+    {
+      query: z
+        .string()
+        .trim()
+        .min(1, 'Give a word to search for.')
+        .max(200, 'A search has at most 200 characters.'),
+      channel: channel.optional(),
+      limit,
+      before: order.optional(),
+    },
+    z.object({
+      messages: z.array(Message),
+      more: z.boolean(),
+      complete: z.boolean().describe('False while the hub is still indexing its history'),
+    }),
+  ),
   tasks: call(
     'Tasks, newest first',
-    { channel: channel.optional(), limit, before: task.optional() },
+    {
+      channel: channel.optional(),
+      limit,
+      before: task.optional(),
+      only: z
+        .enum(['unfinished', 'needs-me'])
+        .optional()
+        .describe('`needs-me` are those that wait for something that this account can do'),
+    },
     z.object({ tasks: z.array(Task), more: z.boolean() }),
   ),
   task: call('One task', { task }, Task),
@@ -146,6 +256,11 @@ export const API = {
     'Ask for the same again, in a project',
     { task, project: ProjectTag, key: key.optional() },
     Posted,
+  ),
+  sendFollowUp: call(
+    'Open a follow-up that was written down, or that the channel refused',
+    { task, number: z.coerce.number<number>().int().positive() },
+    FollowUp,
   ),
   merge: call('Have a node merge the pull request. For admins', { task, commit }, Task),
   confirm: call("Vouch for the watcher's own fixes. For admins", { task, commit }, Task),
@@ -203,6 +318,12 @@ export type Output<Name extends RouteName> = z.output<(typeof API)[Name]['output
 export const FeedQuery = z.strictObject({
   after: z.coerce.number<number>().int().optional().describe('A position to resume from. The default is now'),
   channel: channel.optional(),
+});
+
+export const UploadQuery = z.strictObject({ channel, name: FileName, viewOnce: flag.default(false) });
+export const DownloadQuery = z.strictObject({
+  attachment: AttachmentId,
+  once: flag.default(false).describe('Needed for a view-once attachment, whose one opening it uses up'),
 });
 
 /** The body of every answer outside 2xx. */

@@ -1,6 +1,7 @@
 // What actors can be told. The hub fills in `agent` from the authenticated subject, never from a payload.
 import { z } from 'zod';
 import { Advert, AgentStatus, Candidate, Reason } from './advert.ts';
+import { Recurrence } from './calendar.ts';
 import { PullNews, Verdict } from './duty.ts';
 import {
   AgentId,
@@ -8,14 +9,18 @@ import {
   Handle,
   Mention,
   MessageId,
+  PartId,
   ProfileName,
   ProjectTag,
+  ScheduleId,
+  ScheduleName,
   ShortName,
-  PartId,
   TargetName,
+  TaskId,
   ToolName,
 } from './ids.ts';
 import { LIMITS } from './limits.ts';
+import { Earlier, NamedFollowUp, Origin } from './origin.ts';
 import { Project, ProjectSetup, Role } from './project.ts';
 import { Blob, Owner, Prose } from './prose.ts';
 import { Commit, Pull } from './pull.ts';
@@ -100,6 +105,8 @@ export const Request = z.object({
   project: ProjectSetup.nullable(),
   profile: ProfileName.nullable(),
   brief: BriefPieces,
+  origin: Origin.nullable(),
+  earlier: Earlier.nullable(),
 });
 export type Request = z.infer<typeof Request>;
 
@@ -115,7 +122,13 @@ export const TaskEvent = z.discriminatedUnion('type', [
     notes: z.array(Reason),
     deploy: TargetName.nullable(),
   }),
-  tagged('refuse', { channel: ChannelName, reason: Reason }),
+  tagged('refuse', { channel: ChannelName, reason: Reason, origin: Origin.nullable() }),
+  /** From one of its shares. */
+  tagged('follow-up', NamedFollowUp.shape),
+  /** A person sends one that was written down, or that the channel refused. Each sending has a number. */
+  tagged('send-follow-up', { by: Handle, number: z.int(), sending: z.int() }),
+  /** The run with this number is due, of the schedule that made this task. */
+  tagged('next-run', { schedule: ScheduleId, number: z.int() }),
   tagged('standing', { standing: Standing }),
   /** `force` also ends a deploy that is running. */
   tagged('stop', { by: Handle, force: z.boolean().optional() }),
@@ -206,9 +219,33 @@ export type Purge = z.infer<typeof Purge>;
 
 const ProjectChange = Project.omit({ roles: true }).partial().extend({ tag: ProjectTag });
 
+/** What a schedule asks for, and when. */
+export const Plan = z.object({
+  recurrence: Recurrence,
+  title: Request.shape.title,
+  text: Prose,
+  ...Ask.pick({ addressed: true, project: true, profile: true }).shape,
+});
+export type Plan = z.infer<typeof Plan>;
+
+export const ScheduleEvent = z.discriminatedUnion('type', [
+  tagged('start', { channel: ChannelName, name: ScheduleName, plan: Plan }),
+  tagged('change', { plan: Plan }),
+  tagged('pause', {}),
+  tagged('resume', {}),
+  /** The same key again starts nothing more. */
+  tagged('run', { key: z.string().max(200) }),
+  /** How the task of its previous run stands, now that the run with this number is due. */
+  tagged('previous-run', { number: z.int(), standing: z.enum(['busy', 'replaced', 'out-of-the-way']) }),
+  tagged('remove', {}),
+]);
+export type ScheduleEvent = z.infer<typeof ScheduleEvent>;
+
 export const ChannelEvent = z.discriminatedUnion('type', [
   tagged('create', { by: Handle }),
   tagged('add-admin', { handle: Handle }),
+  tagged('remove-admin', { handle: Handle }),
+  tagged('remove-member', { handle: Handle }),
   tagged('switch', { enabled: z.boolean() }),
   tagged('configure', {
     settings: z.object({ instruction: Prose, notify: z.array(Handle), leaseTerm: z.number() }).partial(),
@@ -219,16 +256,23 @@ export const ChannelEvent = z.discriminatedUnion('type', [
   tagged('set-project', { project: ProjectChange }),
   tagged('remove-project', { tag: ProjectTag }),
   tagged('set-role', { tag: ProjectTag, agent: AgentId, role: Role }),
+  tagged('add-schedule', { id: ScheduleId, name: ScheduleName, plan: Plan }),
+  tagged('remove-schedule', { id: ScheduleId }),
   tagged('agent-status', { status: AgentStatus }),
   tagged('mention', {
     message: MessageId,
-    author: Handle,
+    /** Null where it has an origin. */
+    author: Handle.nullable(),
     byMachine: z.boolean(),
     title: Request.shape.title,
     text: Prose,
     ...Ask.pick({ addressed: true, project: true, profile: true }).shape,
     /** An admin asks for no work but a deploy to this target. */
     deploy: TargetName.optional(),
+    origin: Origin.optional(),
+    earlier: Earlier.optional(),
+    /** A run that has just been stopped for this one, and whose place it gets. */
+    replaces: TaskId.optional(),
   }),
   /** `idle` is unfinished but needs no place now. */
   tagged('task-status', {
@@ -248,6 +292,8 @@ export const AgentEvent = z.discriminatedUnion('type', [
   }),
   /** `replaces` is a boot that the hub has just found not to answer. */
   tagged('hello', { boot: Boot, revision: z.int(), advert: Advert, replaces: Boot.nullable() }),
+  /** Its account has lost the right to serve this channel. */
+  tagged('dismiss', { channel: ChannelName }),
   tagged('bye', { boot: Boot }),
   tagged('silence', { boot: Boot }),
 ]);
@@ -260,5 +306,6 @@ export type ActorEvent =
   | ConfirmationEvent
   | DeployEvent
   | TargetEvent
+  | ScheduleEvent
   | ChannelEvent
   | AgentEvent;

@@ -18,6 +18,7 @@ export const ProjectTag = name('A project tag');
 export const ProfileName = name('A profile name');
 export const ShortName = name('A short name');
 export const TargetName = name('A deploy target');
+export const ScheduleName = name("A schedule's name");
 export const ToolName = name('A tool name');
 
 /** Handles that mean something else in a mention or as an author. */
@@ -32,6 +33,12 @@ export const TaskId = z
   .regex(/^t[a-z0-9]{14}$/, 'This is not a task id. `muster task list` shows them.');
 /** A task's id, or that of one of its parts, which has a letter and a number after it. */
 export const PartId = z.string().regex(/^t[a-z0-9]{14}(-[swcd]\d{1,4})?$/);
+export const ScheduleId = z.string().regex(/^s[a-z0-9]{14}$/);
+export const AttachmentId = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^f[a-z0-9]{14}$/, 'This is not an attachment id. `muster log` shows them.');
 export const MessageId = z
   .string()
   .trim()
@@ -45,6 +52,7 @@ export const channelAddress = (channel: string): string => `channel.${channel}`;
 export const agentAddress = (agent: string): string => `agent.${agent}`;
 export const taskAddress = (task: string): string => `task.${task}`;
 
+export const scheduleAddress = (schedule: string): string => `schedule.${schedule}`;
 export const targetAddress = (channel: string, project: string, target: string): string =>
   `target.${channel}~${project}~${target}`;
 
@@ -73,6 +81,21 @@ export const messageOf = (task: string): string => `m${task.slice(1)}`;
 export const taskOfPart = (part: string): string => part.replace(/-.*/, '');
 export const cardOf = (part: string, number: number): string => `c${part.slice(1)}-${number}`;
 export const noticeOf = (part: string, number: number): string => `n${part.slice(1)}-${number}`;
+
+/** The message under a task's card that lists its follow-ups. */
+export const followUpListOf = (task: string): string => `n${task.slice(1)}-f`;
+export const branchOf = (part: string): string => `muster/${part}`;
+
+const SCATTER = 0x9e3779b97f4a7c15f3n;
+
+/** The id of the numbered task that a task or a schedule gives rise to. It is as random as that one's own. */
+export function offspringOf(parent: string, number: number): string {
+  const value = Array.from(parent.slice(1)).reduce(
+    (sum, digit) => 36n * sum + BigInt(parseInt(digit, 36)),
+    1n,
+  );
+  return `t${(((value * SCATTER + BigInt(number)) * SCATTER) % 36n ** 14n).toString(36).padStart(14, '0')}`;
+}
 
 export const Mention = z.object({ account: Handle, name: ShortName.nullable() });
 export type Mention = z.infer<typeof Mention>;

@@ -4,7 +4,19 @@ export const LIMITS = {
   /** Tasks that wait, plan or work at once in a channel. */
   places: 10,
   messageBytes: 64 * KIB,
+  attachments: 10,
+  attachmentBytes: 25 * KIB * KIB,
+  /** The conversation that goes along with a task. */
+  contextMessages: 30,
+  contextBytes: 32 * KIB,
   replies: 200,
+  followUps: 5,
+  /** Those that are refused are listed too, up to this many in all. */
+  namedFollowUps: 30,
+  schedules: 20,
+  /** Of one account or one agent, at one hub. */
+  requestsPerSecond: 300,
+  requestsAtOnce: 2000,
   shares: 10,
   deploys: 10,
   /** A watcher's rounds of fixing. */
@@ -31,3 +43,6 @@ export const DAY = 24 * HOUR;
 
 export const HEARTBEAT_INTERVAL = 5 * SECOND;
 export const LEASE_TERM = { least: 15 * SECOND, usual: 20 * SECOND, most: HOUR } as const;
+
+/** A scheduled run that would start later than this is skipped. */
+export const LATEST_RUN = HOUR;

@@ -1,6 +1,8 @@
 // What the log holds. Each record is one JSON message, under a key that is the end of its subject.
 import type { StateValue } from 'xstate';
+import type { Attachment } from './attachment.ts';
 import type { Snapshot } from './chart.ts';
+import type { Blob } from './prose.ts';
 import type { Account, MemberRole } from './resources.ts';
 
 export interface Send {
@@ -51,7 +53,42 @@ export interface ChatRecord {
   author: string;
   text: string;
   replyTo: string | null;
+  attachments?: Attachment[];
+  /** The people whom it mentions. */
+  mentions?: string[];
   sends: Send[];
+}
+
+/** Under `chat.<channel>`: a message's new text. It starts and steers nothing. */
+export interface EditRecord {
+  type: 'edit';
+  id: string;
+  at: number;
+  text: string;
+}
+
+/** Under `attachment.<id>`: once before its bytes are stored, once after, and once more if they are deleted. */
+export interface AttachmentRecord extends Attachment {
+  type: 'attachment';
+  channel: string;
+  author: string;
+  at: number;
+  blob: Blob | 'arriving' | 'deleted';
+}
+
+/** Under `opened.<attachment>.<handle>`: that person has had a view-once attachment. */
+export interface OpenedRecord {
+  type: 'opened';
+  attachment: string;
+  handle: string;
+}
+
+/** Under `read.<channel>.<handle>`. `upTo` is a message's `order`. */
+export interface ReadRecord {
+  type: 'read';
+  channel: string;
+  handle: string;
+  upTo: number;
 }
 
 /** Under `relay`: all that the records at these positions send has arrived. */
@@ -96,7 +133,8 @@ export interface MemberRecord {
   type: 'member';
   channel: string;
   handle: string;
-  role: MemberRole;
+  /** Null once they have left. */
+  role: MemberRole | null;
 }
 
 /** Under `name.<account>.<short name>`, which keeps short names apart. */
@@ -108,6 +146,10 @@ export interface NameRecord {
 export type LogRecord =
   | StepRecord
   | ChatRecord
+  | EditRecord
+  | AttachmentRecord
+  | OpenedRecord
+  | ReadRecord
   | ReceiptRecord
   | ParkedRecord
   | AccountRecord

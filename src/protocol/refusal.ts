@@ -5,6 +5,7 @@ const STATUS = {
   missing: 404,
   conflict: 409,
   'too-large': 413,
+  'too-many': 429,
   unavailable: 503,
 } as const;
 

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { Reason } from './advert.ts';
 import { DutyOutcome, Sight } from './duty.ts';
-import { Mention, ProfileName, TargetName } from './ids.ts';
+import { Mention, ProfileName, TargetName, ToolName } from './ids.ts';
 import { LIMITS } from './limits.ts';
+import { NamedFollowUp } from './origin.ts';
 import { Blob, Prose } from './prose.ts';
 import { Commit, Pull } from './pull.ts';
 import { Usage } from './session.ts';
@@ -39,6 +40,11 @@ export const Report = z.discriminatedUnion('type', [
   tagged('resting', {}),
   /** The lead asks for a deploy, once its work is merged. */
   tagged('deploy', { target: TargetName }),
+  tagged('follow-up', NamedFollowUp.shape),
+  /** The session has ended its turn with a question. */
+  tagged('asked', { question: Reason }),
+  /** The lead cannot go on without this tool. It gives the work up next. */
+  tagged('needs-tool', { tool: ToolName }),
   /** The whole pull request, as of that commit. */
   tagged('changed', { ...change, commit: Commit }),
   tagged('observed', { sight: Sight }),
@@ -70,5 +76,5 @@ export function proseIn(report: Report): (Prose | null)[] {
   if (report.type === 'finished') return [report.result, report.diff];
   if (report.type === 'changed') return [report.diff];
   if (report.type === 'did') return 'text' in report.outcome ? [report.outcome.text] : [];
-  return report.type === 'share' ? [report.brief] : [];
+  return 'brief' in report ? [report.brief] : [];
 }

@@ -1,5 +1,7 @@
 // What the HTTP API shows. Times are ISO 8601 in UTC.
 import { z } from 'zod';
+import { Attachment } from './attachment.ts';
+import { Recurrence } from './calendar.ts';
 import { ProjectSetup, Role } from './project.ts';
 import { Checks, PullState } from './pull.ts';
 import { Branch, ChangedFile } from './report.ts';
@@ -43,6 +45,46 @@ export const ProjectView = ProjectSetup.extend({
   ),
 });
 export type ProjectView = z.infer<typeof ProjectView>;
+
+export const Schedule = Recurrence.extend({
+  name: z.string(),
+  actor: z.string().describe('For the inspector'),
+  text: z.string(),
+  project: z.string().nullable(),
+  profile: z.string().nullable(),
+  agents: z
+    .array(z.string())
+    .describe('Mentions without their @, of which one takes each run. Empty for the whole roster'),
+  paused: z.boolean(),
+  next: z.array(z.string()).describe('The next five runs. Empty while it is paused'),
+  runs: z
+    .array(
+      z.object({
+        due: z.string(),
+        task: z.string().nullable(),
+        skipped: z.string().nullable().describe('Why it has no task'),
+      }),
+    )
+    .describe('The last ten, newest first'),
+});
+export type Schedule = z.infer<typeof Schedule>;
+
+/** What would become of a mention now, by the rules that decide it. */
+export const Prospects = z.object({
+  refused: z.string().nullable().describe('Why a mention of `@anyone` would start no task'),
+  sender: z
+    .string()
+    .nullable()
+    .describe("Why this person's mentions start none. For a machine account, its owner's"),
+  places: z.object({ taken: z.int(), limit: z.int() }),
+  projects: z.array(
+    z.object({
+      tag: z.string().nullable().describe('Null stands for tasks with no project'),
+      agents: z.array(z.object({ agent: z.string(), name: z.string(), obstacle: z.string().nullable() })),
+    }),
+  ),
+});
+export type Prospects = z.infer<typeof Prospects>;
 
 export const Channel = z.object({
   name: z.string(),
@@ -105,11 +147,25 @@ export const TaskAction = z.enum([
 ]);
 export type TaskAction = z.infer<typeof TaskAction>;
 
+export const FollowUp = z.object({
+  number: z.int(),
+  title: z.string(),
+  brief: z.string(),
+  state: z.enum(['written', 'opened', 'refused']),
+  task: z.string().nullable(),
+  reason: z.string().nullable().describe('Why it was refused'),
+  sendable: z.boolean(),
+});
+export type FollowUp = z.infer<typeof FollowUp>;
+
 export const Task = z.object({
   id: z.string(),
   channel: z.string(),
   project: z.string().nullable(),
   requester: z.string().nullable(),
+  schedule: z.string().nullable().describe('The name of the schedule that it is a run of'),
+  followUpOf: z.string().nullable().describe('The task that named it'),
+  continues: z.string().nullable().describe('The finished task whose session and branch it resumes'),
   message: z.string().describe('The message that asked for it'),
   title: z.string().describe('The start of that message'),
   createdAt: z.string(),
@@ -131,6 +187,7 @@ export const Task = z.object({
     .nullable(),
   actions: z.array(TaskAction).describe('What a member can do with it now'),
   cards: z.array(Card),
+  followUps: z.array(FollowUp),
 });
 export type Task = z.infer<typeof Task>;
 
@@ -140,15 +197,27 @@ export const Message = z.object({
   order: z.number().describe('Sorts a channel, and never changes'),
   revision: z.int().describe('Of two copies of a message, the higher is the newer'),
   at: z.string(),
-  kind: z.enum(['text', 'card', 'notice']),
+  kind: z.enum(['text', 'card', 'notice', 'follow-ups']),
   author: z.string(),
-  text: z.string().describe('Markdown for a text. Plain text for a notice, and for the summary of a card'),
+  text: z
+    .string()
+    .describe('Markdown for a text. Plain text for a notice, and for the summary of a card or of follow-ups'),
+  edited: z.boolean(),
+  mentions: z.array(z.string()).describe('The people whom it mentions'),
+  attachments: z.array(
+    Attachment.extend({
+      openedBy: z.array(z.string()).describe('Who has had a view-once one'),
+      deleted: z.boolean(),
+    }),
+  ),
   replyTo: z.string().nullable(),
   steering: z
     .enum(['pending', 'delivered', 'missed'])
     .nullable()
     .describe('For a reply that steers: whether the engine has it. Missed: the work ended first'),
-  task: Task.nullable().describe('For a card, which is the entry of `cards` that has this id'),
+  task: Task.nullable().describe(
+    'For follow-ups, and for a card, which is the entry of `cards` that has this id',
+  ),
 });
 export type Message = z.infer<typeof Message>;
 

@@ -8,14 +8,25 @@ export const ROUTES = {
   createChannel: ['POST', '/channels'],
   channel: ['GET', '/channels/{channel}'],
   setChannel: ['PATCH', '/channels/{channel}'],
+  prospects: ['GET', '/channels/{channel}/prospects'],
+  setMember: ['PUT', '/channels/{channel}/members/{handle}'],
+  removeMember: ['DELETE', '/channels/{channel}/members/{handle}'],
   addToRoster: ['PUT', '/channels/{channel}/roster/{agent}'],
   removeFromRoster: ['DELETE', '/channels/{channel}/roster/{agent}'],
   addProject: ['POST', '/channels/{channel}/projects'],
   setProject: ['PATCH', '/channels/{channel}/projects/{tag}'],
   removeProject: ['DELETE', '/channels/{channel}/projects/{tag}'],
   setRole: ['PUT', '/channels/{channel}/projects/{tag}/roles/{agent}'],
+  schedules: ['GET', '/channels/{channel}/schedules'],
+  addSchedule: ['POST', '/channels/{channel}/schedules'],
+  setSchedule: ['PATCH', '/channels/{channel}/schedules/{name}'],
+  runSchedule: ['POST', '/channels/{channel}/schedules/{name}/runs'],
+  removeSchedule: ['DELETE', '/channels/{channel}/schedules/{name}'],
   messages: ['GET', '/channels/{channel}/messages'],
   post: ['POST', '/channels/{channel}/messages'],
+  editMessage: ['PATCH', '/messages/{message}'],
+  markRead: ['PUT', '/channels/{channel}/read'],
+  search: ['GET', '/search'],
   tasks: ['GET', '/tasks'],
   task: ['GET', '/tasks/{task}'],
   diff: ['GET', '/tasks/{task}/diff'],
@@ -23,6 +34,7 @@ export const ROUTES = {
   retry: ['POST', '/tasks/{task}/retry'],
   widen: ['POST', '/tasks/{task}/widen'],
   rerun: ['POST', '/tasks/{task}/rerun'],
+  sendFollowUp: ['POST', '/tasks/{task}/follow-ups/{number}/send'],
   merge: ['POST', '/tasks/{task}/merge'],
   confirm: ['POST', '/tasks/{task}/confirm'],
   cancelDeploy: ['POST', '/tasks/{task}/cancel-deploy'],
@@ -40,6 +52,9 @@ export type RouteName = keyof typeof ROUTES;
 /** The WebSocket that carries a node's connection to the bus, below `/api`. */
 export const BUS_PATH = '/bus';
 
+/** These two carry a file's own bytes in place of JSON. */
+export const UPLOAD_PATH = '/channels/{channel}/attachments';
+export const DOWNLOAD_PATH = '/attachments/{attachment}';
 /** Server-sent events. */
 export const EVENTS_PATH = '/events';
 

@@ -1,8 +1,9 @@
 // The calls that a node makes to the hubs, each on its own subject.
 import { z } from 'zod';
 import { Advert } from './advert.ts';
+import { Context } from './context.ts';
 import { Boot, LookoutAct, NodeAct } from './events.ts';
-import { Address } from './ids.ts';
+import { Address, MessageId } from './ids.ts';
 import { LIMITS } from './limits.ts';
 import { ChunkHash, Owner } from './prose.ts';
 import { Activity } from './session.ts';
@@ -19,6 +20,8 @@ const Presence = z.object({
   standing: z.enum(['current', 'rival', 'unknown']),
   /** Two nodes have been seen with this identity, more than once. */
   duplicated: z.boolean(),
+  /** For a hello: the agent was offline until now. */
+  returned: z.boolean().optional(),
   /** Left out while the node has the newest. */
   wanted: Wanted.optional(),
 });
@@ -34,6 +37,8 @@ export const UPLINK = {
     { part: Address, act: z.union([NodeAct, LookoutAct]) },
     z.object({ refused: z.string().nullable(), wanted: Wanted }),
   ),
+  /** Of the task, or of one of its replies. */
+  context: call({ part: Address, reply: MessageId.nullable() }, Context),
   put: call({ part: Address, owner: Owner, chunk: Chunk }, z.object({ hash: ChunkHash })),
   get: call({ part: Address, owner: Owner, hash: ChunkHash }, z.object({ chunk: Chunk.nullable() })),
 };

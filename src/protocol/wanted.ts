@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Reason } from './advert.ts';
 import { MergeOrder, NumberedDuty, Verdict } from './duty.ts';
 import { Address, ChannelName, Handle, Mention, MessageId, ProfileName, ProjectTag, TaskId } from './ids.ts';
+import { Earlier } from './origin.ts';
 import { Folders, ProjectSetup } from './project.ts';
 import { Blob, Owner, Prose } from './prose.ts';
 import { Commit, Pull } from './pull.ts';
@@ -13,7 +14,12 @@ export const NODE_PROTOCOL = 1;
 export const BriefPieces = z.object({ instruction: Prose, prefix: Prose, text: Prose, suffix: Prose });
 export type BriefPieces = z.infer<typeof BriefPieces>;
 
-export const Reply = z.object({ message: MessageId, author: Handle, text: Prose });
+export const Reply = z.object({
+  message: MessageId,
+  author: Handle,
+  text: Prose,
+  attaches: z.literal(true).optional(),
+});
 export type Reply = z.infer<typeof Reply>;
 
 /** What an engine is told after its brief: a person's reply, or that the shares with these numbers are back. */
@@ -54,10 +60,15 @@ const Work = z.object({
   pull: Pull.nullable(),
   /** A deploy's target. */
   target: z.string().nullable(),
+  title: z.string(),
+  requester: Handle.nullable(),
+  earlier: Earlier.nullable(),
   epoch: z.int(),
 });
 
 export const Offer = Work.extend({
+  /** The task as written, for an owner who wants to be asked. */
+  text: Prose,
   /** The reason that this agent last gave. The offer stands, and may be claimed once that has passed. */
   declined: Reason.nullable(),
 });
@@ -80,9 +91,8 @@ export const Grant = Work.extend({
   /** The mentions that a lead may give shares to. */
   sharable: z.array(Mention),
   shares: z.array(Share),
-  /** For a pull request's title and body. */
-  title: z.string(),
-  requester: Handle.nullable(),
+  /** The titles of those that the task has named. Null where it may name none. */
+  followUps: z.array(z.string()).nullable(),
   card: z.string(),
   /** Commits that earlier holders were permitted to push, and which may still land. */
   permitted: z.array(Commit),

@@ -38,5 +38,6 @@ export function candidateOf(agent: AgentStatus, ask: Ask, role: Role, channelOn:
     rank: [ask.deploy?.asker === agent.id, role.role === 'preferred', hasProfile, true].indexOf(true),
     obstacle: obstacles.find((obstacle) => obstacle !== null)?.slice(0, 2000) ?? null,
     barred: bar !== null,
+    equipped: lacking.length === 0,
   };
 }

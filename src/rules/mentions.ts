@@ -9,7 +9,7 @@ const LONGEST_NAME = 32;
 const pattern = (source: string, flags = '') => new RegExp(source, `u${flags}`);
 
 // These scripts put no space between words, so a letter of theirs next to a mention is not part of it.
-const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]`;
+export const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]`;
 const LETTER = String.raw`(?:(?!${UNSPACED})[\p{L}\p{N}]|[\u0300-\u036F])`;
 const NAME = String.raw`[A-Za-z0-9](?:[\w-]*[A-Za-z0-9])?`;
 const PADDING = String.raw`[\p{Zs}\t*_]*`;

@@ -24,7 +24,7 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
       keys: inside('node', 'keys.json'),
       status: inside('node', 'status.json'),
       statusWanted: inside('node', 'status.wanted'),
-      answers: inside('node', 'answers.json'),
+      transcripts: inside('node', 'transcripts'),
       activity: inside('node', 'activity.log'),
       withdrawals: inside('node', 'withdrawals.json'),
       sessions: inside('node', 'sessions'),

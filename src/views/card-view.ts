@@ -98,6 +98,17 @@ export function reasonOf(part: Snapshot<Part>): string | null {
   return lease.candidates.length === 0 ? lead : `${lead} ${whyWaiting(lease)}`;
 }
 
+const originNotes = ({ request: { origin, earlier } }: Part): string[] => [
+  ...(origin
+    ? [
+        origin.type === 'schedule'
+          ? `A run of the schedule ${origin.name}.`
+          : `A follow-up of ${origin.task}.`,
+      ]
+    : []),
+  ...(earlier ? [`It goes on from ${earlier.task}.`] : []),
+];
+
 function confinementNotes({ request: { project } }: Part): string[] {
   if (project === null)
     return [
@@ -126,7 +137,10 @@ export function showCards(part: Snapshot<Part>, reader: Reader): Promise<Card[]>
       reason: card === current ? reasonOf(part) : null,
       profile: card.profile,
       milestones: card.milestones,
-      notes: [...(role === 'lead' ? confinementNotes(part.context) : []), ...card.notes],
+      notes: [
+        ...(role === 'lead' ? [...originNotes(part.context), ...confinementNotes(part.context)] : []),
+        ...card.notes,
+      ],
       result: card.result === null ? null : await reader.text(card.result),
       changedFiles: card.changedFiles,
       branch: card.branch,

@@ -1,17 +1,26 @@
 import { type ChannelContext, rosterOf } from '../machines/channel-context.ts';
+import { askOf, placesTaken, standingOf, whyNotSender, whyRefused } from '../machines/channel-work.ts';
+import { WHOLE_ROSTER } from '../machines/listing.ts';
 import type { AgentStatus } from '../protocol/advert.ts';
 import type { Snapshot } from '../protocol/chart.ts';
-import { SECOND } from '../protocol/limits.ts';
-import { USUAL_ROLE } from '../protocol/project.ts';
+import { LIMITS, SECOND } from '../protocol/limits.ts';
+import { type Project, USUAL_ROLE } from '../protocol/project.ts';
 import type { Prose } from '../protocol/prose.ts';
-import type { Agent, Channel, MemberRole } from '../protocol/resources.ts';
+import { Account, type Agent, type Channel, type MemberRole, type Prospects } from '../protocol/resources.ts';
 import { nameOf } from '../rules/eligibility.ts';
 import { isIn } from './snapshots.ts';
-import type { Reader } from './card-view.ts';
+import { type Reader, stateOf } from './card-view.ts';
 import type { Views } from './views.ts';
 
 const healthOf = ({ serves, presence }: AgentStatus): Agent['health'] =>
   serves ? (presence === 'gone' ? 'not-registering' : presence) : 'not-serving';
+
+/** Held work that only waits takes no slot. */
+const loadOf = (agent: string, views: Views): number =>
+  views.leasesOf(agent).filter((address) => {
+    const part = views.snapshots.part(address);
+    return part && ['planning', 'working'].includes(stateOf(part)) && !part.context.lease.resting;
+  }).length;
 
 export async function showChannel(
   channel: Snapshot<ChannelContext>,
@@ -32,7 +41,7 @@ export async function showChannel(
       displayName,
       health,
       unable,
-      load: views.load(id),
+      load: loadOf(id, views),
       slots,
       profiles,
       tools,
@@ -63,5 +72,41 @@ export async function showChannel(
         })),
       })),
     ),
+  };
+}
+
+/** Asks the rules that admit a mention and choose its candidates, and adds what each node has said of itself. */
+export function showProspects(
+  channel: Snapshot<ChannelContext>,
+  asker: Account,
+  views: Views,
+  at: number,
+): Prospects {
+  const { context } = channel;
+  const on = isIn(channel, 'on');
+  const mention = { author: null, byMachine: false, addressed: WHOLE_ROSTER, project: null, at };
+  const ownObstacle = ({ id, folders, slots }: AgentStatus, tag: string | null) => {
+    const problem = new Map(Object.entries(folders)).get(tag ?? '');
+    if (problem) return `cannot work on it: ${problem}`;
+    return loadOf(id, views) < slots ? null : `is at its limit of ${slots} at once`;
+  };
+  const agentsFor = (project: Project | undefined) => {
+    const ask = askOf(project, { addressed: WHOLE_ROSTER, profile: null });
+    const { candidates } = standingOf(context, { id: '', revision: 0, place: 'none', ask }, on);
+    return rosterOf(context).map((agent) => ({
+      agent: agent.id,
+      name: nameOf(agent),
+      obstacle:
+        candidates.find((each) => each.agent === agent.id)?.obstacle ?? ownObstacle(agent, ask.project),
+    }));
+  };
+  return {
+    refused: whyRefused(context, mention, on),
+    sender: whyNotSender(context, { author: asker.owner ?? asker.handle, byMachine: false }),
+    places: { taken: placesTaken(context), limit: LIMITS.places },
+    projects: [undefined, ...context.projects].map((project) => ({
+      tag: project?.tag ?? null,
+      agents: agentsFor(project),
+    })),
   };
 }

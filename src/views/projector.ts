@@ -1,34 +1,33 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { AgentContext } from '../machines/agent.ts';
 import { currentCard } from '../machines/card.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import { CHARTS } from '../machines/charts.ts';
 import type { Part } from '../machines/part.ts';
+import type { ScheduleContext } from '../machines/schedule-runs.ts';
 import { hasLead, type TaskContext } from '../machines/task-context.ts';
 import { migrate, type Snapshot } from '../protocol/chart.ts';
 import {
   cardOf,
+  followUpListOf,
   isPartAddress,
   kindOfPart,
   messageOf,
-  MUSTER,
   noticeOf,
   partOf,
   splitAddress,
-  taskAddress,
-  taskOf,
   taskOfPart,
 } from '../protocol/ids.ts';
-import { type ChatRecord, type Entry, senderOf, type StepRecord } from '../protocol/records.ts';
+import { type Entry, type MemberRecord, senderOf, type StepRecord } from '../protocol/records.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 import { type Assignment, channelAssignments, partAssignments } from './assignments.ts';
+import { createChatRows, placeOf } from './chat-rows.ts';
 import { isIn, type Snapshots } from './snapshots.ts';
 import { indexStep } from './steps.ts';
 
-/** One record can add a few messages, which sort together at its position. */
-const PLACES_PER_RECORD = 16;
-
-type Shown = Part & Partial<Pick<TaskContext, 'notices'>>;
+type Noticing = Pick<Part, 'id'> & Partial<Pick<TaskContext, 'notices'>>;
+type Shown = Part & Noticing & Partial<Pick<TaskContext, 'followUps'>>;
 
 const hash = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('base64');
 
@@ -36,6 +35,31 @@ const hash = (value: unknown) => createHash('sha256').update(JSON.stringify(valu
 export function createProjector(database: Sqlite, snapshots: Snapshots): (entry: Entry) => string[] {
   const touchChannel = (name: string, position: number) =>
     database.run('UPDATE channels SET revision = ? WHERE name = ?', position, name);
+
+  const chat = createChatRows(database);
+
+  function showNotices(
+    entry: Entry<StepRecord>,
+    { channel, replyTo }: { channel: string; replyTo: string | null },
+    now: Noticing,
+    before?: Noticing,
+  ) {
+    const lastShown = before?.notices?.at(-1)?.number ?? 0;
+    for (const { number, text, mentions } of now.notices ?? [])
+      if (number > lastShown)
+        chat.show(entry, { id: noticeOf(now.id, number), channel, kind: 'notice', text, replyTo, mentions });
+  }
+
+  /** A task that no person asked for gets a message that stands for the request. */
+  function addTask(entry: Entry<StepRecord>, { id, request: { channel, origin, earlier } }: Part): void {
+    database.run('INSERT INTO tasks VALUES (?, ?, ?, ?)', entry.position, id, channel, earlier?.task ?? null);
+    if (!origin) return;
+    const parent = origin.type === 'follow-up' ? snapshots.task(origin.task)?.context : undefined;
+    const text =
+      origin.type === 'schedule' ? `The schedule ${origin.name} asks:` : `A follow-up of ${origin.task}:`;
+    const replyTo = parent ? cardOf(parent.id, currentCard(parent.lease.cards).number) : null;
+    chat.show(entry, { id: messageOf(id), channel, kind: 'notice', text, replyTo });
+  }
 
   function assign(
     actor: string,
@@ -68,48 +92,39 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     return { agents: all.map(({ agent }) => agent), leases: all.some(({ kind }) => kind === 'lease') };
   }
 
-  function projectPart(
-    { position, record }: Entry<StepRecord>,
-    part: Snapshot<Shown>,
-    before?: Snapshot<Shown>,
-  ) {
-    const { id, request, lease, notices = [] } = part.context;
+  function projectPart(entry: Entry<StepRecord>, part: Snapshot<Shown>, before?: Snapshot<Shown>) {
+    const { position, record } = entry;
+    const { id, request, lease, followUps = [] } = part.context;
+    const { channel, origin } = request;
     const isTask = id === taskOfPart(id);
-    const show = (message: string, kind: 'card' | 'notice', text: string) =>
-      database.run(
-        `INSERT INTO messages VALUES (max(?1, (SELECT coalesce(max(place) + 1, 0) FROM messages)), ?2, ?3, ?4, ?5, ?6, '${MUSTER}', ?7, ?8, ?9, NULL)
-         ON CONFLICT (id) DO UPDATE SET revision = excluded.revision`,
-        position * PLACES_PER_RECORD,
-        message,
-        request.channel,
-        position,
-        record.at,
-        kind,
-        text,
-        messageOf(taskOfPart(id)),
-        record.actor,
-      );
+    const replyTo = origin && isIn(part, 'refused') ? null : messageOf(taskOfPart(id));
 
     // A share can be stopped before it is opened.
     if (request.channel === '') return [];
     if (!isIn(part, 'refused')) {
-      if (isTask && !before)
-        database.run('INSERT INTO tasks VALUES (?, ?, ?)', position, id, request.channel);
+      if (isTask && !before) addTask(entry, part.context);
       // Each card shows the task's state, so all of them change with it.
       const task = snapshots.task(taskOfPart(id))?.context;
       if (task && (!isTask || hasLead(task)))
-        for (const { number } of lease.cards) show(cardOf(id, number), 'card', '');
+        for (const { number } of lease.cards)
+          chat.show(entry, { id: cardOf(id, number), channel, kind: 'card', replyTo });
       const others = !task
         ? []
         : isTask
           ? task.deploys.map(({ number }) => cardOf(partOf(id, 'deploy', number), 1))
           : [cardOf(task.id, currentCard(task.lease.cards).number)];
-      for (const card of others)
-        database.run('UPDATE messages SET revision = ? WHERE id = ?', position, card);
+      for (const card of others) chat.touch(card, position);
     }
-    const lastShown = before?.context.notices?.at(-1)?.number ?? 0;
-    for (const { number, text } of notices)
-      if (number > lastShown) show(noticeOf(id, number), 'notice', text);
+    if (!isDeepStrictEqual(followUps, before?.context.followUps ?? []))
+      chat.show(entry, {
+        id: followUpListOf(id),
+        channel,
+        kind: 'follow-ups',
+        replyTo: cardOf(id, currentCard(lease.cards).number),
+      });
+    if (origin?.type === 'follow-up' && !before) chat.touch(followUpListOf(origin.task), position);
+    if (origin?.type === 'schedule' && !before) touchChannel(channel, position);
+    showNotices(entry, { channel, replyTo }, part.context, before?.context);
 
     for (const [index, reply] of lease.steering.entries()) {
       const delivered = index < lease.delivered;
@@ -159,7 +174,7 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     indexStep(database, entry, { before: snapshots.get(record.actor)?.state ?? 'new', after: snapshot });
     if (isIn(snapshot, 'new')) return [];
 
-    const before = snapshots.part(record.actor);
+    const before = snapshots.get<Shown>(record.actor);
     snapshots.put(record.actor, position, snapshot);
     database.run('DELETE FROM timers WHERE actor = ?', record.actor);
     for (const { type, due } of record.timers)
@@ -167,32 +182,29 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
 
     if (kind === 'channel') return projectChannel(entry, snapshot as Snapshot<ChannelContext>);
     if (isPartAddress(record.actor)) return projectPart(entry, snapshot as Snapshot<Shown>, before);
+    if (kind === 'schedule') {
+      const schedule = snapshot.context as ScheduleContext;
+      showNotices(entry, { channel: schedule.channel, replyTo: null }, schedule, before?.context);
+      touchChannel(schedule.channel, position);
+    }
     if (kind !== 'agent') return [];
     const { id, account, name, boot } = snapshot.context as AgentContext;
     database.run('REPLACE INTO agents VALUES (?, ?, ?, ?, ?)', id, account, name, boot, position);
     return [];
   }
 
-  function projectChat({ position, record }: Entry<ChatRecord>): void {
-    const { id, channel, at, author, text, replyTo } = record;
-    const [send] = record.sends;
-    const steers = send?.event.type === 'steer';
-    const part = steers ? send.to : send ? taskAddress(taskOf(id)) : null;
-    // A client's resend can reach the log twice. The first one counts.
-    database.run(
-      `INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, 'text', ?, ?, ?, ?, ?)`,
-
-      position * PLACES_PER_RECORD,
-      id,
-      channel,
-      position,
-      at,
-      author,
-      text,
-      replyTo,
-      part,
-      steers ? 'pending' : null,
-    );
+  /** What was said before someone joined is not unread. */
+  function projectMember({ position, record: { handle, channel, role } }: Entry<MemberRecord>): void {
+    if (role === null) database.run('DELETE FROM members WHERE handle = ? AND channel = ?', handle, channel);
+    else
+      database.run(
+        'INSERT INTO members VALUES (?, ?, ?, ?) ON CONFLICT (handle, channel) DO UPDATE SET role = excluded.role',
+        handle,
+        channel,
+        role,
+        placeOf(position),
+      );
+    touchChannel(channel, position);
   }
 
   return ({ position, record }) => {
@@ -204,7 +216,24 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       case 'step':
         return projectStep({ position, record });
       case 'chat':
-        projectChat({ position, record });
+        chat.post({ position, record });
+        break;
+      case 'edit':
+        chat.edit({ position, record });
+        break;
+      case 'attachment':
+        chat.attach({ position, record });
+        break;
+      case 'opened':
+        chat.open({ position, record });
+        break;
+      case 'read':
+        database.run(
+          'UPDATE members SET readUpTo = max(readUpTo, ?) WHERE handle = ? AND channel = ?',
+          record.upTo,
+          record.handle,
+          record.channel,
+        );
         break;
       case 'receipt':
         for (const delivered of record.delivered)
@@ -233,8 +262,7 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
         database.run('REPLACE INTO devices VALUES (?, ?)', record.hash, record.account);
         break;
       case 'member':
-        database.run('REPLACE INTO members VALUES (?, ?, ?)', record.handle, record.channel, record.role);
-        touchChannel(record.channel, position);
+        projectMember({ position, record });
         break;
       case 'link':
       case 'name':

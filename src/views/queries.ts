@@ -1,4 +1,4 @@
-import type { Letter } from '../protocol/records.ts';
+import type { AttachmentRecord, Letter } from '../protocol/records.ts';
 import type { Account, MemberRole, Message } from '../protocol/resources.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 
@@ -9,7 +9,15 @@ export interface MessageRow extends Pick<
   place: number;
   at: number;
   part: string | null;
+  /** JSON, or null for none. */
+  mentions: string | null;
+  attachments: string | null;
+  edited: 1 | null;
 }
+
+export type Attached = Message['attachments'][number];
+export const attachedTo = (row?: MessageRow): Attached[] =>
+  JSON.parse(row?.attachments ?? '[]') as Attached[];
 
 export interface AgentRow {
   id: string;
@@ -22,6 +30,7 @@ export interface AgentRow {
 
 const END = Number.MAX_SAFE_INTEGER;
 const SWEEP_SIZE = 500;
+const MOST_COUNTED = 100;
 
 /** Every question that the views answer straight from a table. */
 export const createQueries = (database: Sqlite) => ({
@@ -54,13 +63,11 @@ export const createQueries = (database: Sqlite) => ({
     database.get<AgentRow>('SELECT * FROM agents WHERE account = ? AND name = ?', account, name),
   onlineAgents: () =>
     database.all<{ id: string; boot: string }>('SELECT id, boot FROM agents WHERE boot IS NOT NULL'),
-  load: (agent: string) =>
-    Number(
-      database.get<{ n: number }>(
-        "SELECT count(*) n FROM assignments WHERE agent = ? AND kind = 'lease'",
-        agent,
-      )?.n,
-    ),
+  leasesOf: (agent: string) =>
+    database
+      .all<{ actor: string }>("SELECT actor FROM assignments WHERE agent = ? AND kind = 'lease'", agent)
+      .map(({ actor }) => actor),
+
   runningLeases: () =>
     database.all<{ actor: string; agent: string; epoch: number; term: number }>(
       'SELECT actor, agent, epoch, term FROM assignments INDEXED BY running_leases WHERE term IS NOT NULL',
@@ -75,6 +82,63 @@ export const createQueries = (database: Sqlite) => ({
       before ?? END,
       limit,
     ),
+  /** Oldest first. */
+  later: (channel: string, after: number, limit: number) =>
+    database.all<MessageRow>(
+      'SELECT * FROM messages WHERE channel = ? AND place > ? ORDER BY place LIMIT ?',
+      channel,
+      after,
+      limit,
+    ),
+
+  unread(handle: string, channel: string): { readUpTo: number; unread: number; mentions: number } {
+    const readUpTo = Number(
+      database.get<{ n: number }>(
+        'SELECT readUpTo n FROM members WHERE handle = ? AND channel = ?',
+        handle,
+        channel,
+      )?.n,
+    );
+    const count = (rows: string) =>
+      Number(
+        database.get<{ n: number }>(
+          `SELECT count(*) n FROM (SELECT 1 FROM ${rows} AND channel = ? AND place > ? LIMIT ${MOST_COUNTED})`,
+          handle,
+          channel,
+          readUpTo,
+        )?.n,
+      );
+    return {
+      readUpTo,
+      unread: count('messages WHERE author != ?'),
+      mentions: count('mentions WHERE handle = ?'),
+    };
+  },
+
+  /** `message` is null until it has been posted. */
+  attachment(id: string) {
+    const row = database.get<{ record: string; message: string | null }>(
+      'SELECT * FROM attachments WHERE id = ?',
+      id,
+    );
+    return row && { record: JSON.parse(row.record) as AttachmentRecord, message: row.message };
+  },
+
+  expiredAttachments: (time: number) =>
+    database
+      .all<{ record: string }>('SELECT record FROM attachments WHERE expires <= ? LIMIT ?', time, SWEEP_SIZE)
+      .map(({ record }) => JSON.parse(record) as AttachmentRecord),
+
+  /** The last of the tasks that have gone on from this one, or else itself. */
+  latestOf(task: string): string {
+    const sql = 'SELECT id FROM tasks WHERE earlier = ? ORDER BY place DESC LIMIT 1';
+    for (let latest = task; ;) {
+      const next = database.get<{ id: string }>(sql, latest);
+      if (!next) return latest;
+      latest = next.id;
+    }
+  },
+
   /** Those whose last change lies in the range, which includes its end. */
   changedMessages: (after: number, upTo: number, channels: readonly string[]) =>
     database.all<MessageRow>(

@@ -1,5 +1,5 @@
 /** Raise this with any change to the tables or the projectors. Views of another version are rebuilt. */
-export const VIEWS_VERSION = 2;
+export const VIEWS_VERSION = 3;
 
 export const SCHEMA = `
   CREATE TABLE meta (source TEXT NOT NULL, cursor INTEGER NOT NULL);
@@ -17,13 +17,23 @@ export const SCHEMA = `
   CREATE TABLE messages (
     place INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, channel TEXT NOT NULL, revision INTEGER NOT NULL,
     at INTEGER NOT NULL, kind TEXT NOT NULL, author TEXT NOT NULL, text TEXT NOT NULL,
-    replyTo TEXT, part TEXT, steering TEXT
+    replyTo TEXT, part TEXT, steering TEXT,
+    mentions TEXT, attachments TEXT, edited INTEGER
   );
   CREATE INDEX messages_by_channel ON messages (channel, place);
   CREATE INDEX messages_by_revision ON messages (revision);
   CREATE INDEX replies_by_part ON messages (part, place) WHERE steering IS NOT NULL;
 
-  CREATE TABLE tasks (place INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, channel TEXT NOT NULL);
+  CREATE TABLE mentions (
+    handle TEXT NOT NULL, channel TEXT NOT NULL, place INTEGER NOT NULL, PRIMARY KEY (handle, channel, place)
+  ) WITHOUT ROWID;
+  -- "message" is the first that it was posted with. "expires" is null for one that is kept for good.
+  CREATE TABLE attachments (id TEXT PRIMARY KEY, record TEXT NOT NULL, message TEXT, expires INTEGER);
+  CREATE INDEX attachments_by_expiry ON attachments (expires) WHERE expires IS NOT NULL;
+
+  -- "earlier" is the finished task that this one goes on from.
+  CREATE TABLE tasks (place INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, channel TEXT NOT NULL, earlier TEXT);
+  CREATE INDEX tasks_by_earlier ON tasks (earlier, place) WHERE earlier IS NOT NULL;
   CREATE INDEX tasks_by_channel ON tasks (channel, place);
 
   -- "revision" is the position at which people last had a reason to read the channel again.
@@ -52,7 +62,8 @@ export const SCHEMA = `
   CREATE TABLE accounts (handle TEXT PRIMARY KEY, kind TEXT NOT NULL, owner TEXT, ownsHub INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE devices (hash TEXT PRIMARY KEY, account TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE members (
-    handle TEXT NOT NULL, channel TEXT NOT NULL, role TEXT NOT NULL, PRIMARY KEY (handle, channel)
+    handle TEXT NOT NULL, channel TEXT NOT NULL, role TEXT NOT NULL, readUpTo INTEGER NOT NULL,
+    PRIMARY KEY (handle, channel)
   ) WITHOUT ROWID;
   CREATE INDEX members_by_channel ON members (channel);
 `;

@@ -3,6 +3,7 @@ import { matchesState } from 'xstate';
 import type { AgentContext } from '../machines/agent.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import type { Part } from '../machines/part.ts';
+import type { ScheduleContext } from '../machines/schedule-runs.ts';
 import type { TaskContext } from '../machines/task-context.ts';
 import type { WatchContext } from '../machines/watch-context.ts';
 import type { Snapshot } from '../protocol/chart.ts';
@@ -12,6 +13,7 @@ import {
   isPartAddress,
   partAddress,
   partOf,
+  scheduleAddress,
   taskAddress,
 } from '../protocol/ids.ts';
 import type { Sqlite } from '../system/sqlite.ts';
@@ -42,6 +44,7 @@ export function createSnapshots(database: Sqlite) {
     part: (address: string) => (isPartAddress(address) ? get<Part>(address) : undefined),
     watchOf: (task: string) => get<WatchContext>(partAddress(partOf(task, 'watch'))),
     channel: (name: string) => get<ChannelContext>(channelAddress(name)),
+    schedule: (id: string) => get<ScheduleContext>(scheduleAddress(id)),
     agent: (id: string) => get<AgentContext>(agentAddress(id)),
     put(address: string, position: number, snapshot: Snapshot): void {
       database.run('REPLACE INTO actors VALUES (?, ?, ?)', address, position, JSON.stringify(snapshot));

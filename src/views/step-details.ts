@@ -1,4 +1,4 @@
-import type { ChannelEvent, DeployEvent, TaskEvent, WatchEvent } from '../protocol/events.ts';
+import type { ChannelEvent, DeployEvent, ScheduleEvent, TaskEvent, WatchEvent } from '../protocol/events.ts';
 import { SECOND } from '../protocol/limits.ts';
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
@@ -7,12 +7,13 @@ import { oneLine } from '../rules/shorten.ts';
 const LONGEST = 100;
 
 type OfWork = TaskEvent | WatchEvent | DeployEvent;
-type Event = OfWork | ChannelEvent;
+type Event = OfWork | ChannelEvent | ScheduleEvent;
 type Details<Of extends Event> = { [Type in Of['type']]?: (event: Case<Of, Type>) => string };
 
 function reportDetail(report: Report): string {
   if (report.type === 'milestone') return `milestone: ${report.text}`;
-  if (report.type === 'share') return `share: ${report.title}`;
+  if ('title' in report) return `${report.type}: ${report.title}`;
+  if (report.type === 'needs-tool') return `needs ${report.tool}`;
   if (report.type === 'observed') return `observed: ${report.sight.state}, checks ${report.sight.checks}`;
   if (report.type === 'did') return report.outcome.type;
   return report.type === 'gave-up' ? `gave-up: ${report.cause}` : report.type;
@@ -46,9 +47,13 @@ const OF_CHANNEL: Details<ChannelEvent> = {
   'set-project': projectTag,
   'remove-project': ({ tag }) => `[${tag}]`,
   'set-role': ({ tag, role }) => `${role.role} in [${tag}]`,
+  'add-schedule': ({ name }) => name,
+  mention: ({ origin }) => origin?.type ?? '',
   'agent-status': ({ status }) => status.presence,
   'task-status': ({ need }) => (need === 'place' ? 'needs a place' : need),
 };
+
+const OF_SCHEDULE: Details<ScheduleEvent> = { 'previous-run': ({ standing }) => standing };
 
 const DETAILS: Record<string, object> = {
   task: OF_WORK,
@@ -57,6 +62,7 @@ const DETAILS: Record<string, object> = {
   confirmation: OF_WORK,
   deploy: OF_WORK,
   channel: OF_CHANNEL,
+  schedule: OF_SCHEDULE,
 };
 
 /**

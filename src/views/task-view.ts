@@ -1,9 +1,11 @@
 import { type Card as CardRecord, currentCard } from '../machines/card.ts';
 import type { DeployContext } from '../machines/deploy.ts';
+import { taskOfFollowUp } from '../machines/follow-ups.ts';
 import { hasLead, type TaskContext } from '../machines/task-context.ts';
+import { nobodyIsEquipped } from '../machines/tool-needs.ts';
 import type { Snapshot } from '../protocol/chart.ts';
 import { messageOf, partAddress, type PartKind, partOf } from '../protocol/ids.ts';
-import type { Task, TaskAction } from '../protocol/resources.ts';
+import type { FollowUp, MemberRole, Task, TaskAction } from '../protocol/resources.ts';
 import { mergeCommands } from '../rules/merge-commands.ts';
 import { isoTime, type Reader, reasonOf, showCards, stateOf } from './card-view.ts';
 import { isIn, type Snapshots } from './snapshots.ts';
@@ -40,7 +42,10 @@ function actionsOf(task: Snapshot<TaskContext>, parts: Parts): TaskAction[] {
   const possible: Record<TaskAction, boolean> = {
     stop: !isIn(task, 'ended'),
     retry: isIn(task, 'needsInput', 'ended.failed', 'ended.stopped') || watchIn('needsInput'),
-    widen: isIn(task, 'seeking.waiting', 'seeking.lost', 'queued.forAgent') && standing.widenable,
+    widen:
+      (isIn(task, 'seeking.waiting', 'seeking.lost', 'queued.forAgent') ||
+        (isIn(task, 'needsInput') && nobodyIsEquipped(task.context))) &&
+      standing.widenable,
     rerun: request.project === null,
     diff: changeOf(task, parts).diff !== null,
     merge: watchIn('open.mergeOrder.none'),
@@ -49,6 +54,26 @@ function actionsOf(task: Snapshot<TaskContext>, parts: Parts): TaskAction[] {
     release: parts.deploys.some((deploy) => isIn(deploy, 'outcomeUnknown')),
   };
   return (Object.keys(possible) as TaskAction[]).filter((action) => possible[action]);
+}
+
+/** Whether the task cannot go on until somebody acts, and this person is one who is told or who can. */
+export function waitsFor(
+  task: Snapshot<TaskContext>,
+  person: { handle: string; role: MemberRole },
+  snapshots: Snapshots,
+): boolean {
+  const { request, standing, lease } = task.context;
+  const parts = partsOf(task, snapshots);
+  const { watch, deploys } = parts;
+  const isTold = [request.requester, ...standing.notify].includes(person.handle);
+  const needsAdmin =
+    deploys.some((deploy) => isIn(deploy, 'outcomeUnknown')) ||
+    (watch !== undefined && isIn(watch, 'held.readyForPerson', 'held.confirmingFixes', 'seeking.waiting'));
+  const isStuck =
+    [task, watch].some((part) => part && stateOf(part) === 'needs-input') ||
+    lease.waitingSince !== null ||
+    actionsOf(task, parts).includes('widen');
+  return (isTold && (isStuck || needsAdmin)) || (person.role === 'admin' && needsAdmin);
 }
 
 function showPull({ context: task }: Snapshot<TaskContext>, { watch }: Parts): Task['pullRequest'] {
@@ -69,6 +94,20 @@ function showPull({ context: task }: Snapshot<TaskContext>, { watch }: Parts): T
     commands: mergeCommands(pull),
   };
 }
+
+export const showFollowUps = ({ id, followUps }: TaskContext, reader: Reader): Promise<FollowUp[]> =>
+  Promise.all(
+    followUps.map(async ({ title, brief, sendings, refusal }, index) => {
+      const number = index + 1;
+      const sent = sendings === 0 ? undefined : reader.snapshots.task(taskOfFollowUp(id, number, sendings));
+      const turnedAway = sent?.state === 'refused' ? sent.context.lease.reason : null;
+      const reason = refusal ?? turnedAway;
+      const task = sent && reason === null ? sent.context.id : null;
+      const state = reason !== null ? 'refused' : task === null ? 'written' : 'opened';
+      const sendable = refusal === null && (sendings === 0 || turnedAway !== null);
+      return { number, title, brief: await reader.text(brief), state, task, reason, sendable };
+    }),
+  );
 
 export async function showTask(task: Snapshot<TaskContext>, reader: Reader): Promise<Task> {
   const { id, request, createdAt, lease } = task.context;
@@ -98,6 +137,9 @@ export async function showTask(task: Snapshot<TaskContext>, reader: Reader): Pro
     channel: request.channel,
     project: request.project?.tag ?? null,
     requester: request.requester,
+    schedule: request.origin?.type === 'schedule' ? request.origin.name : null,
+    followUpOf: request.origin?.type === 'follow-up' ? request.origin.task : null,
+    continues: request.earlier?.task ?? null,
     message: messageOf(id),
     title: request.title,
     createdAt: isoTime(createdAt),
@@ -108,5 +150,6 @@ export async function showTask(task: Snapshot<TaskContext>, reader: Reader): Pro
     pullRequest: showPull(task, parts),
     actions: actionsOf(task, parts),
     cards,
+    followUps: await showFollowUps(task.context, reader),
   };
 }

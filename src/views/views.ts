@@ -4,6 +4,7 @@ import { openSqlite, type Sqlite } from '../system/sqlite.ts';
 import { createProjector } from './projector.ts';
 import { createQueries } from './queries.ts';
 import { SCHEMA, VIEWS_VERSION } from './schema.ts';
+import { createSearch } from './search.ts';
 import { createSnapshots } from './snapshots.ts';
 import { createStepQueries } from './steps.ts';
 import { readWanted } from './wanted.ts';
@@ -92,6 +93,7 @@ export function openViews(
     ...createQueries(database),
     snapshots,
     steps: createStepQueries(database),
+    search: createSearch(database, () => cursor),
     until,
     position: () => cursor,
     wanted: (agent: string) => readWanted(database, snapshots, agent, cursor),

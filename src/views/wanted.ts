@@ -1,4 +1,5 @@
 import { currentCard } from '../machines/card.ts';
+import { mayNameFollowUps } from '../machines/follow-ups.ts';
 import { sharable } from '../machines/leadership.ts';
 import type { Listed } from '../machines/listing.ts';
 import type { Part } from '../machines/part.ts';
@@ -13,14 +14,17 @@ import { isIn, type Snapshots } from './snapshots.ts';
 /** Any part, with what only some kinds have. */
 type AnyPart = Part & Partial<Listed> & Partial<Pick<WatchContext, 'pull' | 'handled' | 'verdict' | 'order'>>;
 
-function workOf({ id, request, lease, ask, pull }: AnyPart): Omit<Offer, 'declined'> {
+function workOf({ id, request, lease, ask, pull }: AnyPart): Omit<Offer, 'declined' | 'text'> {
   const kind = kindOfPart(id);
   return {
     part: partAddress(id),
     role: kind === 'task' ? 'lead' : kind,
     task: taskOfPart(id),
     channel: request.channel,
-    project: request.project,
+    project: request.project && { ...request.project, needs: ask?.needs ?? request.project.needs },
+    title: request.title,
+    requester: request.requester,
+    earlier: kind === 'task' ? request.earlier : null,
     profile: request.profile,
     pull: pull ?? null,
     target: ask?.deploy?.target ?? null,
@@ -43,8 +47,9 @@ function grantOf(part: Snapshot<AnyPart>, snapshots: Snapshots): Grant {
     shelf: lease.shelf || `shelf.${id}`,
     sharable: led ? sharable(led) : [],
     shares: led?.shares ?? [],
-    title: request.title,
-    requester: request.requester,
+    followUps: mayNameFollowUps(part.context)
+      ? (snapshots.task(taskOfPart(id))?.context.followUps.map(({ title }) => title) ?? [])
+      : null,
     card: cardOf(id, currentCard(lease.cards).number),
     permitted: lease.permitted,
     targets: standing?.targets ?? [],
@@ -73,7 +78,11 @@ export function readWanted(database: Sqlite, snapshots: Snapshots, agent: string
     if (!part) continue;
     const work = workOf(part.context);
     if (kind === 'offer')
-      wanted.offers.push({ ...work, declined: part.context.lease.declines[agent] ?? null });
+      wanted.offers.push({
+        ...work,
+        text: part.context.request.brief.text,
+        declined: part.context.lease.declines[agent] ?? null,
+      });
     if (kind === 'lease') wanted.leases.push(grantOf(part, snapshots));
     if (kind === 'parked') wanted.parked.push({ part: actor, epoch: work.epoch });
     if (work.pull && lookoutsOf(part).includes(agent)) {

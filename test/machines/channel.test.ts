@@ -40,7 +40,7 @@ it.each([
     'the sender drives an agent',
     (team) => team.agent('owner/own'),
     '@build',
-    /owner drives an agent.*--machine/,
+    /owner drives an agent.*enrol --account/,
   ],
 ])('answers a mention with the reason when %s', async (_, prepare, text, reason) => {
   const team = story('build/laptop');

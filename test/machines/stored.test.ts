@@ -23,6 +23,7 @@ const NEVER_STORED = {
   task: ['delivered'],
   watch: ['open.watching.held.deciding', 'open.watching.interrupted', 'open.watching.dropped'],
   deploy: ['held.granted'],
+  schedule: ['new'],
 };
 
 const pathOf = (node) => node.path.join('.');

@@ -79,7 +79,7 @@ export function tour() {
   ))
     team.tell(address, { type: 'standing', standing });
   team.tell('confirmation.t00000000000098-c1', { type: 'stop' });
-  return [...team.records, ...pullRequests(), ...deploys()];
+  return [...team.records, ...pullRequests(), ...deploys(), ...schedules()];
 }
 
 function pullRequests() {
@@ -163,5 +163,13 @@ function deploys() {
   two.report(`${second}-d1`, { type: 'starting', commit: sha(1) });
   two.goSilent(`${second}-d1`);
   team.tell(`deploy.${second}-d1`, { type: 'release', by: 'owner' });
+  return team.records;
+}
+
+function schedules() {
+  const team = story('one/a');
+  const schedule = team.schedule('nightly');
+  team.advance(HOUR + DAY);
+  for (const type of ['pause', 'remove']) team.tell(schedule, { type });
   return team.records;
 }

@@ -4,7 +4,7 @@
 //   !share TO BRIEF  gives a share. In the brief, ¡ stands for ! and \n for a line end
 //   !first !COMMAND  skips the command when the prompt says that an earlier session did part of the work
 //   !tool NAME JSON  calls any of the node's tools, and puts its answer into the final message
-//   !onfix !COMMAND, !onreview !COMMAND  only for a watcher's sessions, which skip all else that is quoted.
+//   !onfix !COMMAND, !onreview !COMMAND  only for a watcher's sessions. All else that is quoted is skipped.
 //                    A review that gives no verdict in this way approves
 //   !think TEXT      streams a thought
 //   !echo            puts the whole prompt into the final message
@@ -125,7 +125,7 @@ const methods = {
   'session/resume': reopen,
   'session/load': reopen,
   async 'session/prompt'(params) {
-    const prompt = params.prompt.map((block) => block.text).join('');
+    const prompt = params.prompt.map((block) => block.text ?? '').join('');
     const said = [];
     if (readFileSync(transcript(), 'utf8').includes('Crash again.')) commands.crash();
     const duty = /^Review the pull request/m.test(prompt)
@@ -136,7 +136,7 @@ const methods = {
     if (duty === 'review') await callNode('review', { verdict: 'approve', body: 'It does what was asked.' });
     for (const line of prompt.split(/\r?\n/)) {
       const only = /!on(fix|review) /.exec(line)?.[1];
-      if (only ? only !== duty || /^> [-+ ]/.test(line) : duty && line.startsWith('>')) continue;
+      if (only ? only !== duty || /^> [-+ ]/.test(line) : line.startsWith('>')) continue;
       const match = COMMAND.exec(line);
       if (!match || (line.includes('!first ') && /^(An earlier session|These shares have)/m.test(prompt)))
         continue;

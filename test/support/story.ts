@@ -6,6 +6,7 @@ import { BLOBS_ADDRESS, partAddress, splitAddress, taskOf } from '../../src/prot
 import type { Letter, StepRecord } from '../../src/protocol/records.ts';
 import { readMessage } from '../../src/rules/mentions.ts';
 import { showMessage } from '../../src/views/message-view.ts';
+import { showSchedule } from '../../src/views/schedule-view.ts';
 import { showTask } from '../../src/views/task-view.ts';
 import { openViews } from '../../src/views/views.ts';
 
@@ -249,11 +250,35 @@ export function story(...roster: string[]) {
     advance(duration: number): void {
       const end = now + duration;
       for (let [timer] = views.timersDue(end); timer; [timer] = views.timersDue(end)) {
-        now = timer.event.due;
+        now = Math.max(now, timer.event.due);
         tell(timer.to, timer.event, 'clock');
       }
       now = end;
     },
+    /** Time in which no hub runs, after which the timers that came due are fired. */
+    outage(duration: number): void {
+      now += duration;
+      team.advance(0);
+    },
+    /** A daily schedule at 10:00 UTC, an hour after the story starts. Gives its address. */
+    schedule(name: string, fields = {}): string {
+      const id = `s${nextMessage().slice(1)}`;
+      const recurrence = { every: 'day', at: '10:00', zone: 'UTC', on: null, from: '2027-01-01' };
+      const addressed = [{ account: 'anyone', name: null }];
+      const plan = {
+        recurrence,
+        title: 'Tidy up',
+        text: 'Tidy up',
+        addressed,
+        project: null,
+        profile: null,
+        ...fields,
+      };
+      const refusal = tell(CHANNEL, { type: 'add-schedule', id, name, plan });
+      if (refusal) throw new Error(refusal);
+      return `schedule.${id}`;
+    },
+    runs: async (address: string) => (await showSchedule(views.snapshots.get(address), reader)).runs,
     state: (address: string) => actors.get(address)?.state,
     context: (address: string) => actors.get(address)?.context,
     task: (id: string) => showTask(views.snapshots.task(id), reader),

@@ -3,7 +3,7 @@ import type { Answer, Context } from '../command.ts';
 import { hubOf } from '../hub.ts';
 import { textOrInput } from '../input.ts';
 import { CHANNEL_KEYS, type ChannelKey } from '../keys.ts';
-import { projectsLines, rosterLines } from '../show/channel.ts';
+import { memberLines, projectsLines, rosterLines } from '../show/channel.ts';
 import { facts, heading, section, styled, table, tell } from '../terminal.ts';
 import { showSwitch, showTime } from '../values.ts';
 
@@ -19,17 +19,18 @@ const settingsOf = (channel: Channel): Record<ChannelKey, string> => ({
 
 export async function list({ home }: Context): Promise<Answer> {
   const hub = hubOf(home);
-  const channels: Channel[] = [];
-  for (const { name } of (await hub.call('me', {})).channels)
-    channels.push(await hub.call('channel', { channel: name }));
-  const rows = channels.map(({ name, role, enabled, roster, projects }) => [
+  const channels: (Channel & { unread: number; mentions: number })[] = [];
+  for (const { name, unread, mentions } of (await hub.call('me', {})).channels)
+    channels.push({ ...(await hub.call('channel', { channel: name })), unread, mentions });
+  const rows = channels.map(({ name, role, unread, mentions, enabled, roster, projects }) => [
     `#${name}`,
     role,
+    `${unread}${mentions > 0 ? ` (${mentions} for you)` : ''}`,
     showSwitch(enabled),
     `${roster.filter(({ health }) => health === 'online').length} of ${roster.length} online`,
     projects.map(({ tag }) => `[${tag}]`).join(' '),
   ]);
-  const lines = table([heading('channel', 'you', 'switch', 'agents', 'projects'), ...rows]);
+  const lines = table([heading('channel', 'you', 'unread', 'switch', 'agents', 'projects'), ...rows]);
   return {
     value: channels,
     lines: rows.length > 0 ? lines : ['You are in no channel. Ask an admin for an invite.'],
@@ -38,13 +39,12 @@ export async function list({ home }: Context): Promise<Answer> {
 
 export async function show({ home }: Context, name: string): Promise<Answer> {
   const channel = await hubOf(home).call('channel', { channel: name });
-  const members = channel.members.map(({ handle, kind, role }) => [`@${handle}`, kind, role]);
   return {
     value: channel,
     lines: [
       styled('bold', `#${channel.name}`),
       ...facts(Object.entries(settingsOf(channel)), '  '),
-      ...section('Members', table(members, '  ')),
+      ...section('Members', memberLines(channel, '  ')),
       ...section('Roster', rosterLines(channel, '  ')),
       ...section('Projects', projectsLines(channel, '  ')),
     ],

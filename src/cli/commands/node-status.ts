@@ -7,6 +7,7 @@ import { chosenSettings, type Computer, readComputer } from '../computer.ts';
 import { targetRows } from '../show/targets.ts';
 import { facts, type Line, localTime, section, type Span, styled, table } from '../terminal.ts';
 import { showChannels, showSize } from '../values.ts';
+import { approvalLines } from './node-approvals.ts';
 
 function stateOf({ running, connected, settings }: Computer): Span {
   if (!settings.enabled) return styled('yellow', 'switched off');
@@ -58,6 +59,8 @@ export async function status({ home }: Context): Promise<Answer> {
     profiles,
     channels: channelsOf(computer),
     tasks,
+    approvals: computer.approvals,
+    tools: computer.tools,
     warnings,
     settings: chosenSettings(settings),
   };
@@ -75,6 +78,9 @@ export async function status({ home }: Context): Promise<Answer> {
       ['hub', value.hub],
       ['node', stateOf(computer)],
       ['tasks', [`${tasks.length} of ${settings.maxTasks}`, ...tasks].join('\n')],
+      ['ask first', settings.ask],
+      ['follow-ups', settings.followUps],
+      ['notifications', settings.notifications],
       ['pull requests', settings.pullRequests],
       ['disk quota', showSize(settings.diskQuotaGib)],
       [
@@ -86,6 +92,7 @@ export async function status({ home }: Context): Promise<Answer> {
         profiles.map((profile, index) => (index === 0 ? `${profile} (default)` : profile)).join(', '),
       ],
     ]),
+    ...section('Waiting for your yes', approvalLines(computer.approvals, '  ')),
     ...section('Engines', table(engineRows, '  ')),
     ...section('Channels', channelLines(computer)),
     ...section('Folders', table(folderRows(settings), '  ')),

@@ -3,6 +3,7 @@ import type { Posted } from '../../protocol/api.ts';
 import type { Answer, Context } from '../command.ts';
 import { hubOf, postOnce } from '../hub.ts';
 import { tell } from '../terminal.ts';
+import { wrongUsage } from '../values.ts';
 
 async function report(hub: Client, posted: Posted, wait = false): Promise<Answer> {
   const { message, task, steers, refused } = posted;
@@ -20,17 +21,29 @@ async function report(hub: Client, posted: Posted, wait = false): Promise<Answer
   return waitFor(hub, followed);
 }
 
+const textOf = async (typed: string) =>
+  typed === '-' ? (await import('../input.ts')).textOrInput(typed) : typed;
+
+export async function edit({ home }: Context, message: string, typed: string): Promise<Answer> {
+  const value = await hubOf(home).call('editMessage', { message, text: await textOf(typed) });
+  return { value, lines: [`Edited ${value.id}. That starts and steers nothing.`] };
+}
+
 export async function say(
   { home }: Context,
   channel: string,
   typed: string,
-  options: { replyTo?: string; wait?: boolean },
+  options: { replyTo?: string; attach?: string[]; viewOnce?: boolean; wait?: boolean },
 ): Promise<Answer> {
   const hub = hubOf(home);
-  const text = typed === '-' ? await (await import('../input.ts')).textOrInput(typed) : typed;
+  const { attach, viewOnce = false } = options;
+  if (viewOnce && !attach) wrongUsage('--view-once is for files. Give one with --attach.');
+  const text = await textOf(typed);
   let { replyTo } = options;
   if (replyTo?.startsWith('t')) replyTo = (await hub.call('task', { task: replyTo })).message;
-  const posted = await postOnce((key) => hub.call('post', { channel, text, replyTo, key }));
+  const attachments =
+    attach && (await (await import('./attachments.ts')).upload(hub, channel, attach, viewOnce));
+  const posted = await postOnce((key) => hub.call('post', { channel, text, replyTo, attachments, key }));
   return report(hub, posted, options.wait);
 }
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Input } from '../../protocol/api.ts';
 import type { Task } from '../../protocol/resources.ts';
 import type { Answer, Context } from '../command.ts';
 import { hubOf, readPages } from '../hub.ts';
@@ -9,11 +10,16 @@ import { heading, localTime, type Span, styled, table, tell } from '../terminal.
 export async function list(
   { home }: Context,
   channel: string | undefined,
-  options: { limit?: number },
+  options: { limit?: number; only?: Input<'tasks'>['only'] },
 ): Promise<Answer> {
   const hub = hubOf(home);
   const tasks = await readPages<Task>(options.limit ?? Infinity, async (limit, last) => {
-    const { tasks: items, more } = await hub.call('tasks', { channel, limit, before: last?.id });
+    const { tasks: items, more } = await hub.call('tasks', {
+      channel,
+      limit,
+      only: options.only,
+      before: last?.id,
+    });
     return { items, more };
   });
   const rows = tasks.map((task) => [
@@ -25,7 +31,13 @@ export async function list(
     task.title.replace(/\s+/g, ' '),
   ]);
   const lines = table([heading('task', 'state', 'asked', 'channel', 'agent', 'title'), ...rows]);
-  return { value: tasks, lines: tasks.length > 0 ? lines : ['No tasks yet. Mention an agent to start one.'] };
+  return {
+    value: tasks,
+    lines:
+      tasks.length > 0
+        ? lines
+        : [options.only ? 'There are none.' : 'No tasks yet. Mention an agent to start one.'],
+  };
 }
 
 export async function show({ home }: Context, id: string): Promise<Answer> {
@@ -48,6 +60,15 @@ export const widen = act('widen');
 export const confirmFixes = act('confirm');
 export const cancelDeploy = act('cancelDeploy');
 export const release = act('release');
+
+export async function sendFollowUp({ home }: Context, task: string, number: number): Promise<Answer> {
+  const value = await hubOf(home).call('sendFollowUp', { task, number });
+  return {
+    value,
+    lines: value.task ? [`The follow-up is task ${value.task}.`] : [],
+    failure: value.reason ?? undefined,
+  };
+}
 
 export async function stop({ home }: Context, id: string, options: { force?: boolean }): Promise<Answer> {
   const hub = hubOf(home);

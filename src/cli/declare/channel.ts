@@ -1,8 +1,9 @@
 import type { MusterCommand } from '../command.ts';
 import { CHANNEL_KEYS } from '../keys.ts';
-import { agentName, channelName, oneOf } from '../values.ts';
+import { agentName, channelName, handle, oneOf } from '../values.ts';
 
 const channels = () => import('../commands/channel.ts');
+const members = () => import('../commands/member.ts');
 const rosters = () => import('../commands/roster.ts');
 
 export function declareChannel(program: MusterCommand): void {
@@ -68,4 +69,24 @@ export function declareRoster(program: MusterCommand): void {
     .argument('<AGENT>', 'an agent id, or account/name', agentName)
     .examples('muster roster remove general build/laptop')
     .runs(rosters, 'remove');
+}
+
+export function declareMember(program: MusterCommand): void {
+  const member = program
+    .command('member')
+    .description("list a channel's members, change their roles and remove them")
+    .examples('muster member list general');
+  const about = (name: string, description: string) =>
+    member.command(name).description(description).argument('<CHANNEL>', 'the channel', channelName);
+
+  about('list', 'list the members').examples('muster member list general').runs(members, 'list');
+  about('set', 'add an account that exists, or change its role')
+    .argument('<HANDLE>', 'the account', handle)
+    .argument('<ROLE>', 'admin or member', oneOf(['admin', 'member']))
+    .examples('muster member set general support admin')
+    .runs(members, 'set');
+  about('remove', 'remove a member with their machine accounts, or leave')
+    .argument('<HANDLE>', 'the account, which may be your own', handle)
+    .examples('muster member remove general support')
+    .runs(members, 'remove');
 }

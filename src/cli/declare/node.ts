@@ -1,12 +1,13 @@
 import type { MusterCommand } from '../command.ts';
 import { NODE_KEYS } from '../keys.ts';
-import { channelName, handle, oneOf, wholeNumber } from '../values.ts';
+import { channelName, handle, id, oneOf, wholeNumber } from '../values.ts';
 import { declareKeys, declareTargets } from './node-deploys.ts';
 import { declareEngines } from './node-engines.ts';
 import { declareFolders } from './node-folders.ts';
 import { enrolling, running } from './start.ts';
 
 const reports = () => import('../commands/node-status.ts');
+const approvals = () => import('../commands/node-approvals.ts');
 const settings = () => import('../commands/node-settings.ts');
 
 export function declareNode(program: MusterCommand): void {
@@ -58,6 +59,23 @@ export function declareNode(program: MusterCommand): void {
     .argument('<CHANNEL>', 'the channel', channelName)
     .examples('muster node unserve general')
     .runs(settings, 'unserve');
+
+  node
+    .command('approvals')
+    .description('list the tasks that wait for your yes')
+    .examples('muster node approvals')
+    .runs(approvals, 'list');
+  for (const [verb, description] of [
+    ['approve', 'let this computer take a task that waits for your yes'],
+    ['decline', 'keep a task, and its shares, off this computer'],
+  ] as const) {
+    node
+      .command(verb)
+      .description(description)
+      .argument('<TASK>', 'as `muster node approvals` shows it', id)
+      .examples(`muster node ${verb} t0123456789abcd`)
+      .runs(approvals, verb);
+  }
 
   declareFolders(node);
   declareEngines(node);

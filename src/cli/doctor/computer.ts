@@ -1,3 +1,5 @@
+import which from 'which';
+import { NOTIFIER } from '../../node/desktop.ts';
 import type { Computer } from '../computer.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
@@ -24,5 +26,20 @@ export function abilityFindings({ sandbox, engines, profiles, warnings }: Comput
       ? ok('engines', states.join('\n'))
       : problem('engines', ['No engine is ready.', ...states].join('\n'), sandbox.holds ? mend : null),
     ...warnings.map((text) => warning('node', text)),
+  ];
+}
+
+export function oversightFindings({ settings: { ask }, approvals }: Computer): Finding[] {
+  const unseen = `${NOTIFIER} is not installed, so the desktop cannot tell you of a task that waits for your yes.`;
+  return [
+    ...(ask === 'off'
+      ? []
+      : [ok('approval', `${ask === 'on' ? 'All' : "Others'"} new tasks wait for your yes.`)]),
+    ...(ask === 'off' || which.sync(NOTIFIER, { nothrow: true })
+      ? []
+      : [warning('approval', unseen, 'Install libnotify, or look with: muster node approvals')]),
+    ...approvals.map(({ task }) =>
+      warning('approval', `${task} waits for your yes.`, `Run: muster node approve ${task}`),
+    ),
   ];
 }

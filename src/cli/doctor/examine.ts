@@ -3,10 +3,10 @@ import { type Client, HubRefusal } from '../../client/client.ts';
 import type { Output } from '../../protocol/api.ts';
 import type { Home } from '../../system/home.ts';
 import { type Device, readSignIn } from '../../system/sign-in.ts';
-import { type Computer, isHubError, placesOf, readComputer } from '../computer.ts';
+import { type Computer, isHubError, readComputer } from '../computer.ts';
 import { clientFor, SIGN_IN } from '../hub.ts';
-import { agreementFindings, channelFindings } from './channel.ts';
-import { abilityFindings, nodeFindings } from './computer.ts';
+import { agreementFindings, channelFindings, readChannel, rosterFindings } from './channel.ts';
+import { abilityFindings, nodeFindings, oversightFindings } from './computer.ts';
 import { anyOf, type Finding, isClear, ok, problem, warning } from './finding.ts';
 
 interface Visit {
@@ -69,7 +69,7 @@ export async function examine(
     existsSync(home.hub.keys) && findings.some(({ step, state }) => step === 'hub' && state !== 'ok');
   if (readSignIn(home)?.node)
     findings.push(...nodeFindings(computer, withHub ? 'muster up' : 'muster node start'));
-  findings.push(...abilityFindings(computer));
+  findings.push(...abilityFindings(computer), ...oversightFindings(computer));
 
   if (node) {
     const { serves } = computer.settings;
@@ -80,14 +80,18 @@ export async function examine(
       const member = [node, person].find((visit) =>
         visit?.me.channels.some((channel) => channel.name === name),
       );
-      const channel = await member?.hub.call('channel', { channel: name });
+      const channel = member && (await readChannel(member.hub, name));
       ways.push([
         ...agreementFindings(name, computer, node.me.account.handle),
-        ...(channel ? await channelFindings(channel, computer, placesOf(home), isClear(findings)) : []),
+        ...(channel ? await channelFindings(channel, computer, home, isClear(findings)) : []),
       ]);
     }
     const none = problem('serving', 'This computer serves no channel.', 'Run: muster node serve CHANNEL');
     findings.push(...(ways.length > 0 ? anyOf(ways) : [none]));
+  }
+  for (const { name } of person && !node ? person.me.channels : []) {
+    if (person && (only ?? name) === name)
+      findings.push(...rosterFindings(await readChannel(person.hub, name)));
   }
   if (person) findings.push(...(await parkedFindings(person)));
   return { computer, findings };

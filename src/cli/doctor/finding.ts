@@ -11,6 +11,9 @@ export interface Finding {
     | 'serving'
     | 'roster'
     | 'project'
+    | 'approval'
+    | 'task'
+    | 'schedule'
     | 'parked';
   /** A problem keeps all work away. A warning leaves a way for some. */
   state: 'ok' | 'warning' | 'problem';

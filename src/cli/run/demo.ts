@@ -52,7 +52,7 @@ async function addScriptedComputer(
   lifetime: Lifetime,
 ): Promise<Computer> {
   const home = homeAt(dir);
-  await addComputer(hub, home, account, { ...settings, scripted: true });
+  await addComputer(hub, home, account, { ...settings, scripted: true, notifications: 'off' });
   const cable = await layCable();
   lifetime.atEnd(() => cable.close());
   // With no PATH and a home of its own, it finds none of this user's engines or sign-ins.

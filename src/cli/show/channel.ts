@@ -8,6 +8,12 @@ const HEALTH: Record<Agent['health'], Span> = {
   'not-registering': styled('red', 'no longer registers'),
 };
 
+export const memberLines = ({ members }: Channel, indent = ''): Line[] =>
+  table(
+    members.map(({ handle, kind, role }) => [`@${handle}`, kind, role]),
+    indent,
+  );
+
 export function rosterLines({ name, roster, offers }: Channel, indent = ''): Line[] {
   const row = (agent: Agent, note: string | null) => [
     `@${agent.name}`,
@@ -15,6 +21,7 @@ export function rosterLines({ name, roster, offers }: Channel, indent = ''): Lin
     HEALTH[agent.health],
     `${agent.load}/${agent.slots}`,
     agent.profiles.join(',') || '-',
+    agent.tools.join(',') || '-',
     note === null ? agent.displayName : `${agent.displayName}: ${note}`,
   ];
   const rows = [
@@ -25,7 +32,7 @@ export function rosterLines({ name, roster, offers }: Channel, indent = ''): Lin
   ];
   if (rows.length === 0)
     return [`${indent}No agent serves #${name}. On its computer, run: muster node serve ${name}`];
-  return table([heading('agent', 'id', 'health', 'tasks', 'profiles', 'computer'), ...rows], indent);
+  return table([heading('agent', 'id', 'health', 'tasks', 'profiles', 'tools', 'computer'), ...rows], indent);
 }
 
 export function projectLines(project: ProjectView, indent = ''): Line[] {

@@ -1,5 +1,5 @@
-import type { Card, Task } from '../../protocol/resources.ts';
-import { facts, type Line, localTime, section, type Span, type Style, styled } from '../terminal.ts';
+import type { Card, FollowUp, Task } from '../../protocol/resources.ts';
+import { facts, type Line, localTime, section, type Span, type Style, styled, table } from '../terminal.ts';
 
 const STATE_STYLES: Record<Card['state'], Style> = {
   waiting: 'yellow',
@@ -53,6 +53,17 @@ const cardLines = (card: Card): Line[] =>
 const nextCommands = ({ id, actions }: Task): string =>
   actions.map((action) => `muster task ${action} ${id}${action === 'rerun' ? ' TAG' : ''}`).join('\n');
 
+const followUpRow = (
+  { id }: Task,
+  { number, state, title, brief, task, reason, sendable }: FollowUp,
+): string[] => [
+  String(number),
+  state,
+  [task ? `${task}: ${title}` : brief, reason, sendable && `muster task follow-up ${id} ${number}`]
+    .filter(Boolean)
+    .join('\n'),
+];
+
 /** How a task stands or ended, without the way there. */
 export function outcomeLines(task: Task): Line[] {
   const { branch, pullRequest: pull } = task;
@@ -65,6 +76,9 @@ export function outcomeLines(task: Task): Line[] {
         'asked',
         `${localTime(task.createdAt)} in #${task.channel}${task.requester ? ` by ${task.requester}` : ''}`,
       ],
+      ['schedule', task.schedule],
+      ['follow-up of', task.followUpOf],
+      ['goes on from', task.continues],
       ['project', task.project],
       ['state', stateSpan(task.state)],
       ['reason', task.reason],
@@ -77,6 +91,13 @@ export function outcomeLines(task: Task): Line[] {
       ['next', nextCommands(task)],
     ]),
     ...section('Result', task.result ? [['  ', task.result]] : []),
+    ...section(
+      'Follow-ups',
+      table(
+        task.followUps.map((each) => followUpRow(task, each)),
+        '  ',
+      ),
+    ),
   ];
 }
 

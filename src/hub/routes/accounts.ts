@@ -68,7 +68,7 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
 
     me: (_, { account, channels }) => ({
       account,
-      channels: channels().map(({ name, role }) => ({ name, role })),
+      channels: channels().map(({ name, role }) => ({ name, role, ...views.unread(account.handle, name) })),
       scriptedAgent: account.ownsHub && services.useScriptedAgent !== undefined,
     }),
 

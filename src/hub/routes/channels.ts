@@ -6,23 +6,26 @@ import type { ChannelEvent } from '../../protocol/events.ts';
 import { channelAddress } from '../../protocol/ids.ts';
 import { SECOND } from '../../protocol/limits.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import type { Channel } from '../../protocol/resources.ts';
 import { nameOf } from '../../rules/eligibility.ts';
-import { showChannel } from '../../views/channel-view.ts';
+import { showChannel, showProspects } from '../../views/channel-view.ts';
 import { demand, type Handlers, type Services } from '../services.ts';
 
-type Routes = 'createChannel' | 'channel' | 'setChannel' | 'addToRoster' | 'removeFromRoster';
+type Routes = 'createChannel' | 'prospects' | 'channel' | 'setChannel' | 'addToRoster' | 'removeFromRoster';
 type ProjectRoutes = 'addProject' | 'setProject' | 'removeProject' | 'setRole';
 
-const defined = <Fields extends object>(fields: Fields) =>
+export const defined = <Fields extends object>(fields: Fields) =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
 
-export function channelRoutes(services: Services): Handlers<Routes | ProjectRoutes> {
-  const { accounts, chunks, views, reader } = services;
+export function channelFor({ views, reader }: Services, channel: string, viewer: Viewer): Promise<Channel> {
+  const { snapshot, role, readsInstructions } = viewer.channel(channel);
+  return showChannel(snapshot, { role, readsInstructions: readsInstructions() }, views, reader);
+}
 
-  function show(channel: string, viewer: Viewer) {
-    const { snapshot, role, readsInstructions } = viewer.channel(channel);
-    return showChannel(snapshot, { role, readsInstructions: readsInstructions() }, views, reader);
-  }
+export function channelRoutes(services: Services): Handlers<Routes | ProjectRoutes> {
+  const { accounts, chunks, views } = services;
+
+  const show = (channel: string, viewer: Viewer) => channelFor(services, channel, viewer);
 
   /** `events` is not called, and so stores nothing, unless the viewer is an admin. */
   async function change(
@@ -77,6 +80,9 @@ export function channelRoutes(services: Services): Handlers<Routes | ProjectRout
     },
 
     channel: ({ channel }, viewer) => show(channel, viewer),
+
+    prospects: ({ channel }, viewer) =>
+      showProspects(viewer.channel(channel).snapshot, viewer.account, views, services.now()),
 
     setChannel: ({ channel, enabled, instruction, notify, leaseSeconds }, viewer) =>
       change(channel, viewer, async () => {

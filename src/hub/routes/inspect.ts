@@ -21,6 +21,12 @@ export function inspectRoutes({ views, demo }: Services): Handlers<'steps' | 'de
       const { state, context } = viewer.agent(id);
       return { channel: null, actors: [{ address, title: context.advert.displayName, state }] };
     }
+    const schedule = kind === 'schedule' ? views.snapshots.schedule(id) : undefined;
+    if (schedule && views.role(viewer.account.handle, schedule.context.channel))
+      return {
+        channel: schedule.context.channel,
+        actors: [{ address, title: schedule.context.name, state: schedule.state }],
+      };
     if (kind === 'target') {
       const [channel = '', ...rest] = id.split('~');
       const state = viewer.channel(channel) && views.snapshots.get(address)?.state;

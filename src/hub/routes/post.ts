@@ -1,12 +1,13 @@
 import type { Viewer } from '../../accounts/visibility.ts';
 import { stowProse } from '../../bus/blobs.ts';
-import type { ChannelContext } from '../../machines/channel-context.ts';
+import { type ChannelContext, drivesAgent } from '../../machines/channel-context.ts';
 import { repliesIn } from '../../machines/lease.ts';
 import type { ParsedInput, Posted } from '../../protocol/api.ts';
 import type { ChannelEvent, TaskEvent } from '../../protocol/events.ts';
 import {
   ANYONE,
   channelAddress,
+  isPartAddress,
   type Mention,
   partAddress,
   partOf,
@@ -19,20 +20,24 @@ import { Refusal } from '../../protocol/refusal.ts';
 import { intentOf } from '../../rules/intent.ts';
 import { readMessage } from '../../rules/mentions.ts';
 import { oneLine } from '../../rules/shorten.ts';
+import type { Tag } from '../../rules/tag.ts';
 import { derivedId, randomId } from '../../system/ids.ts';
+import { earlierWork } from '../../views/earlier.ts';
 import type { MessageRow } from '../../views/queries.ts';
 import { isIn } from '../../views/snapshots.ts';
+import { createAttachments } from '../attachments.ts';
 import type { Services } from '../services.ts';
 
 const MOST_ADDRESSED = 100;
 
-type Draft = Pick<ChatRecord, 'id' | 'channel' | 'author' | 'text' | 'replyTo'>;
+type Draft = Pick<ChatRecord, 'id' | 'channel' | 'author' | 'text' | 'replyTo' | 'attachments'>;
 type Deploy = Pick<ParsedInput<'deploy'>, 'tag' | 'target'>;
 type Consequence = { to: string; event: ChannelEvent | TaskEvent } | { refused: string } | null;
 
 /** Posting is one append. What the message starts or steers travels in the same record. */
 export function createPoster(services: Services) {
   const { views, chunks, coordinator } = services;
+  const files = createAttachments(services);
 
   /** The unfinished part that a reply to this message would steer. */
   async function steeredBy(channel: string, replyTo: string) {
@@ -40,7 +45,7 @@ export function createPoster(services: Services) {
     const row = views.message(replyTo);
     if (row?.channel !== channel)
       throw new Refusal('missing', `#${channel} has no message ${replyTo} to reply to.`);
-    if (row.steering !== null || row.part === null) return null;
+    if (row.steering !== null || row.part === null || !isPartAddress(row.part)) return null;
     const replied = row.part;
     await coordinator.awaitViews(() => views.snapshots.get(replied) !== undefined);
     const task = views.snapshots.task(taskOfPart(splitAddress(replied).id));
@@ -69,7 +74,8 @@ export function createPoster(services: Services) {
       ({ id }) => !repliesIn(part.lease.steering).some(({ message }) => message === id),
     );
     const replies = await Promise.all(
-      [...onTheirWay, draft].map(async ({ id, author, text }) => ({
+      [...onTheirWay, draft].map(async ({ id, author, text, attachments }) => ({
+        ...(attachments && { attaches: true as const }),
         message: id,
         author,
         text: await stowProse(chunks, part.address, text),
@@ -78,15 +84,32 @@ export function createPoster(services: Services) {
     return { to: part.address, event: { type: 'steer', replies } };
   }
 
-  async function consequenceOf(draft: Draft, viewer: Viewer, channel: ChannelContext): Promise<Consequence> {
-    const { mentions, tag } = readMessage(draft.text);
+  /** A reply to a finished task is in its project, unless it names another, and then goes on from it. */
+  function placeOf({ replyTo }: Draft, tag: Tag | null) {
+    const part = replyTo === null ? null : views.message(replyTo)?.part;
+    const task =
+      part && isPartAddress(part) ? views.snapshots.task(taskOfPart(splitAddress(part).id)) : undefined;
+    const { project = null, profile = null } = tag ?? {};
+    if (!task || !isIn(task, 'ended') || (project ?? task.context.ask.project) !== task.context.ask.project)
+      return { project, profile };
+    const { id, ask } = task.context;
+    return { project: ask.project, profile: profile ?? ask.profile, earlier: earlierWork(id, views) };
+  }
+
+  async function consequenceOf(
+    draft: Draft,
+    { mentions, tag }: ReturnType<typeof readMessage>,
+    viewer: Viewer,
+    channel: ChannelContext,
+  ): Promise<Consequence> {
     const part = draft.replyTo === null ? null : await steeredBy(channel.name, draft.replyTo);
-    const drives = (handle: string) =>
-      channel.agents.some(({ account, serves }) => serves && account === handle);
     const isAgent = ({ account, name }: Mention) => {
       const kind = views.account(account)?.kind;
       return (
-        account === ANYONE || kind === 'machine' || drives(account) || (kind !== undefined && name !== null)
+        account === ANYONE ||
+        kind === 'machine' ||
+        drivesAgent(channel, account) ||
+        (kind !== undefined && name !== null)
       );
     };
     const agents = [
@@ -102,7 +125,7 @@ export function createPoster(services: Services) {
 
     const byMachine = viewer.account.kind === 'machine';
     if (intent.type === 'steer' && part) {
-      if (!byMachine && !drives(draft.author)) return steering(draft, part);
+      if (!byMachine && !drivesAgent(channel, draft.author)) return steering(draft, part);
       return { refused: `${draft.author} drives an agent, so its replies steer nothing here.` };
     }
     if (intent.type !== 'task') return null;
@@ -123,8 +146,7 @@ export function createPoster(services: Services) {
         title: oneLine(draft.text, 120),
         text: await stowProse(chunks, to, draft.text),
         addressed: intent.addressed,
-        project: tag?.project ?? null,
-        profile: tag?.profile ?? null,
+        ...placeOf(draft, tag),
       },
     };
   }
@@ -159,23 +181,39 @@ export function createPoster(services: Services) {
 
   /** With `deploy` the message is the record of an admin's deploy, whatever its text says. */
   return async (
-    { channel, text, replyTo, key }: ParsedInput<'post'>,
+    { channel, text, replyTo, key, attachments = [] }: ParsedInput<'post'>,
     viewer: Viewer,
     deploy?: Deploy,
   ): Promise<Posted> => {
     const { snapshot } = viewer.channel(channel);
     const author = viewer.account.handle;
     const id = `m${key === undefined ? randomId(14) : derivedId(14, author, channel, key)}`;
-    const draft = { id, channel, author, text, replyTo: replyTo ?? null };
+    if (text.trim() === '' && attachments.length === 0)
+      throw new Refusal('invalid', 'A message cannot be empty.');
 
     let refused: string | null = null;
     if (!views.message(id)) {
+      const attached = attachments.length > 0 && {
+        attachments: await files.forMessage(attachments, { channel, author }),
+      };
+      const draft = { id, channel, author, text, replyTo: replyTo ?? null, ...attached };
+      const read = readMessage(text);
+      const people = [...new Set(read.mentions.map(({ account }) => account))].filter(
+        (handle) =>
+          handle !== author && views.role(handle, channel) && views.account(handle)?.kind === 'person',
+      );
       const consequence = deploy
         ? deploying(draft, deploy)
-        : await consequenceOf(draft, viewer, snapshot.context);
+        : await consequenceOf(draft, read, viewer, snapshot.context);
       if (consequence && 'refused' in consequence) refused = consequence.refused;
       const sends = consequence && 'to' in consequence ? [consequence] : [];
-      const record: ChatRecord = { type: 'chat', ...draft, at: services.now(), sends };
+      const record: ChatRecord = {
+        type: 'chat',
+        ...draft,
+        ...(people.length > 0 && { mentions: people }),
+        at: services.now(),
+        sends,
+      };
       const position = Number(await services.log.append(`chat.${channel}`, record));
       const [outcome] = await coordinator.forward({ position, record });
       await coordinator.reach(
@@ -186,7 +224,8 @@ export function createPoster(services: Services) {
     }
 
     const row = views.message(id);
-    if (row?.text !== text) throw new Refusal('conflict', 'That key has been used for a different message.');
+    if (!row || (row.text !== text && !row.edited))
+      throw new Refusal('conflict', 'That key has been used for a different message.');
     const posted = await outcomeOf(row);
     return { ...posted, refused: posted.refused ?? refused };
   };

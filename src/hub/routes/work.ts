@@ -1,17 +1,19 @@
 import type { Viewer } from '../../accounts/visibility.ts';
 import { currentCard } from '../../machines/card.ts';
 import { projectOf } from '../../machines/channel-context.ts';
+import { taskOfFollowUp } from '../../machines/follow-ups.ts';
+import { Part } from '../../machines/part.ts';
 import type { TaskEvent } from '../../protocol/events.ts';
-import { taskAddress } from '../../protocol/ids.ts';
+import { ANYONE, mentionText, messageOf, taskAddress, taskOfPart } from '../../protocol/ids.ts';
 import { Typed } from '../../protocol/prose.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { showMessage } from '../../views/message-view.ts';
+import { attachedTo } from '../../views/queries.ts';
 import { isIn } from '../../views/snapshots.ts';
-import { changeOf, partsOf, showTask } from '../../views/task-view.ts';
-import { demand, type Handlers, type Services } from '../services.ts';
+import { changeOf, partsOf, showFollowUps, showTask, waitsFor } from '../../views/task-view.ts';
+import { demand, demandSender, type Handlers, type Services } from '../services.ts';
 import { createPoster } from './post.ts';
 
-type Routes = 'messages' | 'post' | 'tasks' | 'task' | 'diff' | 'stop' | 'retry' | 'widen' | 'rerun';
+type Routes = 'sendFollowUp' | 'tasks' | 'task' | 'diff' | 'stop' | 'retry' | 'widen' | 'rerun';
 
 export function workRoutes(services: Services): Handlers<Routes> {
   const { views, reader } = services;
@@ -23,8 +25,29 @@ export function workRoutes(services: Services): Handlers<Routes> {
     return showTask(viewer.task(task), reader);
   }
 
+  /** Newest first. A channel keeps the list, so finished tasks cost nothing. */
+  function unfinished(channels: string[], viewer: Viewer, needsMe: boolean, end?: Part): string[] {
+    const newestFirst = (a: Part, b: Part) =>
+      b.createdAt - a.createdAt || (a.id < b.id ? 1 : a.id > b.id ? -1 : 0);
+    return channels
+      .flatMap((name) => {
+        const { snapshot, role } = viewer.channel(name);
+        const tasks = snapshot.context.tasks.flatMap(
+          ({ id }) => (id === taskOfPart(id) && views.snapshots.task(id)) || [],
+        );
+        return tasks.filter(
+          (task) =>
+            !isIn(task, 'ended', 'refused') &&
+            (!needsMe || waitsFor(task, { handle: viewer.account.handle, role }, views.snapshots)),
+        );
+      })
+      .map(({ context }) => context)
+      .filter((task) => !end || newestFirst(end, task) < 0)
+      .sort(newestFirst)
+      .map(({ id }) => id);
+  }
+
   return {
-    post: (input, viewer) => post(input, viewer),
     async stop({ task, force }, viewer) {
       const running = partsOf(viewer.task(task), views.snapshots).deploys.find((deploy) =>
         isIn(deploy, 'held.running'),
@@ -37,31 +60,47 @@ export function workRoutes(services: Services): Handlers<Routes> {
       }
       return ask({ type: 'stop', by: viewer.account.handle, force }, task, viewer);
     },
-    retry: ({ task }, viewer) => ask({ type: 'retry', by: viewer.account.handle }, task, viewer),
+    retry({ task }, viewer) {
+      const [found, latest] = [viewer.task(task), views.latestOf(task)];
+      if (latest !== task && isIn(found, 'ended'))
+        throw new Refusal(
+          'conflict',
+          `The task ${latest} has gone on from this one. Reply to that one's card.`,
+        );
+      return ask({ type: 'retry', by: viewer.account.handle }, task, viewer);
+    },
     widen: ({ task }, viewer) => ask({ type: 'widen', by: viewer.account.handle }, task, viewer),
 
-    async messages({ channel, before, limit }, viewer) {
-      viewer.channel(channel);
-      const position = views.position();
-      const rows = views.history(channel, before, limit + 1);
-      const page = rows.slice(0, limit).reverse();
-      return {
-        messages: await Promise.all(page.map((row) => showMessage(row, reader))),
-        more: rows.length > limit,
-        position,
-      };
-    },
-
-    async tasks({ channel, before, limit }, viewer) {
+    async tasks({ channel, before, limit, only }, viewer) {
       if (channel !== undefined) viewer.channel(channel);
-      if (before !== undefined) viewer.task(before);
-      const ids = views.taskIds(
-        channel === undefined ? viewer.channels().map(({ name }) => name) : [channel],
-        before,
-        limit + 1,
-      );
+      const end = before === undefined ? undefined : viewer.task(before).context;
+      const channels = channel === undefined ? viewer.channels().map(({ name }) => name) : [channel];
+      const ids = only
+        ? unfinished(channels, viewer, only === 'needs-me', end)
+        : views.taskIds(channels, before, limit + 1);
       const tasks = await Promise.all(ids.slice(0, limit).map((id) => showTask(viewer.task(id), reader)));
       return { tasks, more: ids.length > limit };
+    },
+
+    async sendFollowUp({ task, number }, viewer) {
+      const { context } = viewer.task(task);
+      demandSender(viewer, viewer.channel(context.request.channel).snapshot.context);
+      const shown = async () => (await showFollowUps(viewer.task(task).context, reader))[number - 1];
+      const [before, named] = [await shown(), context.followUps[number - 1]];
+      if (!before || !named) throw new Refusal('missing', `The task ${task} has no follow-up ${number}.`);
+      if (named.refusal !== null)
+        throw new Refusal('conflict', `${named.refusal} Mention an agent with its text.`);
+      const sending = named.sendings + Number(before.sendable);
+      await demand(services, viewer, taskAddress(task), {
+        type: 'send-follow-up',
+        by: viewer.account.handle,
+        number,
+        sending,
+      });
+      await services.coordinator.awaitViews(
+        () => views.snapshots.task(taskOfFollowUp(task, number, sending)) !== undefined,
+      );
+      return (await shown()) ?? before;
     },
 
     task: ({ task }, viewer) => showTask(viewer.task(task), reader),
@@ -88,7 +127,10 @@ export function workRoutes(services: Services): Handlers<Routes> {
     },
 
     async rerun({ task, project, key }, viewer) {
-      const { request } = viewer.task(task).context;
+      const {
+        request,
+        ask: { addressed },
+      } = viewer.task(task).context;
       const { channel, profile } = request;
       if (!projectOf(viewer.channel(channel).snapshot.context, project)) {
         throw new Refusal('missing', `#${channel} has no project [${project}].`);
@@ -96,8 +138,20 @@ export function workRoutes(services: Services): Handlers<Routes> {
       // The first tag counts, so one in front overrules any that the text has.
       const written = await reader.text(request.brief.text);
       const tag = `[${project}${profile === null ? '' : `@${profile}`}]`;
+      const asked = views.message(messageOf(task));
+      const attachments = attachedTo(asked).flatMap(({ id, viewOnce }) => (viewOnce ? [] : id));
+      const replyTo = request.origin ? undefined : (asked?.replyTo ?? undefined);
+      const whom = request.origin
+        ? `${addressed.length === 1 ? addressed.map(mentionText).join('') : `@${ANYONE}`} `
+        : '';
       return post(
-        { channel, key, text: Typed.parse(`${tag}${/^[@\p{L}]/u.test(written) ? ' ' : '\n\n'}${written}`) },
+        {
+          channel,
+          key,
+          attachments,
+          replyTo,
+          text: Typed.parse(`${whom}${tag}${/^[@\p{L}]/u.test(written) ? ' ' : '\n\n'}${written}`),
+        },
         viewer,
       );
     },

@@ -18,7 +18,7 @@ export function openPull(
   const { requester, channel, card } = hold.grant();
   const given = typeof state.proposal === 'object' ? state.proposal : null;
   const title = oneLine(reporter.safe(given?.title ?? subjects[0] ?? branch, Infinity), 200);
-  const asked = requester === null ? 'Asked for' : `Asked for by \`${requester}\``;
+  const asked = requester === null ? 'A scheduled task or a follow-up' : `Asked for by \`${requester}\``;
   const footer = `${asked} in \`#${channel}\`, and written by the agent \`${shop.agent()}\`. [Its card in Muster](${String(shop.link.state.identity?.url)}/c/${channel}#${card})`;
   const body = `${reporter.safe(given?.body ?? state.result ?? '', 50_000)}\n\n---\n${footer}`;
   const open = async () =>

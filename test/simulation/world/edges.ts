@@ -14,6 +14,8 @@ const standIn = vi.hoisted(() => (...names: string[]) => async (importOriginal) 
 
 vi.mock('../../../src/bus/credentials.ts', standIn('createNodeKey'));
 vi.mock('../../../src/bus/node-side.ts', standIn('dial'));
+vi.mock('../../../src/node/attachments.ts', standIn('attachmentsMount'));
+vi.mock('../../../src/node/transcripts.ts', standIn('keepTranscript', 'takeTranscript', 'pruneTranscripts'));
 vi.mock('../../../src/node/confined-command.ts', standIn('runCommand'));
 vi.mock('../../../src/node/deploys/prepare.ts', standIn('prepareDeploy'));
 vi.mock(

@@ -5,6 +5,8 @@ import { createCoordinator } from '../../../src/hub/coordinator.ts';
 import { createNodeDesk } from '../../../src/hub/node-desk.ts';
 import { agentRoutes } from '../../../src/hub/routes/agents.ts';
 import { channelRoutes } from '../../../src/hub/routes/channels.ts';
+import { chatRoutes } from '../../../src/hub/routes/chat.ts';
+import { scheduleRoutes } from '../../../src/hub/routes/schedules.ts';
 import { deliveryRoutes } from '../../../src/hub/routes/delivery.ts';
 import { workRoutes } from '../../../src/hub/routes/work.ts';
 import { MINUTE, SECOND } from '../../../src/protocol/limits.ts';
@@ -74,6 +76,8 @@ function assemble(sim: Simulation, hub: Hub, process: Process) {
     busAccess: async () => ({ servers: [], jwt: '' }),
   };
   const routes = {
+    ...chatRoutes(services),
+    ...scheduleRoutes(services),
     ...workRoutes(services),
     ...channelRoutes(services),
     ...agentRoutes(services),
@@ -108,7 +112,7 @@ function assemble(sim: Simulation, hub: Hub, process: Process) {
     process,
     coordinator,
     follow,
-    desk: createNodeDesk({ coordinator, views, chunks, catchUp, ping }),
+    desk: createNodeDesk({ ...services, ping }),
     route: (name: string, input, account: string) =>
       routes[name](input, visibleTo(views.account(account), views)),
   };
