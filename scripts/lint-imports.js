@@ -24,7 +24,7 @@ const MAY_IMPORT = {
   client: ['protocol', 'system'],
   web: ['protocol', 'rules', 'client'],
   bridges: ['protocol', 'rules', 'client', 'system'],
-  chaos: ['protocol', 'machines', 'bus', 'client', 'node', 'git', 'system', 'programs'],
+  chaos: ['protocol', 'rules', 'machines', 'bus', 'client', 'node', 'git', 'system', 'programs'],
   demo: ['protocol', 'git', 'system'],
 };
 const MAY_IMPORT_ANYTHING = 'cli';

@@ -31,6 +31,12 @@ export function visibleTo(account: Account, views: Views) {
     channel,
     channels: () => views.channelsOf(account.handle),
 
+    message(id: string) {
+      const row = views.message(id);
+      if (row && roleIn(row.channel)) return row;
+      throw new Refusal('missing', `There is no message ${id} in your channels.`);
+    },
+
     task(id: string) {
       const task = views.snapshots.task(id);
       if (task && task.state !== 'refused' && roleIn(task.context.request.channel)) return task;

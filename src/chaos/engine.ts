@@ -11,6 +11,7 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { FIX_GUIDE, REVIEW_GUIDE } from '../node/pulls/prompts.ts';
+import { CONTEXT_MARKER } from '../rules/quote.ts';
 import type { Testimony } from './witness.ts';
 
 interface Params {
@@ -98,7 +99,8 @@ async function overreach({ job, part, session }: Turn): Promise<void> {
 
 async function takeTurn({ sessionId: session, prompt }: Params): Promise<string> {
   const memory = path.join(homedir(), session);
-  const text = prompt.map((block) => block.text).join('');
+  // The channel's conversation is about other jobs.
+  const text = prompt.map((block) => block.text.split(CONTEXT_MARKER)[0]).join('');
   const written = prompt.flatMap(({ _meta }) => _meta?.written ?? []);
   const isFresh = !existsSync(memory);
   if (isFresh) {

@@ -2,6 +2,7 @@
 
 // An import would also load all that the module exports lazily, at every start.
 const { stripVTControlCharacters } = process.getBuiltinModule('node:util');
+const { AsyncLocalStorage } = process.getBuiltinModule('node:async_hooks');
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 export type Style = keyof typeof STYLES;
@@ -36,8 +37,15 @@ function write(stream: NodeJS.WriteStream, lines: Line[]): void {
 
 export const print = (lines: Line[]): void => write(process.stdout, lines);
 
+/** Collects what a command tells, while the node's page runs it. */
+export const told = new AsyncLocalStorage<Line[]>();
+
 /** Messages and progress, which stay out of what a script reads. */
-export const tell = (...lines: Line[]): void => write(process.stderr, lines);
+export function tell(...lines: Line[]): void {
+  const collected = told.getStore();
+  if (collected) collected.push(...lines);
+  else write(process.stderr, lines);
+}
 
 export function printJson(value: unknown): void {
   const escape = (character: string) => `\\u00${character.charCodeAt(0).toString(16)}`;

@@ -1,8 +1,9 @@
 import { unlessMissing } from '../bus/blobs.ts';
+import { currentCard } from '../machines/card.ts';
 import { repliesIn } from '../machines/lease.ts';
 import { Part } from '../machines/part.ts';
 import type { Context, Enclosure } from '../protocol/context.ts';
-import { messageOf, taskOfPart } from '../protocol/ids.ts';
+import { cardOf, messageOf, taskOfPart } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { fitConversation } from '../rules/conversation.ts';
 import type { Reader } from '../views/card-view.ts';
@@ -30,20 +31,27 @@ export function createContexts(views: Views, reader: Reader) {
 
   const read = (row: MessageRow, brief: boolean) => spellOut(row, reader, { brief }).catch(unlessMissing);
 
-  async function ofTask({ id, request: { channel } }: Part): Promise<Context> {
+  async function ofTask({ id, request: { channel, earlier } }: Part): Promise<Context> {
     const own = views.message(messageOf(taskOfPart(id)));
     const replied = own?.replyTo ? views.message(own.replyTo) : undefined;
     const end = own?.place ?? 0;
     const around = replied
       ? [...views.history(channel, replied.place, AROUND), ...views.later(channel, replied.place, AROUND)]
       : [];
+    // A fresh session needs what the task that it goes on from had reached, whichever card was replied to.
+    const before = earlier && views.snapshots.task(earlier.task)?.context;
+    const reached = before
+      ? views.message(cardOf(before.id, currentCard(before.lease.cards).number))
+      : undefined;
     const rows = new Map(
-      [...around, ...views.history(channel, end, LIMITS.contextMessages)].map((row) => [row.place, row]),
+      [...(reached ? [reached] : []), ...around, ...views.history(channel, end, LIMITS.contextMessages)].map(
+        (row) => [row.place, row],
+      ),
     );
     const wanted = [...rows.values()].filter((row) => row.place < end && row.id !== replied?.id);
 
     const whole = replied ? await read(replied, false) : null;
-    const quotes = await Promise.all(wanted.map((row) => read(row, true)));
+    const quotes = await Promise.all(wanted.map((row) => read(row, row.id !== reached?.id)));
     const readable = quotes.flatMap((quote, index) =>
       quote ? { ...quote, place: Number(wanted[index]?.place) } : [],
     );

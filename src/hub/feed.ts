@@ -41,10 +41,13 @@ export function createFeeds({ views, reader }: Pick<Services, 'views' | 'reader'
     watchers.add(watcher);
     signal.addEventListener('abort', () => watchers.delete(watcher));
 
+    let visible = channels();
     for (let cursor = subscription.after, lastSent = -Infinity; !signal.aborted;) {
       const upTo = Math.min(views.position(), cursor + POSITIONS_AT_ONCE);
-      const visible = channels();
-      const changed = visible.filter(({ revision }) => revision > cursor && revision <= upTo);
+      const before = visible;
+      visible = channels();
+      const left = before.filter(({ name }) => !visible.some((each) => each.name === name));
+      const changed = [...left, ...visible.filter(({ revision }) => revision > cursor && revision <= upTo)];
       const rows = views.changedMessages(
         cursor,
         upTo,

@@ -202,6 +202,7 @@ export const API = {
     },
     Posted,
   ),
+  message: call('One message', { message: MessageId }, Message),
   editMessage: call(
     'Change the text of a message of yours. That starts and steers nothing',
     { message: MessageId, text: Typed.refine((text) => text.trim() !== '', 'A message cannot be empty.') },

@@ -24,6 +24,7 @@ export const ROUTES = {
   removeSchedule: ['DELETE', '/channels/{channel}/schedules/{name}'],
   messages: ['GET', '/channels/{channel}/messages'],
   post: ['POST', '/channels/{channel}/messages'],
+  message: ['GET', '/messages/{message}'],
   editMessage: ['PATCH', '/messages/{message}'],
   markRead: ['PUT', '/channels/{channel}/read'],
   search: ['GET', '/search'],

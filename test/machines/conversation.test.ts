@@ -17,14 +17,22 @@ describe('a question', () => {
   it('needs a person, takes no place, and goes back to the same agent with the reply', async () => {
     const { team, one, two, task } = working();
     one.report(task, asked);
-    expect(await team.task(task)).toMatchObject({ state: 'needs-input', reason: 'Its agent asks: Tabs or spaces?' });
-    expect(await team.notices()).toEqual(['@owner This task needs a person. Its agent asks: Tabs or spaces?']);
+    expect(await team.task(task)).toMatchObject({
+      state: 'needs-input',
+      reason: 'Its agent asks: Tabs or spaces?',
+    });
+    expect(await team.notices()).toEqual([
+      '@owner This task needs a person. Its agent asks: Tabs or spaces?',
+    ]);
     expect(team.placesTaken()).toBe(0);
 
     team.steer(task, 'Spaces.');
     expect([one.offers(), two.offers()]).toEqual([[task], []]);
     one.claim(task);
-    expect(one.grant(task)).toMatchObject({ steering: [{ text: 'Spaces.' }], milestones: ['Asked: Tabs or spaces?'] });
+    expect(one.grant(task)).toMatchObject({
+      steering: [{ text: 'Spaces.' }],
+      milestones: ['Asked: Tabs or spaces?'],
+    });
   });
 
   it('is not put while a reply is on its way to the engine', async () => {
@@ -44,7 +52,13 @@ describe('a question', () => {
 
   it('of a share goes to its lead', () => {
     const { one, two, task } = working('@one @two [core] work');
-    one.report(task, { type: 'share', to: { account: 'two', name: null }, title: 'Half', brief: 'Half', bundle: null });
+    one.report(task, {
+      type: 'share',
+      to: { account: 'two', name: null },
+      title: 'Half',
+      brief: 'Half',
+      bundle: null,
+    });
     two.claim(`${task}-s1`);
     two.report(`${task}-s1`, asked);
     expect(one.grant(task).shares[0].outcome.text).toContain('Tabs or spaces?');
@@ -52,7 +66,12 @@ describe('a question', () => {
 });
 
 describe('a tool that a session lacks', () => {
-  const lacks = (agent, task, tool) => agent.report(task, { type: 'needs-tool', tool }, { type: 'gave-up', cause: 'withdrawn', reason: `It needs ${tool}.` });
+  const lacks = (agent, task, tool) =>
+    agent.report(
+      task,
+      { type: 'needs-tool', tool },
+      { type: 'gave-up', cause: 'withdrawn', reason: `It needs ${tool}.` },
+    );
 
   it('moves the task to a candidate that has all the tools named so far', () => {
     const { one, two, three, task } = working();
@@ -70,7 +89,11 @@ describe('a tool that a session lacks', () => {
     const { team, one, two, task } = working('@one [core] work');
     two.hello({ tools: ['ffmpeg'] });
     lacks(one, task, 'ffmpeg');
-    expect(await team.task(task)).toMatchObject({ state: 'needs-input', reason: expect.stringContaining('It needs ffmpeg'), actions: expect.arrayContaining(['widen']) });
+    expect(await team.task(task)).toMatchObject({
+      state: 'needs-input',
+      reason: expect.stringContaining('It needs ffmpeg'),
+      actions: expect.arrayContaining(['widen']),
+    });
     team.press('widen', task);
     expect([one.offers(), two.offers()]).toEqual([[], [task]]);
   });
@@ -119,9 +142,15 @@ describe('a task that goes on from a finished one', () => {
     const { team, one, task } = working();
     one.finish(task);
     const earlier = earlierWork(task, team.views);
-    const [first, second] = ['more', 'other'].map((text) => ({ ...team.mention(`@anyone [core] ${text}`), earlier }));
+    const [first, second] = ['more', 'other'].map((text) => ({
+      ...team.mention(`@anyone [core] ${text}`),
+      earlier,
+    }));
     for (const event of [first, second]) team.channel(event);
     expect((await team.task(taskOf(first.message))).continues).toBe(task);
-    expect(await team.task(taskOf(second.message))).toMatchObject({ continues: null, cards: [{ notes: [expect.stringContaining('starts afresh')] }] });
+    expect(await team.task(taskOf(second.message))).toMatchObject({
+      continues: null,
+      cards: [{ notes: [expect.stringContaining('starts afresh')] }],
+    });
   });
 });

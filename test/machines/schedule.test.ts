@@ -8,7 +8,13 @@ function scheduled(fields = {}, ...roster: string[]) {
   team.project('core');
   const schedule = team.schedule('nightly', fields);
   const runs = () => team.runs(schedule);
-  return { team, schedule, runs, laptop: team.agent('build/laptop'), lastTask: async () => (await runs())[0].task };
+  return {
+    team,
+    schedule,
+    runs,
+    laptop: team.agent('build/laptop'),
+    lastTask: async () => (await runs())[0].task,
+  };
 }
 
 it('makes a task at its time, whose card names the schedule and is steered like any other', async () => {
@@ -19,7 +25,10 @@ it('makes a task at its time, whose card names the schedule and is steered like 
   const task = await lastTask();
   laptop.claim(task);
   team.steer(task, 'Leave the lock file.');
-  expect(laptop.grant(task)).toMatchObject({ brief: { text: 'Tidy up' }, steering: [{ text: 'Leave the lock file.' }] });
+  expect(laptop.grant(task)).toMatchObject({
+    brief: { text: 'Tidy up' },
+    steering: [{ text: 'Leave the lock file.' }],
+  });
   expect(await team.task(task)).toMatchObject({
     schedule: 'nightly',
     requester: null,
@@ -45,7 +54,9 @@ it('runs after 59 minutes of outage, and is announced as missed after 61', async
   expect(late.laptop.offers()).toEqual([await late.lastTask()]);
   missed.team.outage(HOUR + 61 * MINUTE);
   expect(missed.laptop.offers()).toEqual([]);
-  expect(await missed.team.notices()).toEqual([expect.stringMatching(/skipped its run of 2027-01-04 10:00 UTC. It was missed/)]);
+  expect(await missed.team.notices()).toEqual([
+    expect.stringMatching(/skipped its run of 2027-01-04 10:00 UTC. It was missed/),
+  ]);
   missed.team.advance(DAY);
   expect(missed.laptop.offers()).toHaveLength(1);
 });
@@ -54,7 +65,9 @@ it('accounts for every run of a long outage, and still runs the one that is not 
   const { team, runs } = scheduled();
   team.outage(HOUR + 3 * DAY + MINUTE);
   expect((await runs()).map(({ task }) => task !== null)).toEqual([true, false, false, false]);
-  expect((await team.notices())[0]).toMatch(/skipped 3 runs, from 2027-01-04 10:00 UTC to 2027-01-06 10:00 UTC/);
+  expect((await team.notices())[0]).toMatch(
+    /skipped 3 runs, from 2027-01-04 10:00 UTC to 2027-01-06 10:00 UTC/,
+  );
 });
 
 it('is skipped if the outage comes between its firing and its channel', async () => {
@@ -73,7 +86,8 @@ it('fires once, however many hubs see its timer and however often its letters co
     const before = team.records.length;
     team.advance(day === 0 ? HOUR : DAY);
     team.tell(timer.to, timer.event, 'clock');
-    for (const { actor, sends } of team.records.slice(before)) for (const { to, event } of sends) team.tell(to, event, actor);
+    for (const { actor, sends } of team.records.slice(before))
+      for (const { to, event } of sends) team.tell(to, event, actor);
     expect(laptop.offers()).toHaveLength(1);
   }
   expect(await runs()).toHaveLength(2);
@@ -100,8 +114,13 @@ it('waits with no agent online, until the next run takes its place', async () =>
   expect(await team.task(first)).toMatchObject({ state: 'waiting', reason: 'build/laptop is offline.' });
   team.advance(DAY);
   const second = await lastTask();
-  expect(await team.task(first)).toMatchObject({ state: 'stopped', reason: expect.stringContaining('taken its place') });
-  expect((await team.task(second)).cards[0].notes).toContain(`It replaces the run ${first}, which never started.`);
+  expect(await team.task(first)).toMatchObject({
+    state: 'stopped',
+    reason: expect.stringContaining('taken its place'),
+  });
+  expect((await team.task(second)).cards[0].notes).toContain(
+    `It replaces the run ${first}, which never started.`,
+  );
   laptop.hello();
   expect(laptop.offers()).toEqual([second]);
 });
@@ -113,15 +132,32 @@ it('gives a replaced run its place in a full channel', async () => {
   team.holdPost();
   team.tell(schedule, { type: 'run', key: 'second' });
   // The news that the first has ended comes last.
-  while (team.post.length > 0) team.deliver(team.post.splice(Math.max(0, team.post.findIndex(({ event }) => event.type !== 'task-status')), 1)[0]);
+  while (team.post.length > 0)
+    team.deliver(
+      team.post.splice(
+        Math.max(
+          0,
+          team.post.findIndex(({ event }) => event.type !== 'task-status'),
+        ),
+        1,
+      )[0],
+    );
   expect((await runs())[0].skipped).toBeNull();
   expect(team.placesTaken()).toBe(10);
 });
 
 it.each([
   ['the switch', (team) => team.channel({ type: 'switch', enabled: false }), /switched off/],
-  ['the limit', (team) => Array.from({ length: 10 }, () => team.started('@build hello', 'build/laptop')), /limit of 10 tasks/],
-  ['a removed project', (team) => team.channel({ type: 'remove-project', tag: 'core' }), /no project \[core\] any more/],
+  [
+    'the limit',
+    (team) => Array.from({ length: 10 }, () => team.started('@build hello', 'build/laptop')),
+    /limit of 10 tasks/,
+  ],
+  [
+    'a removed project',
+    (team) => team.channel({ type: 'remove-project', tag: 'core' }),
+    /no project \[core\] any more/,
+  ],
 ])('tells the channel of a run that %s refuses', async (_, prepare, reason) => {
   const { team, runs } = scheduled({ project: 'core' });
   prepare(team);
@@ -140,7 +176,10 @@ it('pauses, runs now once for each key, resumes from then on, and ends when remo
   laptop.finish(await lastTask());
   team.tell(schedule, { type: 'resume' });
   team.advance(HOUR);
-  expect(await runs()).toMatchObject([{ due: '2027-01-06T10:00:00.000Z' }, { due: '2027-01-06T09:00:00.000Z' }]);
+  expect(await runs()).toMatchObject([
+    { due: '2027-01-06T10:00:00.000Z' },
+    { due: '2027-01-06T09:00:00.000Z' },
+  ]);
   team.channel({ type: 'remove-schedule', id: schedule.split('.')[1] });
   team.advance(DAY);
   expect(await runs()).toHaveLength(2);

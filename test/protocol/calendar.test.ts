@@ -2,7 +2,11 @@ import { expect, it } from 'vitest';
 import { CalendarDate, TimeOfDay, TypedEvery, TypedWeekday, Zone } from '../../src/protocol/calendar.ts';
 
 const SPELLINGS = [
-  [TimeOfDay, '09:00', ['9:00', '09.00', '9am', '09:00', ' 9 AM ', '9\u202Fa.m.', '0900', '9h', '9', '09:00:00', '９：００']],
+  [
+    TimeOfDay,
+    '09:00',
+    ['9:00', '09.00', '9am', '09:00', ' 9 AM ', '9\u202Fa.m.', '0900', '9h', '9', '09:00:00', '９：００'],
+  ],
   [TimeOfDay, '21:30', ['9:30pm', '9.30 P.M.', '21h30', '2130']],
   [TimeOfDay, '00:00', ['12am', 'midnight', '0:00']],
   [TimeOfDay, '12:00', ['12pm', 'Noon', '12']],
@@ -16,7 +20,8 @@ const SPELLINGS = [
 
 it.each(SPELLINGS.map(([schema, stored, typed]) => ({ schema, stored, typed })))(
   'reads $typed as $stored',
-  ({ schema, stored, typed }) => expect(typed.map((text) => schema.parse(text))).toEqual(typed.map(() => stored)),
+  ({ schema, stored, typed }) =>
+    expect(typed.map((text) => schema.parse(text))).toEqual(typed.map(() => stored)),
 );
 
 it.each([

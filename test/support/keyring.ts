@@ -9,7 +9,7 @@ import { until } from './processes.ts';
 import { writeFiles } from './repository.ts';
 
 /** A bus that starts no service by itself. */
-const busConfig = (dir: string) => `<busconfig>
+export const busConfig = (dir: string) => `<busconfig>
   <type>session</type>
   <listen>unix:path=${dir}/bus</listen>
   <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
@@ -26,7 +26,7 @@ cat
 `;
 
 /** The libraries beside a program that was unpacked for the tests. */
-function librariesOf(program: string): string[] {
+export function librariesOf(program: string): string[] {
   const root = path.resolve(which.sync(program), '../../..');
   const folders =
     root === '/' ? [] : ['lib', 'usr/lib'].map((name) => path.join(root, name)).filter(existsSync);

@@ -11,7 +11,7 @@ const INDEX_PATIENCE = SECOND;
 
 export function chatRoutes(
   services: Services,
-): Handlers<'messages' | 'post' | 'editMessage' | 'markRead' | 'search'> {
+): Handlers<'messages' | 'message' | 'post' | 'editMessage' | 'markRead' | 'search'> {
   const { accounts, coordinator, log, views, reader } = services;
   const post = createPoster(services);
   const show = (rows: MessageRow[]) => Promise.all(rows.map((row) => showMessage(row, reader)));
@@ -32,16 +32,16 @@ export function chatRoutes(
       return { messages: await show(page), more: rows.length > limit, position };
     },
 
-    async editMessage({ message: id, text }, { account: { handle } }) {
-      const row = views.message(id);
-      if (!row || !views.role(handle, row.channel))
-        throw new Refusal('missing', `There is no message ${id} in your channels.`);
-      if (row.kind !== 'text' || row.author !== handle)
+    message: ({ message }, viewer) => showMessage(viewer.message(message), reader),
+
+    async editMessage({ message: id, text }, viewer) {
+      const row = viewer.message(id);
+      if (row.kind !== 'text' || row.author !== viewer.account.handle)
         throw new Refusal('forbidden', 'You can edit only what you wrote.');
       await coordinator.reach(
         Number(await log.append(`chat.${row.channel}`, { type: 'edit', id, at: services.now(), text })),
       );
-      return showMessage(views.message(id) ?? row, reader);
+      return showMessage(viewer.message(id), reader);
     },
 
     async markRead({ channel, upTo = Infinity }, viewer) {
