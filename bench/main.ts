@@ -5,6 +5,7 @@ import { cacheFolder } from '../src/programs/cache.ts';
 import { findNatsServer } from '../src/programs/nats-server.ts';
 import { createScratch } from '../test/support/processes.ts';
 import type { Figure, Part, Sizes } from './figures.ts';
+import { chat } from './parts/chat.ts';
 import { commands } from './parts/commands.ts';
 import { delivery } from './parts/delivery.ts';
 import { dispatch } from './parts/dispatch.ts';
@@ -12,7 +13,7 @@ import { hub } from './parts/hub.ts';
 import { recovery } from './parts/recovery.ts';
 import { throughput } from './parts/throughput.ts';
 
-const PARTS: Record<string, Part> = { dispatch, throughput, recovery, delivery, commands, hub };
+const PARTS: Record<string, Part> = { dispatch, throughput, recovery, delivery, chat, commands, hub };
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above zero.');

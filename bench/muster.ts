@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { createClient } from '../src/client/client.ts';
 import { follow } from '../src/client/feed.ts';
+import type { Input } from '../src/protocol/api.ts';
 import type { Task } from '../src/protocol/resources.ts';
 import { homeAt } from '../src/system/home.ts';
 import { builtFile } from '../src/system/installation.ts';
@@ -71,7 +72,7 @@ export interface Outcome {
 /** Runs `work` with a way to post a task and await its end. Any end but done stops the benchmark. */
 export async function withTasks<Result>(
   { api }: Muster,
-  work: (run: (text: string) => Promise<Outcome>) => Promise<Result>,
+  work: (run: (text: string, more?: Partial<Input<'post'>>) => Promise<Outcome>) => Promise<Result>,
 ): Promise<Result> {
   const ended = new Map<string, Task>();
   const endings = new EventEmitter();
@@ -88,9 +89,9 @@ export async function withTasks<Result>(
     },
   });
 
-  async function run(text: string): Promise<Outcome> {
+  async function run(text: string, more = {}): Promise<Outcome> {
     const postedAt = performance.timeOrigin + performance.now();
-    const { task: id, refused } = await api.call('post', { channel: 'general', text });
+    const { task: id, refused } = await api.call('post', { channel: 'general', text, ...more });
     if (id === null) throw new Error(`"${text}" started no task: ${refused}`);
     if (!ended.has(id)) await once(endings, id, { signal: AbortSignal.timeout(TASK_PATIENCE) });
     const task = ended.get(id);

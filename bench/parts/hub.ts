@@ -38,6 +38,12 @@ function page({ api, newest }: Filled): Promise<number> {
 
 const post = ({ api }: Filled) => timed(() => api.call('post', { channel, text: 'hello' }));
 
+async function search({ api }: Filled): Promise<number> {
+  const ask = () => api.call('search', { query: 'message', limit: 20 });
+  for (let complete = false; !complete;) ({ complete } = await ask());
+  return timed(ask);
+}
+
 const dispatch = (muster: Filled) =>
   withTasks(muster, async (run) => (await sleep(100).then(() => run('@agent go'))).dispatch);
 
@@ -67,6 +73,8 @@ export const hub: Part = async (scratch, { samples, messages }) => {
     await compare('muster up to ready', STARTS, restart('SIGTERM')),
     await compare('the same after kill -9', STARTS, restart('SIGKILL')),
     await compare('a page of history, anywhere', samples, page),
+    await compare('unread counts', samples, ({ api }) => timed(() => api.call('me', {}))),
+    await compare('a search, once indexed', samples, search),
     await compare('posting a message', samples, post),
     await compare('posted to engine started', samples, dispatch),
     figure('memory, idle', 'MiB', large.idle, small.idle),

@@ -2,6 +2,7 @@
 import { SECOND } from '../../src/protocol/limits.ts';
 import { DEPLOY_DEEDS, PULL_DEEDS } from './delivery.ts';
 import { CONFIRMATION_FAULTS, DEPLOY_FAULTS, FAULTS, FORGE_FAULTS } from './faults.ts';
+import { ORIGIN_ASKS, ORIGIN_DEEDS } from './origins.ts';
 import { ASKS, DEEDS } from './workload.ts';
 
 const { steer, stop, retry } = DEEDS;
@@ -44,6 +45,14 @@ const PULLS: Mix = {
 
 export const MIXES: Record<string, Mix> = {
   tasks: { pace: 6 * SECOND, first: ASKS, storm: [3 * SECOND, 15 * SECOND], deeds: DEEDS, faults: FAULTS },
+  origins: {
+    pace: 3 * SECOND,
+    first: ORIGIN_ASKS,
+    storm: [3 * SECOND, 15 * SECOND],
+    weather: { 'engine names a follow-up': 0.3, 'engine names too many follow-ups': 0.05 },
+    deeds: { ...CHANGES, ...ORIGIN_DEEDS },
+    faults: FAULTS,
+  },
   pulls: PULLS,
   fixes: {
     ...PULLS,
@@ -68,6 +77,6 @@ export const MIXES: Record<string, Mix> = {
   },
 };
 
-const TURNS = ['tasks', 'pulls', 'deploys', 'tasks', 'fixes', 'tasks', 'pulls', 'deploys', 'confirmations'];
+const TURNS = ['tasks', 'pulls', 'deploys', 'tasks', 'fixes', 'origins', 'pulls', 'deploys', 'confirmations'];
 
 export const mixOf = (seed: number): string => TURNS[seed % TURNS.length];

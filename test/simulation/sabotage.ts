@@ -1,6 +1,7 @@
 // Controls: each takes one guard out, and names the violation that histories of its mix must then find.
 // One that names a deed or a fault has no other, and so finds it sooner.
-import { assign } from 'xstate';
+import { assign, enqueueActions } from 'xstate';
+import { admit } from '../../src/machines/channel-work.ts';
 import { CHARTS } from '../../src/machines/charts.ts';
 import { grant, isOwnLease, steeredBy } from '../../src/machines/lease.ts';
 import { forNewHolder, told } from '../../src/machines/watch-rules.ts';
@@ -34,6 +35,24 @@ export const SABOTAGE = {
     breaks: /^Steering lost/,
   },
   'the purge at the end of a task': { actions: { emptyShelf() {} }, breaks: /every checkpoint is purged/ },
+  "the check of a mention's sender": {
+    mix: 'origins',
+    deed: "post from an agent's account",
+    disguise: (event) => (event.type === 'mention' ? { ...event, author: 'owner', byMachine: false } : event),
+    breaks: /^An agent's word/,
+  },
+  'the count of the ten places': {
+    deed: 'ask more than ten',
+    only: 'channel',
+    actions: {
+      answerMention: enqueueActions(({ context, event, enqueue }) => {
+        const { channel, letter } = admit(context, event);
+        enqueue.assign(channel);
+        enqueue({ type: 'send', params: letter });
+      }),
+    },
+    breaks: /^Over ten places/,
+  },
   'the exclusion of authors from a watch': {
     mix: 'pulls',
     actions: {
@@ -91,10 +110,26 @@ export const SABOTAGE = {
 
 const narrowed = (table, name?: string) => (name ? { [name]: table[name] } : table);
 
-export function sabotaged({ guards, actions, only, unpinned, mix = 'tasks', deed, fault, weather }) {
+export function sabotaged({
+  guards,
+  actions,
+  disguise = (event) => event,
+  only,
+  unpinned,
+  mix = 'tasks',
+  deed,
+  fault,
+  weather,
+}) {
   const usual = MIXES[mix];
   const charts = CHARTS.map((chart) =>
-    only && only !== chart.kind ? chart : { ...chart, machine: chart.machine.provide({ guards, actions }) },
+    only && only !== chart.kind
+      ? chart
+      : {
+          ...chart,
+          Event: chart.Event.transform(disguise),
+          machine: chart.machine.provide({ guards, actions }),
+        },
   );
   return {
     sabotage: { charts, unpinned },

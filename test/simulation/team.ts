@@ -11,13 +11,13 @@ export const PROJECT = 'site';
 export const TARGETS = ['staging', 'staging', 'live'];
 const ACCOUNTS = { owner: 'person', build: 'machine', review: 'machine' };
 
-/** The owner calls the API until a hub answers. Null if it refuses. */
-export async function call(sim: Simulation, route: string, input = {}) {
+/** The owner, or another account, calls the API until a hub answers. Null if it refuses. */
+export async function call(sim: Simulation, route: string, input = {}, account = 'owner') {
   sim.errands++;
   try {
     for (; ; await sim.clock.sleep(SECOND)) {
       try {
-        return await sim.callHub(sim.outside, 'owner', route, { channel: sim.channel, ...input }, 5 * SECOND);
+        return await sim.callHub(sim.outside, account, route, { channel: sim.channel, ...input }, 5 * SECOND);
       } catch (error) {
         if (error instanceof Refusal && error.status < 500) return null;
         if (error instanceof TypeError) sim.fail(`The route ${route} threw: ${error.message}`);
@@ -45,6 +45,7 @@ function chooseSettings({ chance, mix, channel }: Simulation, isFirst: boolean) 
   const bound = { channel, tag: PROJECT, repository: '/site', branch: 'main' };
   return {
     maxTasks: chance.between(1, 3),
+    followUps: chance.pick(['open', 'open', 'write', 'never']),
     pullRequests: chance.pick(['merge', 'merge', 'merge', 'review', 'watch']),
     targets: names.map((name) => ({ ...bound, name, command: ['deploy'], secrets: ['TOKEN'] })),
   };
@@ -64,6 +65,7 @@ export async function setUp(sim: Simulation): Promise<void> {
     });
   }
   store.append(`member.${channel}.owner`, { type: 'member', channel, handle: 'owner', role: 'admin' });
+  store.append(`member.${channel}.build`, { type: 'member', channel, handle: 'build', role: 'member' });
   sim.hubs = ['hub-a', 'hub-b'].slice(0, chance.odds(0.3) ? 2 : 1).map((name) => createHub(sim, name));
   for (const hub of sim.hubs) hub.start();
   await clock.sleep(1);

@@ -9,7 +9,7 @@ import type { Simulation } from './world/simulation.ts';
 /** Each text has a mark of its own, such as `<<k3x9a1>>`, by which it is followed into engines. */
 export const markIn = (text: string) => /<<(\w+)>>/.exec(text)?.[1];
 
-async function post(sim: Simulation, words: string, replyTo?: string): Promise<void> {
+export async function post(sim: Simulation, words: string, replyTo?: string): Promise<void> {
   const key = sim.chance.id(6);
   const long = sim.chance.odds(0.05) ? ' and so on'.repeat(LIMITS.inlineCharacters / 8) : '';
   const send = async () => {

@@ -45,7 +45,7 @@ export function oneTaskPerMessage(sim: Simulation): void {
     opened.set(actor, createdAt);
   });
   sim.on('end', () => {
-    const tasks = sim.store.actors('task').length;
+    const tasks = sim.store.actors('task').filter(({ context }) => context.request.origin === null).length;
     const silent = [...mentions.values()].find((message) => !opened.has(taskAddress(taskOf(message))));
     if (silent || tasks !== mentions.size)
       sim.fail(`${mentions.size} mentions ended in ${tasks} tasks and refusals.`);

@@ -33,8 +33,19 @@ async function giveShares({ sim, tools, grant }): Promise<void> {
   for (const to of mentions) await tools.share_work(mentionText(to), 'Do your part.').catch(() => {});
 }
 
+async function nameFollowUps({ sim, tools }): Promise<void> {
+  if (!tools.follow_up) return;
+  const count = sim.happens('engine names too many follow-ups')
+    ? LIMITS.followUps + 2
+    : Number(sim.happens('engine names a follow-up'));
+  for (let named = 0; named < count; named++)
+    await tools.follow_up('Also', `Mend <<${sim.chance.id(6)}>>`).catch(() => {});
+}
+
 /** What it does last: a reviewer gives its verdict, a fixer commits, and a lead may ask for a deploy. */
 function conclude({ sim, tools, files, grant, agent }): void {
+  if (tools.ask && sim.happens('engine asks')) tools.ask('Which one?');
+  else if (tools.need_tool && sim.happens('engine lacks a tool')) tools.need_tool('blender');
   if (tools.review) {
     if (sim.happens('review without a verdict')) return;
     const approves = !sim.happens('review asks for changes');
@@ -70,7 +81,7 @@ export function createEngine(sim: Simulation, computer: Computer, run) {
         for (const { id, text } of inputs.splice(0)) {
           sim.emit('received', session, text);
           emit({ type: 'received', id });
-          if (id === 'brief' && means.grant) await giveShares(means);
+          if (id === 'brief' && means.grant) await giveShares(means).then(() => nameFollowUps(means));
           if (closed) return;
         }
         const failure = Object.keys(FAILURES).find((name) => sim.happens(name));
