@@ -1,12 +1,22 @@
 import type { RequestListener } from 'node:http';
 import type { ConfinedSpawn, Mount } from '../system/confined.ts';
 
+/** A host's name in lower case or its IP address, without brackets, and a port. */
+export interface Endpoint {
+  host: string;
+  port: number;
+}
+
 /** What one session may reach, beyond the system's programs and public addresses. */
 export interface Confinement {
   mounts: readonly Mount[];
   /** Where processes start. The default is the session's empty home. */
   cwd?: string;
   env?: Record<string, string>;
+  /** Folders, as seen from inside, that go before the system's on its `PATH`. */
+  path?: readonly string[];
+  /** What it may connect to even if the address is not public. The proxy lets these through. */
+  hosts?: readonly Endpoint[];
   /** Answers the session's plain HTTP requests to its `origin`: the model and the node's tools. */
   serve?: RequestListener;
   /** Told of each address that the proxy refused. */
