@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
-import { type Folders as ProjectFolders, hasFolders } from '../protocol/project.ts';
+import { type Folders as ProjectFolders, hasFolders, type ProjectSetup } from '../protocol/project.ts';
 import type { Grant, Offer } from '../protocol/wanted.ts';
 import type { Home } from '../system/home.ts';
+import { hasDocker } from './reach/tool-switches.ts';
 import type { Settings, Target } from './settings.ts';
 import { type Folders, forPullRequest, resolveFolders } from './workspaces/folders.ts';
 
@@ -22,9 +23,17 @@ export async function admit(
   home: Home,
   settings: Settings,
   channel: string,
-  project: ProjectFolders | null,
+  project: (ProjectFolders & Partial<Pick<ProjectSetup, 'tag' | 'needs'>>) | null,
 ): Promise<Admission> {
   if (!settings.serves.includes(channel)) return { refusal: `It does not serve #${channel}.` };
+  const { tag, needs } = project ?? {};
+  if (tag && needs?.includes('docker') && !hasDocker(settings, { channel, tag })) {
+    return {
+      refusal:
+        `Docker is not switched on for [${tag}] there. It is root on that computer, and its owner can run ` +
+        `\`muster node tool on docker ${channel} ${tag}\`.`,
+    };
+  }
   if (!project || !hasFolders(project)) return { folders: null };
   const resolved = await resolveFolders(project, channel, settings, placesOf(home)).catch(
     ({ message }: Error) => ({ usable: false, reason: `Its folders cannot be read: ${message}` }) as const,

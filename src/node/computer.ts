@@ -6,6 +6,8 @@ import type { SandboxProof } from '../sandbox/sandbox.ts';
 import type { Home } from '../system/home.ts';
 import { createEngineShelf } from './engine-shelf.ts';
 import { createKeys } from './keys.ts';
+import { createReach } from './reach/reach.ts';
+import { createToolShelf } from './reach/tool-shelf.ts';
 import type { Settings } from './settings.ts';
 import type { NodeStatus } from './status.ts';
 
@@ -30,13 +32,16 @@ async function prove(home: Home, { scratchDir, onProgress }: ComputerOptions): P
   }
 }
 
-/** What this computer has to work with: a proven sandbox, and engines. */
+/** What this computer has to work with: a proven sandbox, engines and tools. */
 export async function openComputer(home: Home, settings: Settings, options: ComputerOptions) {
   const { owner = { env: process.env, home: homedir() } } = options;
   const proof = await prove(home, options);
   const sandbox = proof.holds ? proof.sandbox : null;
   const keys = createKeys(home);
   const shelf = createEngineShelf({ home, owner, sandbox, keys });
+  const site = { home, owner, sandbox, scratchDir: options.scratchDir };
+  const toolShelf = createToolShelf(site, settings);
+  const reach = createReach(site, settings, { keys, toolShelf, engineSecrets: () => shelf.secrets() });
   shelf.stock(settings);
 
   /** Why it can take no work at all. */
@@ -51,14 +56,20 @@ export async function openComputer(home: Home, settings: Settings, options: Comp
   function survey({ defaultProfile }: Settings): Survey {
     const profiles = shelf.profiles().map(({ name }) => name);
     const lacksDefault = defaultProfile !== null && profiles.length > 0 && !profiles.includes(defaultProfile);
+    const tools = toolShelf.tried();
     return {
       sandbox: proof.holds ? { holds: true } : proof,
       engines: shelf.engines().map(({ usable: _, ...engine }) => engine),
       profiles,
-      tools: [],
-      warnings: lacksDefault
-        ? [`The default profile ${defaultProfile} cannot be used, so ${String(profiles[0])} stands in.`]
-        : [],
+      tools: tools.filter(({ found }) => found).map(({ found: _, ...tool }) => tool),
+      warnings: [
+        ...(lacksDefault
+          ? [`The default profile ${defaultProfile} cannot be used, so ${String(profiles[0])} stands in.`]
+          : []),
+        ...tools
+          .filter(({ on, found }) => on && !found)
+          .map(({ name, detail }) => `The tool ${name} is switched on, but not offered. ${detail}`),
+      ],
     };
   }
 
@@ -69,11 +80,21 @@ export async function openComputer(home: Home, settings: Settings, options: Comp
     unable,
     survey,
     /** After a change of settings. */
-    stock: shelf.stock,
+    stock(changed: Settings): void {
+      for (const part of [shelf, toolShelf, reach]) part.stock(changed);
+    },
     /** Detects whatever is due. */
-    detect: shelf.detect,
+    async detect(): Promise<void> {
+      await Promise.all([shelf.detect(), toolShelf.detect()]);
+    },
     /** Those that are advertised. */
-    tools: (): string[] => [],
+    tools: (): string[] => toolShelf.offered(),
+    toolShelf,
+    /** Opens a sandbox with all that the owner allows a project. */
+    furnish: reach.furnish,
+    /** Those among the allowed variables and files, for masking. */
+    secrets: reach.secrets,
+    trimCaches: reach.trimCaches,
     close: async () => sandbox?.close(),
   };
 }

@@ -2,18 +2,29 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Home } from '../system/home.ts';
-import { openComputer, type Survey } from './computer.ts';
+import { type Computer, type ComputerOptions, openComputer, type Survey } from './computer.ts';
 import type { Settings } from './settings.ts';
 
-/** Proves the sandbox and detects the engines, for a command that runs while the node does not. */
-export async function surveyComputer(home: Home, settings: Settings): Promise<Survey> {
-  const scratch = await mkdtemp(path.join(tmpdir(), 'muster-'));
-  const computer = await openComputer(home, settings, { scratchDir: scratch });
+/** Lends a command this computer with a sandbox of its own, whether or not the node runs. */
+export async function withComputer<Value>(
+  home: Home,
+  settings: Settings,
+  use: (computer: Computer) => Promise<Value>,
+  options: Omit<ComputerOptions, 'scratchDir'> = {},
+): Promise<Value> {
+  const scratchDir = await mkdtemp(path.join(tmpdir(), 'muster-'));
+  const computer = await openComputer(home, settings, { ...options, scratchDir });
   try {
-    await computer.detect();
-    return computer.survey(settings);
+    return await use(computer);
   } finally {
     await computer.close();
-    await rm(scratch, { recursive: true, force: true });
+    await rm(scratchDir, { recursive: true, force: true });
   }
 }
+
+/** Proves the sandbox and detects engines and tools, for a command that runs while the node does not. */
+export const surveyComputer = (home: Home, settings: Settings): Promise<Survey> =>
+  withComputer(home, settings, async (computer) => {
+    await Promise.all([computer.shelf.detect(), computer.toolShelf.detectAll()]);
+    return computer.survey(settings);
+  });

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -9,10 +10,10 @@ export const USER_ID = '1000';
 export const HOSTNAME = 'sandbox';
 
 const PROGRAMS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
-const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/local/sbin', '/usr/sbin', '/sbin'];
+export const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/local/sbin', '/usr/sbin', '/sbin'];
 
 /** Where, among the programs, people keep settings and data. */
-const NOT_PROGRAMS = ['/usr/local/etc', '/usr/local/var', '/usr/local/src', '/usr/src'];
+const NOT_PROGRAMS = ['/usr/local/etc', '/usr/local/var', '/usr/local/src', '/usr/src', '/usr/etc/npmrc'];
 
 /** Settings that programs need and that hold no secret. Never a `private` folder of keys. */
 const SETTINGS = [
@@ -23,6 +24,9 @@ const SETTINGS = [
   '/etc/protocols',
   '/etc/services',
   '/etc/fonts',
+  '/etc/chromium.d',
+  '/etc/maven/m2.conf',
+  '/etc/maven/logging',
   '/etc/ssl/certs',
   '/etc/ssl/cert.pem',
   '/etc/ssl/ca-bundle.pem',
@@ -51,13 +55,16 @@ export interface Base {
   /** Real paths that no mount may bring along. */
   hidden: string[];
   env: Record<string, string>;
+  /** An `/etc/hosts` that has these lines too. */
+  hostsWith(lines: readonly string[]): Layer;
 }
 
 const exists = (file: string): boolean => fs.existsSync(file);
 const realPaths = (files: readonly string[]): string[] =>
   files.filter(exists).map((file) => fs.realpathSync(file));
 const show = (file: string): Layer => bind({ source: file, target: file, writable: false });
-const isProgram = (file: string): boolean => PROGRAMS.some((folder) => contains(folder, file));
+/** Whether a path lies among the system's programs, which every session sees. */
+export const isProgram = (file: string): boolean => PROGRAMS.some((folder) => contains(folder, file));
 
 function showOrLink(file: string): Layer {
   const real = fs.realpathSync(file);
@@ -78,15 +85,14 @@ function nodeInstall(isVisible: (file: string) => boolean): Layer[] {
     .map((link) => ({ link, real: fs.realpathSync(link) }))
     .filter(({ link, real }) => link !== real)
     .map(({ link, real }) => ({ target: link, args: ['--symlink', real, link] }));
-  return [...files.filter((file) => exists(file) && !isVisible(file)).map(show), ...links];
+  const layers = [...files.filter((file) => exists(file) && !isVisible(file)).map(show), ...links];
+  return layers.map((layer) => ({ ...layer, yields: true }));
 }
 
-function standIns(scratchDir: string): Layer[] {
-  return Object.entries(STAND_INS).map(([name, text]) => {
-    const source = path.join(scratchDir, name);
-    fs.writeFileSync(source, text);
-    return bind({ source, target: `/etc/${name}`, writable: false });
-  });
+function standIn(scratchDir: string, name: string, text: string): Layer {
+  const source = path.join(scratchDir, `${name}-${createHash('sha256').update(text).digest('hex')}`);
+  if (!exists(source)) fs.writeFileSync(source, text);
+  return bind({ source, target: `/etc/${name}`, writable: false });
 }
 
 export function prepareBase(scratchDir: string, hidden: readonly string[]): Base {
@@ -110,7 +116,7 @@ export function prepareBase(scratchDir: string, hidden: readonly string[]): Base
     layers: [
       ...shown.map(showOrLink),
       ...covered.map(cover),
-      ...standIns(scratchDir),
+      ...Object.entries(STAND_INS).map(([name, text]) => standIn(scratchDir, name, text)),
       ...nodeInstall((file) => isProgram(file) && !covered.some((folder) => contains(folder, file))),
       { target: '/proc', args: ['--proc', '/proc'] },
       { target: '/dev', args: ['--dev', '/dev'] },
@@ -120,6 +126,7 @@ export function prepareBase(scratchDir: string, hidden: readonly string[]): Base
     // The kernel lets root's user id change its settings in /proc, even without any capability.
     sealed: ['/', ...folders, ...(process.getuid?.() === 0 ? ['/proc'] : [])],
     hidden: ownersOwn,
+    hostsWith: (lines) => standIn(scratchDir, 'hosts', `${STAND_INS.hosts}${lines.join('\n')}\n`),
     env: {
       PATH: [...new Set([path.dirname(process.execPath), ...SYSTEM_PATH])].join(':'),
       HOME,

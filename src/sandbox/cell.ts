@@ -1,7 +1,8 @@
 import type { ConfinedCommand, ConfinedProcess } from '../system/confined.ts';
 import { type Base, HOME, HOSTNAME, USER_ID } from './base.ts';
+import { type Door, doorsFor, hostLines } from './doors.ts';
 import { launch, notStarted } from './launch.ts';
-import { mountLayers, stack } from './layout.ts';
+import { contains, mountLayers, showsAsItIs, stack } from './layout.ts';
 import { createNetwork, type Network, ORIGIN } from './network.ts';
 import type { Routing } from './outbound.ts';
 import { createPool } from './pool.ts';
@@ -29,12 +30,18 @@ const PROXY_ENV = Object.fromEntries(
 );
 
 function optionsFor(base: Base, confinement: Confinement, command: ConfinedCommand): string[] {
-  const mounts = mountLayers([...confinement.mounts, ...(command.mounts ?? [])], base.hidden);
+  const given = [...confinement.mounts, ...(command.mounts ?? [])];
+  const mounts = mountLayers(given, base.hidden);
+  const layers = base.layers.filter(
+    ({ yields, target }) =>
+      !yields || !given.some((mount) => showsAsItIs(mount) && contains(mount.target, target)),
+  );
   const sealed = base.sealed.filter((folder) => !mounts.some(({ target }) => target === folder));
-  const env = { ...base.env, ...PROXY_ENV, ...confinement.env, ...command.env };
+  const PATH = [...(confinement.path ?? []), base.env.PATH].join(':');
+  const env = { ...base.env, PATH, ...PROXY_ENV, ...confinement.env, ...command.env };
   return [
     ...ISOLATION,
-    ...stack([...base.layers, ...mounts]),
+    ...stack([...layers, ...mounts]),
     ...sealed.flatMap((folder) => ['--remount-ro', folder]),
     ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
     '--chdir',
@@ -46,13 +53,23 @@ function openCell(
   parts: SandboxParts,
   confinement: Confinement,
   network: Network,
+  doors: readonly Door[],
   release: () => Promise<void>,
 ): Cell {
-  const { bubblewrap, nsenter, inherited, base, routing } = parts;
+  const { bubblewrap, nsenter, inherited, routing } = parts;
+  const names = hostLines(doors);
+  const base = {
+    ...parts.base,
+    layers: [...parts.base.layers, ...(names.length > 0 ? [parts.base.hostsWith(names)] : [])],
+  };
   const proxy = createProxy({ ...confinement, origin: ORIGIN, routing });
   const running = new Set<ConfinedProcess>();
   let closing: Promise<void> | undefined;
-  network.route((socket) => proxy.accept(socket));
+  network.route((socket, index) => {
+    const door = doors[index];
+    if (door) proxy.relay(socket, door.to);
+    else proxy.accept(socket);
+  });
 
   function spawn(command: ConfinedCommand): ConfinedProcess {
     if (closing) return notStarted('The session has ended, so nothing more can start in its sandbox.');
@@ -99,10 +116,14 @@ export function createSandbox(parts: SandboxParts): Sandbox {
   return {
     async open(confinement) {
       refuseIfClosed();
-      const network = await pool.take();
+      const doors = doorsFor(confinement.hosts ?? []);
+      // A network with doors is made for one session, and not used again.
+      const places = doors.map(({ at }) => at);
+      const network = await (doors.length > 0 ? createNetwork(parts.bubblewrap, places) : pool.take());
       refuseIfClosed(network);
-      const cell = openCell(parts, confinement, network, async () => {
-        await pool.giveBack(network);
+      const cell = openCell(parts, confinement, network, doors, async () => {
+        if (doors.length > 0) network.destroy();
+        else await pool.giveBack(network);
         cells.delete(cell);
       });
       cells.add(cell);

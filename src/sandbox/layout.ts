@@ -6,6 +6,8 @@ import type { Mount } from '../system/confined.ts';
 export interface Layer {
   target: string;
   args: string[];
+  /** It is left out where a mount already shows the folder around it. */
+  yields?: boolean;
 }
 
 export const contains = (folder: string, file: string): boolean =>
@@ -45,12 +47,25 @@ function normalise(mount: Mount): Mount {
   return { ...mount, source: path.resolve(mount.source), target: path.resolve(mount.target) };
 }
 
+/** The folder as it is on this computer, as a toolchain is shown. */
+export const showsAsItIs = ({ source, target, writable }: Mount): boolean => !writable && source === target;
+
+/** A program inside a toolchain needs no mount of its own, which could not be made where a link is. */
+function withoutNeedless(mounts: readonly Mount[]): Mount[] {
+  const byTarget = new Map(mounts.map((mount) => [mount.target, mount]));
+  return mounts.filter(({ source, target, writable }) => {
+    const outer = [...parents(target)].map((folder) => byTarget.get(folder)).find(Boolean);
+    if (writable || !outer || !showsAsItIs(outer) || !fs.existsSync(target)) return true;
+    return fs.realpathSync.native(target) !== source;
+  });
+}
+
 /**
  * Bubblewrap follows links while it mounts, with the owner's rights. So a mount that comes from
  * a writable one, or lands in any other, must not lead through a link that a session may have left.
  */
 export function mountLayers(given: readonly Mount[], hidden: readonly string[]): Layer[] {
-  const mounts = given.map(normalise);
+  const mounts = withoutNeedless(given.map(normalise));
   const bySource = new Set(mounts.filter(({ writable }) => writable).map(({ source }) => source));
   const byTarget = new Map(mounts.map(({ source, target }) => [target, source]));
   for (const { source, target } of mounts) {

@@ -4,43 +4,54 @@ import fs from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Endpoint } from './sandbox.ts';
 
 /** Above the ports that the kernel hands out, and unlikely to be one that a project's tests use. */
-const PORT = 61128;
+export const PORT = 61128;
 export const ORIGIN = `http://127.0.0.1:${PORT}`;
 
 /** Keeps one session from using up the node's file descriptors. */
 const MAX_CONNECTIONS = 512;
 const MAKER_TIMEOUT_MS = 30_000;
 
-/** Runs in the new network, hands its listening socket to the node, and ends when told to. */
+/** Runs in the new network, hands its listening sockets to the node in order, and ends when told to. */
 const MAKER = `
-  const server = require('node:net').createServer().listen(${PORT}, '127.0.0.1', () => {
-    process.send(process.pid, server, () => server.close());
-  });
+  (function listen([place, ...rest]) {
+    const server = require('node:net').createServer().listen(place, () => {
+      process.send(process.pid, server, () => {
+        server.close();
+        if (rest.length > 0) listen(rest);
+      });
+    });
+  })(JSON.parse(process.argv[1]));
   process.on('disconnect', () => process.exit()).on('message', () => process.exit());
 `;
+
+/** `door` is the index of the door that was used, or -1 for the origin. */
+type Accept = (socket: Socket, door: number) => void;
 
 /** A network namespace with nothing but a loopback, on which the node listens. */
 export interface Network {
   /** The `nsenter` arguments that lead into it. */
   entrance: string[];
   /** Gives connections to `accept` from now on. Without one they are dropped. */
-  route(accept?: (socket: Socket) => void): void;
+  route(accept?: Accept): void;
   /** Waits a moment for the last connections to end, and tells whether they did. */
   drained(): Promise<boolean>;
   destroy(): void;
 }
 
-function hold(listener: Server, makerPid: number): Network {
+function hold(listeners: readonly Server[], makerPid: number): Network {
   const open = (file: string): number => fs.openSync(`/proc/${makerPid}/${file}`, 'r');
   const [user, net, counters] = [open('ns/user'), open('ns/net'), open('net/sockstat')];
   const tcpCounters = [counters, ...(fs.existsSync('/proc/net/sockstat6') ? [open('net/sockstat6')] : [])];
-  let accept: ((socket: Socket) => void) | undefined;
-  listener.maxConnections = MAX_CONNECTIONS;
-  listener.on('connection', (socket) => (accept ? accept(socket) : socket.destroy())).unref();
-  // A failed accept loses one connection, and the listener goes on.
-  listener.on('error', () => {});
+  let accept: Accept | undefined;
+  for (const [index, listener] of listeners.entries()) {
+    listener.maxConnections = Math.floor(MAX_CONNECTIONS / (index === 0 ? 1 : listeners.length - 1));
+    listener.on('connection', (socket) => (accept ? accept(socket, index - 1) : socket.destroy())).unref();
+    // A failed accept loses one connection, and the listener goes on.
+    listener.on('error', () => {});
+  }
 
   /** The kernel's own count, which includes connections that nobody has accepted yet. */
   function tcpSockets(): number {
@@ -64,7 +75,7 @@ function hold(listener: Server, makerPid: number): Network {
       return tcpSockets() === 1;
     },
     destroy() {
-      listener.close();
+      for (const listener of listeners) listener.close();
       for (const fd of [user, net, ...tcpCounters]) fs.closeSync(fd);
     },
   };
@@ -73,10 +84,14 @@ function hold(listener: Server, makerPid: number): Network {
 /**
  * Bubblewrap makes the namespaces, since a permission to do so is given to it by path. It must
  * not get `--dev` or `--uid`: those add a second user namespace, which would not own the network.
+ * `doors` are further places on the loopback at which the node listens.
  */
-export async function createNetwork(bubblewrap: string): Promise<Network> {
+export async function createNetwork(bubblewrap: string, doors: readonly Endpoint[] = []): Promise<Network> {
   const confinement = ['--unshare-user', '--unshare-net', '--cap-drop', 'ALL', '--ro-bind', '/', '/'];
-  const maker = spawn(bubblewrap, [...confinement, '--', process.execPath, '-e', MAKER], {
+  const lowPorts = doors.some(({ port }) => port < 1024) ? ['--cap-add', 'CAP_NET_BIND_SERVICE'] : [];
+  const places = [{ host: '127.0.0.1', port: PORT }, ...doors];
+  const command = [process.execPath, '-e', MAKER, JSON.stringify(places)];
+  const maker = spawn(bubblewrap, [...confinement, ...lowPorts, '--', ...command], {
     cwd: '/',
     env: {},
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
@@ -84,16 +99,18 @@ export async function createNetwork(bubblewrap: string): Promise<Network> {
   });
   let network: Network | undefined;
   let failure: Error | undefined;
-  maker.once('message', (pid, listener) => {
+  const listeners: Server[] = [];
+  maker.on('message', (pid, listener) => {
+    if (listeners.push(listener as Server) < places.length) return;
     try {
-      network = hold(listener as Server, Number(pid));
+      network = hold(listeners, Number(pid));
     } catch (error) {
       failure = error as Error;
-      (listener as Server).close();
     }
     maker.send('done', () => {});
   });
   const [complaint] = await Promise.all([text(maker.stderr!), once(maker, 'exit')]);
   if (network) return network;
+  for (const listener of listeners) listener.close();
   throw failure ?? new Error(complaint.trim() || `${bubblewrap} ended without making a network`);
 }

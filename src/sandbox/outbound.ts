@@ -2,6 +2,7 @@ import type { LookupAddress } from 'node:dns';
 import dns from 'node:dns/promises';
 import net from 'node:net';
 import { ownNetworks, whyNotPublic } from './addresses.ts';
+import type { Endpoint } from './sandbox.ts';
 
 /** How the proxy finds and judges the places that a session asks for. */
 export interface Routing {
@@ -16,11 +17,26 @@ export const publicOnly: Routing = {
 
 export type Route = { allowed: true; connect(): net.Socket } | { allowed: false; reason: string };
 
-/** Resolves the name once, so that a second answer cannot differ from the one that was judged. */
-export async function findRoute(host: string, port: number, routing: Routing): Promise<Route> {
+/** People use these two for one another. */
+const usualName = (host: string): string => (host === '127.0.0.1' ? 'localhost' : host);
+
+/**
+ * Resolves the name once, so that a second answer cannot differ from the one that was judged. What is in
+ * `exceptions`, by its name or by an address of it, is not judged.
+ */
+export async function findRoute(
+  host: string,
+  port: number,
+  routing: Routing,
+  exceptions: readonly Endpoint[] = [],
+): Promise<Route> {
+  const isExcepted = (name: string) =>
+    exceptions.some((each) => each.port === port && usualName(each.host) === usualName(name));
   const family = net.isIP(host);
   const addresses = family ? [{ address: host, family }] : await routing.resolve(host);
-  const reasons = addresses.map(({ address }) => routing.whyRefused(address, port));
+  const reasons = addresses.map(({ address }) =>
+    isExcepted(host) || isExcepted(address) ? undefined : routing.whyRefused(address, port),
+  );
   const allowed = addresses.filter((_, index) => reasons[index] === undefined);
   if (allowed.length === 0) return { allowed: false, reason: reasons[0] ?? `${host} has no address` };
   return {

@@ -3,9 +3,9 @@ import http from 'node:http';
 import type { Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { findRoute, type Routing } from './outbound.ts';
-import type { Confinement } from './sandbox.ts';
+import type { Confinement, Endpoint } from './sandbox.ts';
 
-export interface ProxyOptions extends Pick<Confinement, 'serve' | 'onRefused'> {
+export interface ProxyOptions extends Pick<Confinement, 'serve' | 'onRefused' | 'hosts'> {
   origin: string;
   routing: Routing;
 }
@@ -13,6 +13,8 @@ export interface ProxyOptions extends Pick<Confinement, 'serve' | 'onRefused'> {
 /** A session's only way out of its network. */
 export interface SessionProxy {
   accept(socket: Socket): void;
+  /** Joins a connection to one host, for a program that knows nothing of proxies. */
+  relay(socket: Socket, to: Endpoint): void;
   close(): void;
 }
 
@@ -48,12 +50,17 @@ function denyTunnel(client: Duplex, { status, text }: Denial): void {
   client.resume();
 }
 
+function join(client: Duplex, upstream: Socket): void {
+  upstream.on('error', () => client.destroy());
+  client.pipe(upstream).pipe(client);
+}
+
 const unreachable = (target: string, error: unknown): Denial => ({
   status: 502,
   text: `Could not reach ${target}: ${(error as NodeJS.ErrnoException).code ?? String(error)}.`,
 });
 
-export function createProxy({ origin, routing, serve, onRefused }: ProxyOptions): SessionProxy {
+export function createProxy({ origin, routing, serve, onRefused, hosts }: ProxyOptions): SessionProxy {
   const clients = new Set<Socket>();
   const server = http.createServer(answer).on('connect', (request, client, head) => {
     void tunnel(request.url ?? '', client, head);
@@ -61,12 +68,23 @@ export function createProxy({ origin, routing, serve, onRefused }: ProxyOptions)
   // Only the session can connect, and a timeout could close a connection just as it is reused.
   server.keepAliveTimeout = 0;
 
-  function accept(socket: Socket): void {
+  function adopt(socket: Socket): void {
     clients.add(socket);
     socket.allowHalfOpen = true;
     socket.setNoDelay();
     socket.on('error', () => socket.destroy()).once('close', () => clients.delete(socket));
+  }
+
+  function accept(socket: Socket): void {
+    adopt(socket);
     server.emit('connection', socket);
+  }
+
+  function relay(client: Socket, { host, port }: Endpoint): void {
+    adopt(client);
+    void dial({ hostname: host, port: String(port) }, client).then((upstream) =>
+      'status' in upstream ? client.destroy() : join(client, upstream),
+    );
   }
 
   function answer(request: http.IncomingMessage, response: http.ServerResponse): void {
@@ -86,13 +104,16 @@ export function createProxy({ origin, routing, serve, onRefused }: ProxyOptions)
   }
 
   /** The connection lasts no longer than `user`, the client or response that it is made for. */
-  async function dial(url: URL, user: Duplex | http.ServerResponse): Promise<Socket | Denial> {
+  async function dial(
+    url: Pick<URL, 'hostname' | 'port'>,
+    user: Duplex | http.ServerResponse,
+  ): Promise<Socket | Denial> {
     const port = Number(url.port || 80);
     const target = `${url.hostname}:${port}`;
     const gone = new AbortController();
     user.once('close', () => gone.abort());
     try {
-      const route = await findRoute(url.hostname.replace(/^\[|\]$/g, ''), port, routing);
+      const route = await findRoute(url.hostname.replace(/^\[|\]$/g, ''), port, routing, hosts);
       gone.signal.throwIfAborted();
       if (!route.allowed) {
         onRefused?.(target, route.reason);
@@ -130,9 +151,8 @@ export function createProxy({ origin, routing, serve, onRefused }: ProxyOptions)
     if ('status' in upstream) return denyTunnel(client, upstream);
     client.write('HTTP/1.1 200 Connection Established\r\n\r\n');
     upstream.write(head);
-    upstream.on('error', () => client.destroy());
-    client.pipe(upstream).pipe(client);
+    join(client, upstream);
   }
 
-  return { accept, close: () => clients.forEach((socket) => socket.destroy()) };
+  return { accept, relay, close: () => clients.forEach((socket) => socket.destroy()) };
 }

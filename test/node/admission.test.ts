@@ -22,3 +22,25 @@ it('admits only a served channel, and only folders granted to that channel, what
   expect((await ask('other', project)).refusal).toMatch(/grant/);
   expect((await ask('unticked', project)).refusal).toBe('It does not serve #unticked.');
 });
+
+it('refuses a project that needs Docker where it is not switched on for that project', async () => {
+  const settings = Settings.parse({
+    serves: ['general', 'other'],
+    docker: [{ channel: 'general', tag: 'core' }],
+  });
+  const ask = (channel, tag, needs) =>
+    admit(homeAt(tmpdir()), settings, channel, {
+      dirs: [],
+      readDirs: [],
+      repo: null,
+      base: null,
+      tag,
+      needs,
+    });
+  expect(await ask('general', 'core', ['docker'])).toEqual({ folders: null });
+  expect(await ask('general', 'site', ['ffmpeg'])).toEqual({ folders: null });
+  expect((await ask('general', 'site', ['docker'])).refusal).toContain(
+    'muster node tool on docker general site',
+  );
+  expect((await ask('other', 'core', ['docker'])).refusal).toContain('Docker is not switched on for [core]');
+});

@@ -49,4 +49,10 @@ it('shows a Node that lives in the home, and nothing around it', async () => {
   );
   const { stdout } = await execa(`${home}/bin/node`, args, { env: { HOME: home } });
   expect(stdout).toBe(`${home}/bin/node\nnpm\nbin lib bin/node bin/npm`);
+
+  // As with nvm, where that Node is also one of the owner's toolchains.
+  const among = await execa(`${home}/bin/node`, [...args, `${home}/bin`, `${home}/lib`], {
+    env: { HOME: home },
+  });
+  expect(among.stdout).toBe(`${stdout} bin/private-script`);
 });

@@ -32,10 +32,14 @@ export async function setup() {
   await provide('gnome-keyring', ['gnome-keyring-daemon'], () => unpackProgram('gnome-keyring'));
   await provide('dbus', ['dbus-run-session'], () => unpackProgram('dbus'));
   process.env.MUSTER_TEST_CHROMIUM ||= (await provide('chromium', CHROMIUMS, unpackChromium)) ?? '';
+  await provide('ffmpeg', ['ffmpeg'], () => unpackWithLibraries('ffmpeg', 'ffmpeg'));
+  await provide('libnotify-bin', ['notify-send'], () => unpackWithLibraries('libnotify-bin', 'notify-send'));
   await fetchGitea(onProgress).catch((error) => onProgress(`Could not fetch Gitea: ${error.message}`));
   process.env.MUSTER_TEST_GITEA = giteaPath();
   process.env.MUSTER_TEST_IP =
-    (await provide('iproute2', ['ip', '/usr/sbin/ip', '/sbin/ip'], unpackIp)) ?? '';
+    (await provide('iproute2', ['ip', '/usr/sbin/ip', '/sbin/ip'], () =>
+      unpackWithLibraries('iproute2', 'ip'),
+    )) ?? '';
   process.env.MUSTER_NATS_SERVER = await findNatsServer({ onProgress });
 }
 
@@ -76,15 +80,20 @@ const unpackGitLfs = () =>
     await rename(path.join(root, 'usr/bin/git-lfs'), path.join(cacheFolder(), 'git-lfs'));
   });
 
-const IP_LAUNCHER = `#!/bin/sh
-root="$(dirname "$0")/ip-files"
-export LD_LIBRARY_PATH="$(printf '%s:' "$root"/usr/lib/*-linux-*/ "$root"/lib/*-linux-*/)$root"
-PATH="$root/usr/bin:$root/bin" exec ip "$@"
+const launcherOf = (program: string) => `#!/bin/sh
+root="$(dirname "$0")/${program}-files"
+export LD_LIBRARY_PATH="$(printf '%s:' "$root"/usr/lib/*-linux-*/ "$root"/usr/lib/*-linux-*/*/ "$root"/lib/*-linux-*/)$root"
+PATH="$root/usr/bin:$root/bin" exec ${program} "$@"
 `;
 
-const unpackIp = () =>
+const unpackWithLibraries = (name: string, program: string) =>
   inWorkFolder(async (work) => {
-    await keep(work, await unpackPackage(work, 'iproute2', { withDependencies: true }), 'ip', IP_LAUNCHER);
+    await keep(
+      work,
+      await unpackPackage(work, name, { withDependencies: true }),
+      program,
+      launcherOf(program),
+    );
   });
 
 /** Moves unpacked packages into the cache, with the script that starts their program. */

@@ -24,7 +24,7 @@ export async function grant(
   dir: string,
   { channel, readOnly = false }: { channel?: string[]; readOnly?: boolean },
 ): Promise<Answer> {
-  if (readOnly && channel) wrongUsage('Every session may read a read-only folder, so it takes no --channel.');
+  if (readOnly && channel) wrongUsage('Every project may read a read-only folder, so it takes no --channel.');
   const named = channel?.map((name) => valid(ChannelName, name));
   const path = await checkGrant(absolutePath(dir), readOnly, placesOf(home));
   const { settings } = await changeComputer(home, (current) => {
@@ -36,7 +36,7 @@ export async function grant(
     return withRoot(current, { path, channels, readOnly });
   });
   const line = readOnly
-    ? `Every session may read ${path}.`
+    ? `Sessions of every project may read ${path}.`
     : `Granted ${path} to ${showChannels(named ?? settings.serves)}.`;
   return { value: { roots: settings.roots }, lines: [line] };
 }

@@ -1,5 +1,6 @@
 import type { MusterCommand } from '../command.ts';
 import { channelName, list } from '../values.ts';
+import { declareReach } from './node-reach.ts';
 
 const folders = () => import('../commands/node-folders.ts');
 
@@ -9,7 +10,7 @@ export function declareFolders(node: MusterCommand): void {
     .description("let a channel's projects use what is inside a folder")
     .argument('<DIR>', 'the folder')
     .option('--channel <NAME>', 'repeatable (default: those served now)', list(channelName))
-    .option('--read-only', 'a toolchain that every session may read')
+    .option('--read-only', 'a toolchain that sessions of every project may read')
     .examples('muster node grant ~/code --channel general', 'muster node grant /opt/sdk --read-only')
     .runs(folders, 'grant');
 
@@ -43,4 +44,6 @@ export function declareFolders(node: MusterCommand): void {
     .option('--forget', 'take that back')
     .examples('muster node clone https://example.com/team/site.git')
     .runs(folders, 'clone');
+
+  declareReach(node);
 }

@@ -57,6 +57,10 @@ export function declareProject(program: MusterCommand): void {
 
   about('remove', 'remove a project').examples('muster project remove general core').runs(projects, 'remove');
 
+  about('test', "run a project's set-up and check in this computer's sandbox, and name what was denied")
+    .examples('muster project test general core')
+    .runs(() => import('../commands/project-test.ts'), 'test');
+
   about('role', "set an agent's role in a project")
     .argument('<AGENT>', 'an agent id, or account/name', agentName)
     .argument('<ROLE>', 'preferred, allowed or blocked', oneOf(['preferred', 'allowed', 'blocked']))

@@ -12,11 +12,11 @@ export interface Places {
 /** Where programs keep keys and sign-ins, relative to the home. */
 const SIGN_INS = `.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .npmrc .pypirc .password-store
   .claude .claude.json .codex .gemini .mozilla .config .local/share/opencode .local/share/keyrings
-  .local/state .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml
+  .local/share/uv/credentials .local/state .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml
   .gradle/gradle.properties .cache/huggingface/token Library/Keychains`.split(/\s+/);
 
 /** Parts of those folders that hold programs and no secret. */
-const PROGRAMS = ['.config/nvm', '.config/yarn/global', '.claude/local'];
+const PROGRAMS = ['.config/nvm', '.config/composer/vendor', '.config/yarn/global', '.claude/local'];
 
 const resolved = (file: string) => real(file) ?? path.resolve(file);
 
@@ -57,7 +57,8 @@ export function whyNeverFolder(dir: string, places: Places): string | null {
   return whyClosed(dir, places) ?? (linked ? "it holds one of the home's dot-folders" : null);
 }
 
-function whyNeverToolchain(dir: string, { ownerHome, musterHome }: Places): string | null {
+/** Why sessions may never read this real path. `places` are real paths too. */
+export function whyNeverToolchain(dir: string, { ownerHome, musterHome }: Places): string | null {
   const overlaps = (other: string) => within(dir, other) || within(other, dir);
   if (within(dir, ownerHome)) return 'it holds the whole home folder';
   if (overlaps(musterHome)) return "it would show Muster's own data";

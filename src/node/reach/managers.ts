@@ -1,0 +1,68 @@
+// What package managers have to be told in order to work in a session.
+import { ORIGIN } from '../../sandbox/network.ts';
+
+/** Downloads, which outlive a task. */
+export const DOWNLOADS = '/muster/downloads';
+/** What is installed "globally". Toolchains are read-only, and the home lasts for only one program. */
+export const INSTALLED = '/muster/installed';
+
+const IN_DOWNLOADS = {
+  npm_config_cache: 'npm',
+  COREPACK_HOME: 'corepack',
+  YARN_GLOBAL_FOLDER: 'yarn-global',
+  BUN_INSTALL_CACHE_DIR: 'bun',
+  DENO_DIR: 'deno',
+  PLAYWRIGHT_BROWSERS_PATH: 'playwright',
+  PUPPETEER_CACHE_DIR: 'puppeteer',
+  CYPRESS_CACHE_FOLDER: 'cypress',
+  PIP_CACHE_DIR: 'pip',
+  POETRY_CACHE_DIR: 'poetry',
+  UV_CACHE_DIR: 'uv',
+  UV_PYTHON_INSTALL_DIR: 'uv-python',
+  CARGO_HOME: 'cargo',
+  GOMODCACHE: 'go',
+  GOCACHE: 'go-build',
+  GRADLE_USER_HOME: 'gradle',
+  NUGET_PACKAGES: 'nuget',
+  COMPOSER_CACHE_DIR: 'composer',
+  BUNDLE_USER_CACHE: 'bundler',
+};
+
+const IN_INSTALLED = {
+  npm_config_prefix: '',
+  PYTHONUSERBASE: '',
+  CARGO_INSTALL_ROOT: '',
+  GEM_HOME: '',
+  GOBIN: '/bin',
+  UV_TOOL_DIR: '/uv',
+  UV_TOOL_BIN_DIR: '/bin',
+};
+
+const below = (top: string, places: Record<string, string>) =>
+  Object.fromEntries(Object.entries(places).map(([name, place]) => [name, top + place]));
+
+/** `has` tells whether the project has a file of that name. */
+export function managersEnv(has: (name: string) => boolean): Record<string, string> {
+  const { hostname, port } = new URL(ORIGIN);
+  // Java and Yarn do not read the usual proxy variables.
+  const java = ['http', 'https']
+    .map((kind) => `-D${kind}.proxyHost=${hostname} -D${kind}.proxyPort=${port}`)
+    .join(' ');
+  const store = `${DOWNLOADS}/pnpm`;
+  return {
+    ...below(`${DOWNLOADS}/`, IN_DOWNLOADS),
+    ...below(INSTALLED, IN_INSTALLED),
+    // npm warns of settings that it does not know, and newer Yarns may keep their cache in the repository.
+    ...(has('pnpm-lock.yaml') && { npm_config_store_dir: store, pnpm_config_store_dir: store }),
+    ...(has('.yarnrc.yml')
+      ? { YARN_HTTP_PROXY: ORIGIN, YARN_HTTPS_PROXY: ORIGIN }
+      : { YARN_CACHE_FOLDER: `${DOWNLOADS}/yarn` }),
+    MAVEN_OPTS: `${java} -Daether.connector.http.useSystemProperties=true -Dmaven.repo.local=${DOWNLOADS}/maven`,
+    GRADLE_OPTS: java,
+    SBT_OPTS: java,
+    NODE_USE_ENV_PROXY: '1',
+    UV_LINK_MODE: 'copy',
+    npm_config_update_notifier: 'false',
+    MISE_TRUSTED_CONFIG_PATHS: '/',
+  };
+}
