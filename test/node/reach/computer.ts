@@ -28,7 +28,7 @@ export async function computerWith(files?: Files) {
   const channels = ['general', 'other'];
   let settings = Settings.parse({ serves: channels, roots: [{ path: app, channels, readOnly: false }] });
   const computer = await openComputer(home, settings, { owner, scratchDir: home.node.scratch });
-  onTestFinished(async () => void (await computer.close()));
+  onTestFinished(() => computer.close());
   const { sandbox, secrets } = computer;
   const ownerEnv = { PATH: process.env.PATH, HOME: owner.home, GIT_CONFIG_NOSYSTEM: '1' };
   const workspaces = createWorkspaces({ dir: home.node.workspaces, sandbox, secrets, ownerEnv });
