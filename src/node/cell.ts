@@ -1,6 +1,6 @@
 import type { RequestListener } from 'node:http';
 import type { Mount } from '../system/confined.ts';
-import { allowCommand } from './reach/allowances.ts';
+import { hostAdvice } from './reach/allowances.ts';
 import type { FurnishedCell } from './reach/reach.ts';
 import type { Work } from './work.ts';
 
@@ -37,7 +37,8 @@ export async function openCell(work: Work, furnishing: Furnishing = {}): Promise
     onRefused(target, reason) {
       if (refused.size >= REFUSALS_LOGGED || refused.has(target)) return;
       refused.add(target);
-      const mend = name ? `. To allow it: ${allowCommand(name, 'host', target)}` : '';
+      const advice = name && hostAdvice(name, target, reason);
+      const mend = advice ? `. To allow it: ${advice}` : '';
       shop.log(state.task, `The session was kept from ${target}: ${reason}${mend}`);
     },
   });

@@ -51,7 +51,7 @@ const TEST = `const read = (file) => require('fs').readFileSync(file, 'utf8').tr
 const stamp = read(require.resolve('greeting/stamp'));
 console.log('RESULT', require('greeting/package.json').version, read('built'), stamp);`;
 
-it('installs and tests a monorepo, and reuses its dependencies until the lock file changes', async () => {
+it('installs and tests a monorepo, and reuses its dependencies until the lock file changes; offers a tool while it works', async () => {
   const tarballs = { '/1.0.0.tgz': pack('1.0.0'), '/2.0.0.tgz': pack('2.0.0') };
   const downloads: string[] = [];
   const registry = await loopbackServer((request, response) => {
@@ -69,6 +69,7 @@ it('installs and tests a monorepo, and reuses its dependencies until the lock fi
       'packages/app/source': 'first',
       'packages/app/test.js': TEST,
     });
+    stopped.env.PATH = `${stopped.userHome}/bin:${stopped.env.PATH}`;
     await Promise.all([addPuppet(stopped), stopped.json('node', 'grant', app)]);
     const denied = await stopped.exec(['project', 'test', 'general', 'mono']);
     expect(denied).toMatchObject(failure(1, 'does not pass'));
@@ -95,6 +96,15 @@ it('installs and tests a monorepo, and reuses its dependencies until the lock fi
   commitFiles(app, monorepo(registry.url, '2.0.0', tarballs['/2.0.0.tgz']));
   expect(await ask('npm ci && npm test')).toEqual(['2.0.0', 'second', expect.not.stringContaining(stamp)]);
   expect(downloads).toEqual(['/1.0.0.tgz', '/2.0.0.tgz']);
+
+  const advertised = async () => (await team.api.call('channel', { channel: 'general' })).roster[0].tools;
+  plant(computer.userHome, { 'bin/blender': 'echo Blender 4 | tee a.blend' });
+  expect(await printed(computer, 'node', 'tool', 'list')).toMatch(/^blender +found +off +Blender 4$/m);
+  expect(await advertised()).toEqual([]);
+  await computer.json('node', 'tool', 'on', 'blender');
+  await expect.poll(advertised, { timeout: 30_000 }).toEqual(['blender']);
+  plant(computer.userHome, { 'bin/blender': 'exit 1' });
+  await expect.poll(advertised, { timeout: 30_000 }).toEqual([]);
 });
 
 it('names what a check was denied, and passes once each command is run', async () => {

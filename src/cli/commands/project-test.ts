@@ -18,7 +18,7 @@ const denialLines = (title: string, denied: Denial[]) =>
   section(
     title,
     table(
-      denied.map(({ what, command }) => [what, command]),
+      denied.map(({ what, command }) => [what, command ?? 'best left denied']),
       '  ',
     ),
   );

@@ -27,6 +27,10 @@ export const allowCommand = (
   what: string,
 ): string => `muster node allow ${channel} ${tag} --${kind} ${shellWord(what)}`;
 
+/** For what the proxy refused. Null for a link-local address: there a cloud hands out this computer's own rights. */
+export const hostAdvice = (project: ProjectName, target: string, reason: string): string | null =>
+  reason.includes('(linkLocal)') ? null : allowCommand(project, 'host', target);
+
 export const showHost = ({ host, port }: Endpoint): string =>
   `${host.includes(':') ? `[${host}]` : host}:${port}`;
 

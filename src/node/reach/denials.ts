@@ -16,8 +16,8 @@ export interface Denial {
   what: string;
   /** False where it was only read from a command's output. */
   certain: boolean;
-  /** What allows it. */
-  command: string;
+  /** What allows it, unless nothing should. */
+  command: string | null;
 }
 
 export interface Failure {
@@ -70,7 +70,9 @@ function grantFor(file: string, { folders, places }: Failure): string[] {
   const above = path.dirname(dir);
   // An installation's `bin` is of no use without what lies beside it, but `~/.local` is more than one.
   const isInstall = path.basename(dir) === 'bin' && !path.basename(above).startsWith('.');
-  return [...(isInstall ? [above] : []), dir].filter((each) => !whyNeverToolchain(each, places)).slice(0, 1);
+  return [...(isInstall ? [above] : []), dir]
+    .filter((each) => path.dirname(each) !== '/' && !whyNeverToolchain(each, places))
+    .slice(0, 1);
 }
 
 export async function likelyDenials(failure: Failure): Promise<Denial[]> {

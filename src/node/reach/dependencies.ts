@@ -54,18 +54,18 @@ const INSTALLED = `git -c core.quotePath=false ls-files --others --ignored --exc
 
 const KEEP = `set -e
 ${INSTALLED} | while IFS= read -r dir; do
-  [ ! -e "${KEPT}/files/$dir" ] || continue
+  [ ! -e "$KEPT/files/$dir" ] || continue
   printf '%s\\n' "$dir"
-  mkdir -p "${KEPT}/files/\${dir%/*}"
-  cp -a "$dir" "${KEPT}/files/$dir"
-done >${KEPT}/list`;
+  mkdir -p "$KEPT/files/\${dir%/*}"
+  cp -a "$dir" "$KEPT/files/$dir"
+done >"$KEPT/list"`;
 
 const RESTORE = `set -e
 while IFS= read -r dir; do
   [ ! -e "$dir" ]
   mkdir -p "\${dir%/*}"
-  cp -a "${KEPT}/files/$dir" "$dir"
-done <${KEPT}/list`;
+  cp -a "$KEPT/files/$dir" "$dir"
+done <"$KEPT/list"`;
 
 const REMOVE = `${INSTALLED} | while IFS= read -r dir; do rm -rf "$dir"; done`;
 
@@ -90,7 +90,7 @@ export function reuseDependencies(reuse: Reuse): Dependencies {
 
   async function withKept(script: string, dir: string, writable: boolean): Promise<void> {
     const mounts = [{ source: path.join(dir, 'dependencies'), target: KEPT, writable }];
-    const { code, errors } = await runScript(cell, script, { cwd: root, mounts, signal });
+    const { code, errors } = await runScript(cell, script, { cwd: root, env: { KEPT }, mounts, signal });
     if (code !== 0) throw new Error(errors);
   }
 

@@ -23,9 +23,9 @@ export function readAllowedFile(file: string): Buffer {
 
 /** Ignored by its path too, since the base's `.gitignore` may differ from the owner's. */
 const LINK = `set -e
-cd ${CLONE}
+cd "$CLONE"
 mkdir -p "\${1%/*}"
-if [ -L "$1" ]; then case $(readlink "$1") in ${GIVEN}/*) exit ;; esac; fi
+case $(readlink "$1" || :) in */files/*"\${1#.}") exec ln -sfn "$2" "$1" ;; esac
 if [ -e "$1" ] || [ -L "$1" ]; then echo 'The workspace has a file of its own there.' >&2; exit 1; fi
 printf '\\n%s\\n' "$3" >>.git/info/exclude
 ln -s "$2" "$1"`;
@@ -45,6 +45,7 @@ export function giveFile(place: Place, file: string) {
     async link(cell: Cell, signal: AbortSignal): Promise<void> {
       const { code, errors } = await runScript(cell, LINK, {
         args: [`./${relative}`, path.join(GIVEN, name), pattern],
+        env: { CLONE },
         // The session itself may have no right to write there.
         mounts: [{ source: clone, target: CLONE, writable: true }],
         signal,

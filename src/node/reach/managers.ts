@@ -1,5 +1,4 @@
 // What package managers have to be told in order to work in a session.
-import { ORIGIN } from '../../sandbox/network.ts';
 
 /** Downloads, which outlive a task. */
 export const DOWNLOADS = '/muster/downloads';
@@ -42,8 +41,8 @@ const below = (top: string, places: Record<string, string>) =>
   Object.fromEntries(Object.entries(places).map(([name, place]) => [name, top + place]));
 
 /** `has` tells whether the project has a file of that name. */
-export function managersEnv(has: (name: string) => boolean): Record<string, string> {
-  const { hostname, port } = new URL(ORIGIN);
+export function managersEnv(proxy: string, has: (name: string) => boolean): Record<string, string> {
+  const { hostname, port } = new URL(proxy);
   // Java and Yarn do not read the usual proxy variables.
   const java = ['http', 'https']
     .map((kind) => `-D${kind}.proxyHost=${hostname} -D${kind}.proxyPort=${port}`)
@@ -55,7 +54,7 @@ export function managersEnv(has: (name: string) => boolean): Record<string, stri
     // npm warns of settings that it does not know, and newer Yarns may keep their cache in the repository.
     ...(has('pnpm-lock.yaml') && { npm_config_store_dir: store, pnpm_config_store_dir: store }),
     ...(has('.yarnrc.yml')
-      ? { YARN_HTTP_PROXY: ORIGIN, YARN_HTTPS_PROXY: ORIGIN }
+      ? { YARN_HTTP_PROXY: proxy, YARN_HTTPS_PROXY: proxy }
       : { YARN_CACHE_FOLDER: `${DOWNLOADS}/yarn` }),
     MAVEN_OPTS: `${java} -Daether.connector.http.useSystemProperties=true -Dmaven.repo.local=${DOWNLOADS}/maven`,
     GRADLE_OPTS: java,

@@ -24,7 +24,8 @@ export interface Outfit {
   mounts?: readonly Mount[];
   /** The owner's programs, read-only and at their own paths. They may overlap. */
   programs?: readonly Mount[];
-  env?: Record<string, string>;
+  /** It may depend on the proxy's address, which is known once the cell is open. */
+  env?: Record<string, string> | ((origin: string) => Record<string, string>);
   path?: readonly string[];
   /** Commands by name, each a program with its first arguments. */
   launchers?: Record<string, readonly string[]>;
@@ -82,7 +83,7 @@ export async function openOutfitted(
         ...(dir ? [{ source: dir, target: GIVEN, writable: false }] : []),
         ...mounts,
       ],
-      env: Object.fromEntries(outfits.flatMap((outfit) => Object.entries(outfit.env ?? {}))),
+
       path: [
         ...new Set([
           ...(dir ? [LAUNCHERS] : []),
@@ -90,7 +91,14 @@ export async function openOutfitted(
         ]),
       ],
     });
-    return { ...cell, close: () => cell.close().then(clear) };
+    const shared = Object.fromEntries(
+      outfits.flatMap(({ env = {} }) => Object.entries(typeof env === 'function' ? env(cell.origin) : env)),
+    );
+    return {
+      ...cell,
+      spawn: (command) => cell.spawn({ ...command, env: { ...shared, ...command.env } }),
+      close: () => cell.close().then(clear),
+    };
   } catch (error) {
     await clear();
     throw error;

@@ -71,7 +71,7 @@ export async function openStores(
         { source: shared?.dir ?? downloads, target: DOWNLOADS, writable: true },
         { source: path.join(own, 'installed'), target: INSTALLED, writable: true },
       ],
-      env: managersEnv(has),
+      env: (proxy: string) => managersEnv(proxy, has),
     },
     reuse: isNew && reuses ? { cache, root, cwd, downloads, mayBeBase: place.mayBeBase } : null,
     release: () => shared?.release(),

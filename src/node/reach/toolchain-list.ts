@@ -9,6 +9,8 @@ export interface Toolchain {
   parts: string[];
   /** Its installed versions, in which `CREDENTIALS` are left out. */
   installs?: string;
+  /** Further files that are left out. */
+  omits?: string;
   /** What goes on the PATH if the node's own has nothing of it, as under a service manager. */
   programs?: string[];
   /** The variables that tell its programs where it is, with the part that each names. */
@@ -29,6 +31,8 @@ const shimmed = (name: string): Toolchain => ({
   places: [`~/.${name}`],
   parts: ['bin', 'libexec', 'shims', 'versions', 'version', 'plugins', `${name}.d`],
   installs: 'versions/*',
+  // This hook would fail each `pip install`, since it cannot write new shims.
+  omits: `${name}.d/exec/pip-rehash.bash`,
   programs: ['shims', 'bin'],
   tells: { [`${name.toUpperCase()}_ROOT`]: '' },
 });
@@ -158,6 +162,7 @@ export const TOOLCHAINS: Toolchain[] = [
       `bin sbin lib libexec include share opt Cellar Frameworks etc/ca-certificates etc/openssl@*/cert.pem
       etc/openssl@*/openssl.cnf`.split(/\s+/),
     installs: 'Cellar/maven/*/libexec',
+    omits: 'Cellar/pyenv/*/pyenv.d/exec/pip-rehash.bash',
     programs: ['bin', 'sbin'],
   },
   // The rest of this folder is the owner's own scripts.

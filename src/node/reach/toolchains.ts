@@ -6,7 +6,7 @@ import type { Mount } from '../../system/confined.ts';
 import { type Places, toolchainMounts, whyNeverToolchain } from '../workspaces/grants.ts';
 import { expand, real, within } from '../workspaces/paths.ts';
 import type { FolderGrants } from '../workspaces/workspace.ts';
-import type { Outfit } from './outfit.ts';
+import { GIVEN, type Outfit } from './outfit.ts';
 import { CREDENTIALS, type Toolchain, TOOLCHAINS } from './toolchain-list.ts';
 
 interface Found extends Toolchain {
@@ -63,14 +63,14 @@ function find(toolchain: Toolchain, { env, home }: Owner, places: Places): Found
   return mounts.length > 0 ? [{ ...toolchain, root, mounts }] : [];
 }
 
-/** A folder that holds a credential is shown piece by piece, so that no later write to that file shows either. */
-function without(credentials: readonly string[], mount: Mount, top = mount.source): Mount[] {
-  if (credentials.includes(mount.source)) return [];
-  if (!credentials.some((file) => within(mount.source, file))) return [mount];
+/** A folder that holds one of `files` is shown piece by piece, so that no later write to it shows either. */
+function without(files: readonly string[], mount: Mount, top = mount.source): Mount[] {
+  if (files.includes(mount.source)) return [];
+  if (!files.some((file) => within(mount.source, file))) return [mount];
   return namesIn(mount.source).flatMap((name) => {
     const source = real(path.join(mount.source, name));
     if (!source || !within(top, source) || within(source, mount.source)) return [];
-    return without(credentials, { source, target: path.join(mount.target, name), writable: false }, top);
+    return without(files, { source, target: path.join(mount.target, name), writable: false }, top);
   });
 }
 
@@ -86,20 +86,41 @@ function nodeFor({ root, nodes }: Found, wanted: string): string[] {
   return name ? [path.join(root, folder, name, programs)] : [];
 }
 
+/** The versions that asdf and mise use where a project names none. Both look in each folder above it. */
+function defaultVersions(
+  { home, env }: Owner,
+  places: Places,
+): Outfit & { programs: Mount[]; env?: Record<string, string> } {
+  const file = path.join(home, '.tool-versions');
+  const source = real(file);
+  const targets = source && !whyNeverToolchain(source, places) ? [file, '/.tool-versions'] : [];
+  const programs = targets.map((target) => ({ source: source ?? file, target, writable: false }));
+  // The rest of mise's settings can hold secrets.
+  const settings = textOf(path.join(env.XDG_CONFIG_HOME || path.join(home, '.config'), 'mise/config.toml'));
+  const section = settings.split(/^(?=\[)/m).find((each) => each.startsWith('[tools]'));
+  const versions = section?.match(/^[\w":@/.-]+ *= *["'[][\w"'., :@-]+\]?/gm);
+  if (!versions) return { programs };
+  const files = { 'mise.toml': Buffer.from(['[tools]', ...versions, ''].join('\n')) };
+  return { programs, files, env: { MISE_GLOBAL_CONFIG_FILE: `${GIVEN}/mise.toml` } };
+}
+
 /** The owner's toolchains and read-only grants. `checkout` are folders whose `.nvmrc` chooses a Node. */
 export function toolchainOutfit(
   owner: Owner,
   grants: FolderGrants,
   places: Places,
   checkout: readonly string[] = [],
-): Required<Pick<Outfit, 'programs' | 'path' | 'env' | 'launchers'>> {
+): Required<Pick<Outfit, 'programs' | 'path' | 'launchers'>> & Outfit {
   const found = TOOLCHAINS.flatMap((toolchain) => find(toolchain, owner, places));
   const credentials = found
     .flatMap(({ root, installs }) => (installs ? matching(root, installs) : []))
     .flatMap((install) => CREDENTIALS.flatMap((name) => real(path.join(install, name)) ?? []));
+  const omitted = found
+    .flatMap(({ root, omits }) => (omits ? matching(root, omits) : []))
+    .flatMap((file) => real(file) ?? []);
   const programs = [...found.flatMap(({ mounts }) => mounts), ...toolchainMounts(grants, places)]
     .filter(({ target }) => !isProgram(target))
-    .flatMap((mount) => without(credentials, mount));
+    .flatMap((mount) => without([...credentials, ...omitted], mount));
 
   /** The folder by a path that leads there in a session too, where it has programs among `mounts`. */
   const seenIn = (mounts: readonly Mount[], dir: string): string[] =>
@@ -134,12 +155,14 @@ export function toolchainOutfit(
     const isShown = program !== link && programs.some(({ target }) => within(target, program));
     return isShown ? [[path.basename(link), [program]] as const] : [];
   });
+  const defaults = defaultVersions(owner, places);
   return {
-    programs,
+    ...defaults,
+    programs: [...programs, ...defaults.programs],
     path: [...pinned, ...ownPath, ...usual, ...granted].flatMap((dir) =>
       isProgram(dir) ? dir : seenIn(programs, dir),
     ),
-    env: Object.fromEntries(told),
+    env: { ...Object.fromEntries(told), ...defaults.env },
     launchers: Object.fromEntries(links),
   };
 }

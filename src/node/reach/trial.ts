@@ -15,7 +15,7 @@ import { erase } from '../workspaces/disk.ts';
 import type { Folders } from '../workspaces/folders.ts';
 import { realPlaces } from '../workspaces/grants.ts';
 import { createWorkspaces } from '../workspaces/workspaces.ts';
-import { allowanceOf, allowCommand } from './allowances.ts';
+import { allowanceOf, hostAdvice } from './allowances.ts';
 import { copyFolder } from './caches.ts';
 import { type Denial, likelyDenials } from './denials.ts';
 
@@ -81,7 +81,7 @@ async function runSteps(
     computer.keys.load(),
   ]);
   const missing = project.needs.filter((name) => !computer.tools().includes(name));
-  const denied = missing.map((name) => ({
+  const denied: Denial[] = missing.map((name) => ({
     what: name,
     certain: true,
     command: `muster node tool on ${name}`,
@@ -98,9 +98,9 @@ async function runSteps(
     },
     token: randomId(32),
     signal,
-    onRefused(what) {
+    onRefused(what, reason) {
       if (!denied.some((each) => each.what === what))
-        denied.push({ what, certain: true, command: allowCommand(allowed, 'host', what) });
+        denied.push({ what, certain: true, command: hostAdvice(allowed, what, reason) });
     },
   });
   const safe = (text: string) => mask(text, [...computer.secrets(), ...computer.keys.known()]);

@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import {
   checkFile,
+  hostAdvice,
   readHost,
   readServer,
   readVariable,
@@ -12,6 +13,7 @@ import {
 } from '../../../src/node/reach/allowances.ts';
 import { secretsOfFile, secretsOfVariable } from '../../../src/node/reach/secrets.ts';
 import { Settings } from '../../../src/node/settings.ts';
+import { whyNotPublic } from '../../../src/sandbox/addresses.ts';
 import { scratch } from '../../git/scratch.ts';
 import { loopbackServer, processesWith } from '../../sandbox/tools.ts';
 import { createRepository, git, writeFiles } from '../../support/repository.ts';
@@ -29,6 +31,12 @@ it.each(['db', 'db:0', 'db:70000', '*.office:443', ':80', 'a b:80', 'fd00::1'])(
   'refuses the host %s',
   (typed) => expect(() => readHost(typed)).toThrow('with its port'),
 );
+
+it('advises allowing a refused host, unless its address is link-local', () => {
+  const advice = (address) => hostAdvice(CORE, `${address}:80`, whyNotPublic(address, []));
+  expect(advice('10.0.0.5')).toBe('muster node allow general core --host 10.0.0.5:80');
+  expect(advice('169.254.0.5')).toBeNull();
+});
 
 it('refuses what cannot be allowed, without repeating a value', async () => {
   expect(() => readVariable('TOKEN=value')).toThrow(/^Give only a variable's name(?!.*=value)/);

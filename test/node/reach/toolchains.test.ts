@@ -32,10 +32,14 @@ it("gives a project the owner's toolchains, read-only and without the credential
   ];
   writeFiles(home, {
     ...Object.fromEntries(credentials.map((name) => [name, 'planted-secret'])),
+    '.tool-versions': 'ruby 3\n',
+    '.config/mise/config.toml':
+      '[env]\nA = "planted-secret"\n[tools]\nnode = "22"\nown = { url = "planted-secret" }\n',
     '.nvm/alias/default': 'lts/hydrogen\n',
     '.nvm/alias/lts/hydrogen': 'v18.2.0\n',
     '.sdkman/candidates/maven/3.9/conf/logging': 'maven\n',
     '.local/share/uv/python/cpython/LICENSE': 'planted-text',
+    'elsewhere/pyenv/pyenv.d/exec/pip-rehash.bash': 'planted-hook',
     'elsewhere/pyenv/version': '3.12\n',
   });
   symlinkSync('3.9', path.join(home, '.sdkman/candidates/maven/current'));
@@ -53,7 +57,8 @@ it("gives a project the owner's toolchains, read-only and without the credential
     'black',
     'granted',
   ]);
-  expect(await sh(`grep -Rh planted- ${home}`)).toBe('planted-text');
+  expect(await sh('cat ../../.tool-versions $MISE_GLOBAL_CONFIG_FILE')).toBe('ruby 3\n[tools]\nnode = "22"');
+  expect(await sh(`grep -Rh planted- ${home} /muster/given`)).toBe('planted-text');
   await expect(sh(`echo >${home}/.cargo/bin/cargo`)).rejects.toThrow('Read-only');
   await expect((await talk()).sh(`ls ${home}`)).rejects.toThrow('No such file');
 
