@@ -89,8 +89,8 @@ function nodeInstall(isVisible: (file: string) => boolean): Layer[] {
   return layers.map((layer) => ({ ...layer, yields: true }));
 }
 
-function standIn(scratchDir: string, name: string, text: string): Layer {
-  const source = path.join(scratchDir, `${name}-${createHash('sha256').update(text).digest('hex')}`);
+function standIn(scratchDir: string, name: string, text: string, variant = ''): Layer {
+  const source = path.join(scratchDir, name + variant);
   if (!exists(source)) fs.writeFileSync(source, text);
   return bind({ source, target: `/etc/${name}`, writable: false });
 }
@@ -126,7 +126,10 @@ export function prepareBase(scratchDir: string, hidden: readonly string[]): Base
     // The kernel lets root's user id change its settings in /proc, even without any capability.
     sealed: ['/', ...folders, ...(process.getuid?.() === 0 ? ['/proc'] : [])],
     hidden: ownersOwn,
-    hostsWith: (lines) => standIn(scratchDir, 'hosts', `${STAND_INS.hosts}${lines.join('\n')}\n`),
+    hostsWith(lines) {
+      const text = `${STAND_INS.hosts}${lines.join('\n')}\n`;
+      return standIn(scratchDir, 'hosts', text, createHash('sha256').update(text).digest('hex'));
+    },
     env: {
       PATH: [...new Set([path.dirname(process.execPath), ...SYSTEM_PATH])].join(':'),
       HOME,

@@ -88,7 +88,8 @@ export function createCaches(home: Home, quotaGib: () => number) {
     }
   });
 
-  return { of, trim };
+  // A folder that cannot be read now is met again the next time.
+  return { of, trim: () => trim().catch(() => {}) };
 }
 
 export type Caches = ReturnType<typeof createCaches>;

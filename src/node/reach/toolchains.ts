@@ -87,10 +87,7 @@ function nodeFor({ root, nodes }: Found, wanted: string): string[] {
 }
 
 /** The versions that asdf and mise use where a project names none. Both look in each folder above it. */
-function defaultVersions(
-  { home, env }: Owner,
-  places: Places,
-): Outfit & { programs: Mount[]; env?: Record<string, string> } {
+function defaultVersions({ home, env }: Owner, places: Places) {
   const file = path.join(home, '.tool-versions');
   const source = real(file);
   const targets = source && !whyNeverToolchain(source, places) ? [file, '/.tool-versions'] : [];

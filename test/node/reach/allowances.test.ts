@@ -105,13 +105,17 @@ it('gives variables and files to one project, and lets no file into a commit or 
   const { owner, app, session, change, computer } = await computerWith({ 'web/page': '' });
   // Only the owner's uncommitted rules ignore it.
   writeFiles(app, { '.gitignore': '.env\n', '.env': 'API_TOKEN=file-secret-1\n', 'web/.env': 'PORT=1\n' });
-  Object.assign(owner.env, { NPM_TOKEN: 'variable-secret-1', OTHER: 'not allowed' });
+  Object.assign(owner.env, {
+    NPM_TOKEN: 'variable-secret-1',
+    OTHER: 'not allowed',
+    ANTHROPIC_API_KEY: 'dummy-engine-key',
+  });
   await computer.keys.set('FROM_KEYS', 'kept', { file: true });
   const files = ['.env', 'web/.env'].map((name) => path.join(app, name));
   change({ allowances: [{ ...CORE, env: ['NPM_TOKEN', 'FROM_KEYS', 'UNSET'], files }] });
   expect(computer.secrets()).toEqual(['variable-secret-1', 'file-secret-1']);
 
-  const SEEN = `echo $NPM_TOKEN $FROM_KEYS $OTHER $(cat ${files.join(' ')} 2>/dev/null)`;
+  const SEEN = `echo $NPM_TOKEN $FROM_KEYS $OTHER $ANTHROPIC_API_KEY $(cat ${files.join(' ')} 2>/dev/null)`;
   const all = 'variable-secret-1 kept API_TOKEN=file-secret-1 PORT=1';
   expect(await (await session({ project: { ...CORE, tag: 'site' } })).sh(SEEN)).toBe('');
   expect(await (await session({ dirs: [path.join(app, 'web')] })).sh(SEEN)).toBe(all);
@@ -128,10 +132,11 @@ it('gives variables and files to one project, and lets no file into a commit or 
   expect(await workspace.checkpoint(null)).toMatchObject({ type: 'impossible' });
   await expect(workspace.collect('Copied')).rejects.toThrow('holds one of');
 
+  change({ allowances: [{ ...CORE, env: ['ANTHROPIC_API_KEY', 'NPM_TOKEN', 'FROM_KEYS'], files }] });
   rmSync(files[0]);
   symlinkSync(files[1], files[0]);
   const next = await nextTurn();
-  expect(next.notes).toEqual([expect.stringContaining('UNSET'), expect.stringContaining('a link')]);
+  expect(next.notes).toEqual([expect.stringContaining("engine's key"), expect.stringContaining('a link')]);
   expect(await next.sh(SEEN)).toBe('variable-secret-1 kept PORT=1');
 });
 
