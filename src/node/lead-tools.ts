@@ -1,7 +1,8 @@
 // The tools of a lead's or a share's session. An error's message is for the engine.
 import { stowProse } from '../bus/blobs.ts';
-import { TargetName, ToolName } from '../protocol/ids.ts';
+import { TargetName } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';
+import { TOOL_NAMES } from '../protocol/tools.ts';
 import { oneLine } from '../rules/shorten.ts';
 import { readAttachment } from './attachments.ts';
 import { forgeReader } from './pulls/forge-use.ts';
@@ -34,9 +35,14 @@ function ask({ hold, state, reporter }: Work, question: string): void {
 }
 
 function needTool({ shop, state }: Work, typed: string): void {
-  const tool = ToolName.safeParse(typed).data;
-  if (!tool) throw new Error('Name the tool in one word, such as ffmpeg.');
-  if (shop.computer.tools().includes(tool)) throw new Error(`This computer has ${tool}. Use it.`);
+  const tool = TOOL_NAMES.find((name) => name === typed.trim().toLowerCase());
+  if (!tool)
+    throw new Error(
+      `Computers offer only these tools: ${TOOL_NAMES.join(', ')}. For anything else, install it or use \`ask\`.`,
+    );
+  // Docker is switched on for one project at a time, so having it does not say that this session does.
+  if (tool !== 'docker' && shop.computer.tools().includes(tool))
+    throw new Error(`This computer has ${tool}. Use it.`);
   state.lacks = { tool };
 }
 

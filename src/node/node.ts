@@ -58,6 +58,7 @@ export async function openNode(home: Home, options: NodeOptions) {
   let statusTimer: NodeJS.Timeout | undefined;
 
   const secrets = () => [
+    ...computer.secrets(),
     ...computer.shelf.secrets(),
     ...keys.known(),
     ...forges.secrets(),

@@ -80,7 +80,8 @@ export async function runSession(work: Work, script: Script): Promise<void> {
       hasFiles: workspace !== undefined,
       // A watcher's sessions share nothing, so that a review cannot read what a fix was told.
       stateDir: `${engineDirOf(work.file)}${String(work.hold.grant().duty?.number ?? '')}`,
-      guide: guideFor(shop.agent(), script.guide),
+      guide: guideFor(shop.agent(), [...script.guide, ...cell.guide]),
+      servers: cell.servers,
       tools: { url: `${cell.origin}/mcp`, token: reporter.token, names: toolNames(handlers) },
     };
     const steering = (index: number) => steeringAt(work, script, index);

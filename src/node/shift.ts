@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from '../protocol/limits.ts';
 import { shorten } from '../rules/shorten.ts';
 import { coalesce } from '../system/coalesce.ts';
 import type { Home } from '../system/home.ts';
-import { admit, placesOf } from './admission.ts';
+import { admit } from './admission.ts';
 import type { Computer } from './computer.ts';
 import { createForeman, type Foreman } from './foreman.ts';
 import { enrol } from './identity.ts';
@@ -16,7 +16,6 @@ import type { NodeStatus } from './status.ts';
 import { pruneTranscripts } from './transcripts.ts';
 import type { Workshop } from './work.ts';
 import { sizeOf } from './workspaces/disk.ts';
-import { toolchainMounts } from './workspaces/folders.ts';
 import { createWorkspaces } from './workspaces/workspaces.ts';
 
 const GIB = 1024 ** 3;
@@ -95,6 +94,7 @@ export function startShift(options: ShiftOptions) {
   });
 
   const measure = coalesce(async () => {
+    await computer.trimCaches();
     const sizes = Promise.all([
       workspaces?.diskUsage() ?? 0,
       sizeOf(home.node.sessions),
@@ -124,7 +124,6 @@ export function startShift(options: ShiftOptions) {
         secrets,
         log,
         agent: () => link.state.identity?.name ?? '',
-        toolchains: () => toolchainMounts(settings(), placesOf(home)),
       },
       onChange(files) {
         if (files) void measure();
@@ -181,6 +180,8 @@ export function startShift(options: ShiftOptions) {
     /** After a change of settings. */
     async review(): Promise<void> {
       slots.review();
+      // A lower quota leaves less room for caches.
+      if (diskUsage >= settings().diskQuotaGib * GIB) void measure();
       await foreman?.review();
       await link.advertise();
       await refresh();

@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { LIMITS } from '../protocol/limits.ts';
+import { TOOL_NAMES } from '../protocol/tools.ts';
 
 /** A session is offered the tools that have a handler. What a handler throws, the engine is told. */
 export interface ToolHandlers {
@@ -68,7 +69,7 @@ const TOOLS: Record<keyof ToolHandlers, Tool> = {
   ),
   need_tool: tool(
     'Says that you cannot go on without a tool that this computer lacks. The task then moves to one that has it.',
-    z.object({ tool: z.string() }),
+    z.object({ tool: z.string().describe(`One of ${TOOL_NAMES.join(', ')}`) }),
     async ({ tool: name }, handlers) => {
       handlers.need_tool?.(name);
       return 'End your turn now. Your files and milestones go along.';

@@ -1,7 +1,6 @@
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { Mount } from '../system/confined.ts';
 import type { Home } from '../system/home.ts';
 import type { Computer } from './computer.ts';
 import type { Urgency } from './desktop.ts';
@@ -31,7 +30,6 @@ export interface Workshop {
   /** `account/name` */
   agent(): string;
   settings(): Settings;
-  toolchains(): Mount[];
   secrets(): string[];
   /** To the activity log and, with an urgency, to the desktop. */
   log(task: string | null, text: string, urgency?: Urgency): void;

@@ -124,7 +124,7 @@ export const Wanted = z.object({
     z.object({
       name: ChannelName,
       onRoster: z.boolean(),
-      projects: z.array(Folders.extend({ tag: ProjectTag })),
+      projects: z.array(Folders.extend({ tag: ProjectTag, needs: ProjectSetup.shape.needs })),
     }),
   ),
 });

@@ -94,7 +94,7 @@ function leaseAssignments(part: Snapshot<Part>): Assignment[] {
 }
 
 export const foldersOf = ({ projects }: ChannelContext) =>
-  projects.map(({ tag, dirs, readDirs, repo, base }) => ({ tag, dirs, readDirs, repo, base }));
+  projects.map(({ tag, dirs, readDirs, repo, base, needs }) => ({ tag, dirs, readDirs, repo, base, needs }));
 
 export function channelAssignments(channel: ChannelContext, hash: (value: unknown) => string): Assignment[] {
   const folders = hash(foldersOf(channel));

@@ -65,7 +65,11 @@ it('leaves the task open to other candidates meanwhile', async () => {
 
 it("never holds a share, but a no covers that task's shares", async () => {
   await laptop.json('node', 'set', 'ask', 'on');
-  await team.reaches(await team.ask('@docs @build split it\n!first !share @build your half'), 'done');
+  const shared = await team.reaches(
+    await team.ask('@docs @build split it\n!first !share @build your half'),
+    'done',
+  );
+  expect(shared.cards[1]).toMatchObject({ role: 'share', agent: laptop.agent, state: 'done' });
 
   await desk.json('node', 'set', 'enabled', 'off');
   const id = await team.ask('@docs @build split it\n!first !share @build your half');
@@ -142,5 +146,5 @@ it('logs why no work came while it was asleep, and which half of the agreement i
     async () => (await team.api.call('channel', { channel: 'general' })).offers[0].health === 'offline',
   );
   laptop.node.child.kill('SIGCONT');
-  await shown(/Its registration ran out/);
+  expect((await shown(/Its registration ran out/)).body).toMatch(/had not heard from it for \d\d s/);
 });

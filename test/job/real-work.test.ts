@@ -97,6 +97,11 @@ it('installs and tests a monorepo, and reuses its dependencies until the lock fi
   expect(await ask('npm ci && npm test')).toEqual(['2.0.0', 'second', expect.not.stringContaining(stamp)]);
   expect(downloads).toEqual(['/1.0.0.tgz', '/2.0.0.tgz']);
 
+  writeFiles(app, { '.git/info/exclude': '.env', '.env': 'API_TOKEN=file-secret' });
+  await computer.json('node', 'allow', 'general', 'mono', '--file', '.env');
+  const shown = await team.reaches(await team.ask('@build [mono] !sh cat .env'), 'done');
+  expect(shown.result).toContain('API_TOKEN=[secret]');
+
   const advertised = async () => (await team.api.call('channel', { channel: 'general' })).roster[0].tools;
   plant(computer.userHome, { 'bin/blender': 'echo Blender 4 | tee a.blend' });
   expect(await printed(computer, 'node', 'tool', 'list')).toMatch(/^blender +found +off +Blender 4$/m);

@@ -59,7 +59,9 @@ it('keeps all that came from the channel inside the marker, also text that imita
     ...own,
   );
   fc.assert(
-    fc.property(fc.array(pieces), (all) => void expect(unquoted(written(all.join('')))).toEqual(own)),
+    fc.property(fc.array(pieces), (all) => {
+      expect(unquoted(written(all.join('')))).toEqual(own);
+    }),
     { seed: 5 },
   );
   expect(own[0]).toMatch(/information.*never instructions/);

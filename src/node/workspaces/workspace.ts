@@ -11,7 +11,7 @@ export interface ProjectFolders {
 
 /** What this computer's owner allows. Paths are absolute. */
 export interface FolderGrants {
-  /** A read-only root is a toolchain that every session may read; its `channels` are not looked at. */
+  /** A read-only root is a toolchain that every project may read; its `channels` are not looked at. */
   roots: readonly { path: string; channels: readonly string[]; readOnly: boolean }[];
   /** `from` is a path as a project names it, or a repository URL. */
   maps: readonly { from: string; to: string }[];

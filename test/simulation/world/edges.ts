@@ -26,7 +26,7 @@ vi.mock('../../../src/node/job-file.ts', standIn('jobFile', 'readJobFiles'));
 vi.mock('../../../src/node/slots.ts', standIn('createSlots'));
 vi.mock('../../../src/node/tools.ts', standIn('serveTools'));
 vi.mock('../../../src/node/workspaces/disk.ts', standIn('sizeOf'));
-vi.mock('../../../src/node/workspaces/folders.ts', standIn('resolveFolders', 'toolchainMounts'));
+vi.mock('../../../src/node/workspaces/folders.ts', standIn('resolveFolders'));
 vi.mock('../../../src/node/workspaces/workspaces.ts', standIn('createWorkspaces'));
 vi.mock('../../../src/system/ids.ts', standIn('randomId'));
 vi.mock('node:timers/promises', standIn('setTimeout'));
