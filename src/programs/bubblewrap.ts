@@ -10,10 +10,7 @@ const bubblewrap: Program = {
     const fetch = async (work: string) => path.join(await unpackPackage(work, 'bubblewrap'), 'usr/bin/bwrap');
     return (await hasApt()) ? [{ name: "this system's bubblewrap package", fetch }] : [];
   },
-  advice: async () =>
-    process.platform === 'linux'
-      ? installAdvice(await thisDistribution(), 'bubblewrap')
-      : 'It exists only for Linux, so run this agent on a Linux computer or in a Linux virtual machine.',
+  advice: async () => installAdvice(await thisDistribution(), 'bubblewrap'),
 };
 
 /** The full path of bubblewrap, fetched if this computer has none. */

@@ -5,7 +5,8 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { Sandbox } from './sandbox.ts';
+import type { ConfinedProcess, Mount } from '../system/confined.ts';
+import type { Cell, Sandbox } from './sandbox.ts';
 
 const TIMEOUT_MS = 30_000;
 
@@ -29,29 +30,41 @@ const PROBE = `
   });
 `;
 
-async function runProbe(sandbox: Sandbox, folder: string, server: string): Promise<Record<string, unknown>> {
-  const mount = (name: string, writable: boolean) => {
-    const source = path.join(folder, name);
-    return { source, target: source, writable };
-  };
-  const cell = await sandbox.open({
-    mounts: [mount('inside', true), mount('shown', false)],
-    serve: (_request, response) => response.writeHead(204).end(),
-  });
+/** Lends `use` a cell in which the node answers every request, and which does not outlast a canary that hangs. */
+export async function inCanaryCell<T>(
+  sandbox: Sandbox,
+  mounts: readonly Mount[],
+  use: (cell: Cell) => Promise<T>,
+): Promise<T> {
+  const cell = await sandbox.open({ mounts, serve: (_request, response) => response.writeHead(204).end() });
   const timer = setTimeout(() => void cell.close(), TIMEOUT_MS);
   try {
-    const probe = cell.spawn({ command: process.execPath, args: ['-e', PROBE, folder, cell.origin, server] });
-    const [report, complaint, { code }] = await Promise.all([
-      text(probe.stdout),
-      text(probe.stderr),
-      probe.exited,
-    ]);
-    if (code !== 0) throw new Error(complaint.trim() || 'the canary did not finish');
-    return JSON.parse(report) as Record<string, unknown>;
+    return await use(cell);
   } finally {
     clearTimeout(timer);
     await cell.close();
   }
+}
+
+export async function outputOf(probe: ConfinedProcess): Promise<string> {
+  const [report, complaint, { code }] = await Promise.all([
+    text(probe.stdout),
+    text(probe.stderr),
+    probe.exited,
+  ]);
+  if (code !== 0) throw new Error(complaint.trim() || 'the canary did not finish');
+  return report;
+}
+
+function runProbe(sandbox: Sandbox, folder: string, server: string): Promise<Record<string, unknown>> {
+  const mount = (name: string, writable: boolean) => {
+    const source = path.join(folder, name);
+    return { source, target: source, writable };
+  };
+  return inCanaryCell(sandbox, [mount('inside', true), mount('shown', false)], async (cell) => {
+    const probe = cell.spawn({ command: process.execPath, args: ['-e', PROBE, folder, cell.origin, server] });
+    return JSON.parse(await outputOf(probe)) as Record<string, unknown>;
+  });
 }
 
 /** Runs the canary in `folder`, which it makes and removes. Returns what is wrong with the sandbox. */

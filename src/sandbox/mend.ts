@@ -95,3 +95,15 @@ export function diagnose(complaint: string, host: Host): Diagnosis {
     }
   );
 }
+
+export const LEAVE_MACOS =
+  'Run the agent in a Linux virtual machine on this Mac, and report this with the version of macOS.';
+
+export function diagnoseSeatbelt(complaint: string): Diagnosis {
+  return /sandbox_apply: Operation not permitted/.test(complaint)
+    ? {
+        cause: 'The node itself runs in a sandbox, and macOS allows no second one inside it.',
+        mend: 'Start the node from an ordinary terminal.',
+      }
+    : { cause: `The sandbox did not start: ${complaint}`, mend: LEAVE_MACOS };
+}

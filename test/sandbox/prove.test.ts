@@ -58,12 +58,17 @@ it('names the setting where user namespaces are switched off', async () => {
   });
 });
 
-it.each(['darwin', 'win32'])('says plainly that it cannot confine on %s', async (value) => {
+it.each([
+  ['darwin', 'could not start /usr/bin/sandbox-exec', 'Linux virtual machine'],
+  ['win32', 'cannot be confined on Windows itself', 'WSL 2'],
+  ['freebsd', 'only be confined on Linux and macOS', 'Linux'],
+])('looks for no bubblewrap on %s, and says what is missing', async (value, cause, mend) => {
   const { platform } = process;
   onTestFinished(() => void Object.defineProperty(process, 'platform', { value: platform }));
   Object.defineProperty(process, 'platform', { value });
-  expect(await proveSandbox({ bubblewrap, scratchDir: folderWith() })).toMatchObject({
+  expect(await proveSandbox({ scratchDir: folderWith() })).toEqual({
     holds: false,
-    cause: 'Sessions can only be confined on Linux.',
+    cause: expect.stringContaining(cause),
+    mend: expect.stringContaining(mend),
   });
 });

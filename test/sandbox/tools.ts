@@ -75,6 +75,10 @@ export const processesWith = (mark: string): number[] =>
 /** The arguments that make Node run `lone-node.ts` with a shell script. */
 export async function loneNode(program = bubblewrap): Promise<(script: string) => string[]> {
   const file = path.join(folderWith(), 'lone-node.mjs');
-  await build({ input: path.join(import.meta.dirname, 'lone-node.ts'), platform: 'node', output: { file } });
+  await build({
+    input: path.join(import.meta.dirname, 'lone-node.ts'),
+    platform: 'node',
+    output: { file, codeSplitting: false },
+  });
   return (script) => [file, program, folderWith(), script];
 }

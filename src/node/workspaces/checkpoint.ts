@@ -13,7 +13,7 @@ import { discard } from './disk.ts';
 import { agentTrailer } from './identity.ts';
 import type { Branch } from './branch.ts';
 import { holdsSecret } from './secrets.ts';
-import { SCRATCH, SNAPSHOT, SNAPSHOT_BUNDLE } from './snapshot-scripts.ts';
+import { SNAPSHOT, SNAPSHOT_BUNDLE } from './snapshot-scripts.ts';
 import { digest } from './source.ts';
 import { originOf, toReal } from './view.ts';
 import { type Checkpoint, WorkspaceError } from './workspace.ts';
@@ -32,6 +32,7 @@ export const STATES = {
   rebasing: 'The checkpoint was taken in the middle of a rebase, so the commits are as they were before it.',
 };
 
+const SCRATCH = '/muster/scratch';
 const TIMEOUT_MS = 120_000;
 const ATTEMPTS = 3;
 /** New files may shrink to fit, but hardly by more than this. */
@@ -49,7 +50,7 @@ const LARGE_FILES =
   'The changes hold files in Git LFS, whose content cannot go with them, so they stay on this computer until the branch is pushed.';
 
 async function look(shell: Shell) {
-  const report = await shell(SNAPSHOT, { MAX_KIB: String(MAX_NEW_BYTES / 1024) });
+  const report = await shell(SNAPSHOT, { SCRATCH, MAX_KIB: String(MAX_NEW_BYTES / 1024) });
   const says = (word: string) => report.split('\n').includes(word);
   const id = (word: string) =>
     new RegExp(`^${word} ([\\da-f]{40}|[\\da-f]{64})$`, 'm').exec(report)?.[1] ?? '';
@@ -101,7 +102,7 @@ async function pack(
   const store = storeAt(dir, context.env, context.signal);
   const file = path.join(dir, 'bundle');
   await createStore(dir, seen.TREE.length === 64 ? 'sha256' : 'sha1', branch.store);
-  await shell(SNAPSHOT_BUNDLE, seen, saveTo(file, LIMIT));
+  await shell(SNAPSHOT_BUNDLE, { ...seen, SCRATCH }, saveTo(file, LIMIT));
   const tip = await receive(context, branch, store, file, seen.STATE);
 
   const { base, given, remote } = branch;

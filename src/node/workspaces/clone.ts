@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { chmod, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import which from 'which';
@@ -6,16 +7,18 @@ import { copyLargeFiles, fetchLargeFiles, largeFilesOf } from '../../git/lfs.ts'
 import { copyObjects, type Entry, listTree, SUBMODULE } from '../../git/objects.ts';
 import { type Config, type Git, gitFailure, run } from '../../git/run.ts';
 import { formatConfig, layOut, type ObjectFormat, shallowOf } from '../../git/store.ts';
-import type { Mount } from '../../system/confined.ts';
+import { type Mount, seenAt } from '../../system/confined.ts';
 import { confined } from './confined.ts';
 import type { Context } from './context.ts';
 import { TRAILER_HOOK } from './identity.ts';
-import { expand } from './paths.ts';
+import { expand, shellWord } from './paths.ts';
 import { digest, type Source } from './source.ts';
 
 export interface ClonePlan {
   /** Where a session sees it. */
   root: string;
+  /** Where it lies. It is empty, or not there yet. */
+  dir: string;
   source: Source;
   format: ObjectFormat;
   /** Has every object that the clone needs. */
@@ -32,7 +35,6 @@ export interface ClonePlan {
 }
 
 export interface Clone {
-  dir: string;
   /** What git needs beside the clone itself. */
   mounts: Mount[];
   submodules: Entry[];
@@ -42,8 +44,8 @@ export interface Clone {
 
 const LFS_PROGRAM = '/muster/bin/git-lfs';
 
-const LFS: Config = [
-  ['filter.lfs.process', `${LFS_PROGRAM} filter-process`],
+const lfsSettings = (program: string): Config => [
+  ['filter.lfs.process', `${shellWord(program)} filter-process`],
   ['filter.lfs.required', 'true'],
   ['lfs.skipdownloaderrors', 'true'],
 ];
@@ -58,6 +60,12 @@ const SETTINGS: Config = [
   ['core.bare', 'false'],
   ['gc.auto', '0'],
   ['maintenance.auto', 'false'],
+];
+
+/** What `git init` would find out about the disk. */
+const fileSystemSettings = ({ home }: Context): Config => [
+  ['core.ignorecase', String(existsSync(path.join(home, 'TASKS')))],
+  ['core.precomposeunicode', String(process.platform === 'darwin')],
 ];
 
 /** The patterns that the owner ignores beyond those in the repository. */
@@ -88,9 +96,8 @@ async function supplyLargeFiles(plan: ClonePlan, gitDir: string): Promise<number
 
 /** Makes a private clone. Its files are checked out inside the sandbox. */
 export async function createClone(context: Context, plan: ClonePlan): Promise<Clone> {
-  const { root, store, commit, branch, borrowed } = plan;
+  const { root, dir, store, commit, branch, borrowed } = plan;
   const name = digest(root, store.dir);
-  const dir = path.join(context.dir, 'clones', name);
   const gitDir = path.join(dir, '.git');
   const objects = {
     source: path.join(plan.mirror, 'objects'),
@@ -112,11 +119,17 @@ export async function createClone(context: Context, plan: ClonePlan): Promise<Cl
     ...(branch && commit ? { [branch]: commit } : {}),
   });
   const hooks = { 'hooks/prepare-commit-msg': TRAILER_HOOK, ...(program ? LFS_HOOKS : {}) };
+  const seen = (file: string) => seenAt(context.sandbox, mounts, file);
   await layOut(gitDir, {
     HEAD: branch ? `ref: refs/heads/${branch}\n` : `${commit}\n`,
-    config: configFile([...formatConfig(plan.format), ...SETTINGS, ...(program ? LFS : [])]),
+    config: configFile([
+      ...formatConfig(plan.format),
+      ...SETTINGS,
+      ...fileSystemSettings(context),
+      ...(program ? lfsSettings(seen(LFS_PROGRAM)) : []),
+    ]),
     'packed-refs': branches.map(([ref, id]) => `${id} refs/heads/${ref}\n`).join(''),
-    'objects/info/alternates': borrowed ? `${objects.target}\n` : '',
+    'objects/info/alternates': borrowed ? `${seen(objects.target)}\n` : '',
     shallow: borrowed ? await shallowOf(store.dir) : '',
     'info/exclude': await ownExcludes(context, plan.source),
     ...hooks,
@@ -135,5 +148,5 @@ export async function createClone(context: Context, plan: ClonePlan): Promise<Cl
     );
   }
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE);
-  return { dir, mounts, submodules, lfs: Boolean(program), notes };
+  return { mounts, submodules, lfs: Boolean(program), notes };
 }

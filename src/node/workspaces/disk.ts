@@ -3,21 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import path from 'node:path';
-import { promisify } from 'node:util';
+import { erase } from '../../system/erase.ts';
 
-// The system's own tools follow no link, take any depth, and keep large trees off the event loop.
-const execute = promisify(execFile);
+export { erase };
 
 export const childrenOf = (dir: string): string[] =>
   existsSync(dir) ? readdirSync(dir).map((name) => path.join(dir, name)) : [];
-
-/** Some tools, such as Go's, leave folders that nobody may write to. */
-export async function erase(dir: string): Promise<void> {
-  await execute('rm', ['-rf', '--', dir]).catch(async () => {
-    await execute('chmod', ['-R', 'u+rwX', '--', dir]);
-    await execute('rm', ['-rf', '--', dir]);
-  });
-}
 
 /** Deletes a folder in such a way that a crash leaves all of it or, in its place, nothing. */
 export async function discard(dir: string, trash: string): Promise<void> {

@@ -89,6 +89,16 @@ export function leave(taskDir: string): void {
   rmSync(path.join(taskDir, MARKER), { force: true });
 }
 
+/** For a system that cannot mount, where nothing assures that a session's last process is gone before the sweep. */
+export function refuseInPlace(folders: readonly Folder[]): void {
+  const written = folders.find(({ writable }) => writable);
+  if (!written) return;
+  throw new WorkspaceError(
+    `${written.path} is not in a git repository, and on macOS such a folder can only be read. ` +
+      'Run `git init` there and commit its files, or give it with --read-dir.',
+  );
+}
+
 export async function enter(taskDir: string, folders: readonly Folder[]): Promise<Mount[]> {
   if (folders.length === 0) return [];
   sweep(taskDir);

@@ -8,7 +8,6 @@ import { GIVEN_REF, SNAPSHOT_REF } from './checkpoint.ts';
 import { inClone, saveTo, storeOf } from './collect.ts';
 import type { Context } from './context.ts';
 import type { Branch } from './branch.ts';
-import { DELIVERY } from './scripts.ts';
 
 /** The commits of a checkpoint. They are well-formed, and nothing else is known of them. */
 export interface Incoming {
@@ -36,6 +35,8 @@ export async function readCheckpoint(context: Context, store: Git, bundle: Buffe
   return { snapshot, tip, last: before === after ? tip : snapshot, given };
 }
 
+const DELIVERY = '/muster/delivery';
+
 /** Runs a script in the clone, with a pack of what `commit` needs there. The node never writes into a used clone. */
 export async function deliver(
   context: Context,
@@ -55,7 +56,7 @@ export async function deliver(
     });
     await saveTo(path.join(dir, 'pack'))(pack);
     await writeFiles(dir, more.files ?? {});
-    return await inClone(context, { ...branch, mounts }, (shell) => shell(script, env));
+    return await inClone(context, { ...branch, mounts }, (shell) => shell(script, { ...env, DELIVERY }));
   } finally {
     await rm(dir, { recursive: true });
   }

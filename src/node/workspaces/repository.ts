@@ -86,6 +86,7 @@ export async function openRepository(
 
   const plan = {
     root,
+    dir: path.join(context.dir, 'clones', digest(root)),
     source,
     store,
     format: base.format,
@@ -98,10 +99,8 @@ export async function openRepository(
   };
   const clone = await createClone(context, plan);
   const submodules = await addSubmodules(context, plan, clone, base.commit);
-  const absent = folders.filter(
-    (folder) => !beginning.work && !existsSync(path.join(clone.dir, folder.path)),
-  );
-  const own = mountsOf(clone.dir, repository).filter(
+  const absent = folders.filter((folder) => !beginning.work && !existsSync(path.join(plan.dir, folder.path)));
+  const own = mountsOf(plan.dir, repository).filter(
     ({ target }) => !submodules.mounts.some((mount) => within(mount.target, target)),
   );
   const mounts = nest([...own, ...clone.mounts, ...submodules.mounts]);

@@ -86,11 +86,10 @@ SHOWN="$SHOWN $COLLECTED"
 /** Prints FILE, or nothing if there is none. */
 export const READ = '[ ! -f "$FILE" ] || exec cat -- "$FILE"';
 
-/** Where the scripts below find a pack of the objects that they are told about. */
-export const DELIVERY = '/muster/delivery';
+// The scripts below find in the folder DELIVERY a pack of the objects that they are told about.
 
 const RECEIVE = `${PRELUDE}
-git index-pack --stdin <${DELIVERY}/pack >/dev/null
+git index-pack --stdin <"$DELIVERY/pack" >/dev/null
 `;
 
 /** In a new clone: moves the branch to TIP, and makes the files those of FILES. */
@@ -151,7 +150,7 @@ git read-tree -u --reset "$FILES"
 echo "$THEIRS" >.git/MERGE_HEAD
 printf no-ff >.git/MERGE_MODE
 printf '%s\\n' "$MESSAGE" >.git/MERGE_MSG
-if [ -f ${DELIVERY}/unmerged ]; then git update-index -z --index-info <${DELIVERY}/unmerged
+if [ -f "$DELIVERY/unmerged" ]; then git update-index -z --index-info <"$DELIVERY/unmerged"
 else git commit -q --cleanup=whitespace -m "$MESSAGE" >&2
 fi
 rm .git/MUSTER_BEFORE

@@ -12,6 +12,7 @@ import type { Mount } from '../../system/confined.ts';
 import { type Clone, type ClonePlan, createClone } from './clone.ts';
 import type { Context } from './context.ts';
 import { useMirror } from './mirrors.ts';
+import { makeFolder } from './mounts.ts';
 import { digest, type Source } from './source.ts';
 
 /**
@@ -79,11 +80,16 @@ export async function addSubmodules(context: Context, parent: ClonePlan, clone: 
     }
 
     const at = { commit, realCommit: commit, borrowed: commit, branch: null, otherBranches: {} };
-    const plan = { ...at, root, source, store, mirror: store.dir, format: parent.format };
+    // It lies where it is shown, for the systems that cannot mount.
+    const dir = makeFolder(parent.dir, folder);
+    const plan = { ...at, root, dir, source, store, mirror: store.dir, format: parent.format };
     const inner = await createClone(context, plan);
     const deeper = await addSubmodules(context, plan, inner, commit);
-    await appendFile(path.join(clone.dir, '.git/config'), configFile([[`submodule.${name}.active`, 'true']]));
-    mounts.push({ source: inner.dir, target: root, writable: false }, ...inner.mounts, ...deeper.mounts);
+    await appendFile(
+      path.join(parent.dir, '.git/config'),
+      configFile([[`submodule.${name}.active`, 'true']]),
+    );
+    mounts.push({ source: dir, target: root, writable: false }, ...inner.mounts, ...deeper.mounts);
     notes.push(...inner.notes, ...deeper.notes);
   }
   return { mounts, notes };

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { GitError } from '../../git/run.ts';
-import type { Mount } from '../../system/confined.ts';
+import { type Mount, seenAt } from '../../system/confined.ts';
 import { readJson, writeJson } from '../../system/json-file.ts';
 import { absorb, keepAsides } from './absorb.ts';
 import type { Branch } from './branch.ts';
@@ -10,7 +10,7 @@ import { changesUpTo, collect, describe, hasUncollected, noWork, unlock } from '
 import type { Context } from './context.ts';
 import { discard } from './disk.ts';
 import type { Folders } from './folders.ts';
-import { enter, leave, sweep } from './in-place.ts';
+import { enter, leave, refuseInPlace, sweep } from './in-place.ts';
 import { land } from './land.ts';
 import { isMerging, mergeBase } from './merge-base.ts';
 import { nest } from './mounts.ts';
@@ -66,6 +66,7 @@ export async function openTask(
 ): Promise<Workspace> {
   const opened = await step(context, 'set up the workspace', async () => {
     signal?.throwIfAborted();
+    if (context.sandbox.cannotMount) refuseInPlace(folders.plain);
     const existing = load(context);
     if (inheritance.at && existing?.branch && existing.branch.at !== inheritance.at)
       throw new Error(`The workspace in ${context.dir} was opened at another commit.`);
@@ -123,7 +124,7 @@ export async function openTask(
 
   return {
     mounts: opened.mounts,
-    cwd: folders.cwd,
+    cwd: seenAt(context.sandbox, opened.mounts, folders.cwd),
     env: opened.branch?.env ?? {},
     notes: opened.notes,
     collect: (message) =>

@@ -6,38 +6,38 @@ import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { resolveFolders } from '../../../src/node/workspaces/folders.ts';
 import type { FolderGrants, ProjectFolders } from '../../../src/node/workspaces/workspace.ts';
 import { createWorkspaces, type WorkspaceRequest } from '../../../src/node/workspaces/workspaces.ts';
-import { findBubblewrap } from '../../../src/programs/bubblewrap.ts';
 import { proveSandbox } from '../../../src/sandbox/prove.ts';
 import type { Sandbox } from '../../../src/sandbox/sandbox.ts';
 import { createRemote, createRepository, type Files, writeFiles } from '../../support/repository.ts';
 import { scratch } from '../../git/scratch.ts';
 
-let sandbox: Sandbox;
+let shared: Sandbox;
 let scratchDir: string;
 
 beforeAll(async () => {
   scratchDir = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'muster-sandbox-')));
-  const proof = await proveSandbox({ bubblewrap: await findBubblewrap(), scratchDir });
+  const proof = await proveSandbox({ scratchDir });
   if (!proof.holds) throw new Error(`${proof.cause} ${proof.mend}`);
-  sandbox = proof.sandbox;
+  shared = proof.sandbox;
 });
 
 afterAll(async () => {
-  await sandbox.close();
+  await shared.close();
   rmSync(scratchDir, { recursive: true });
 });
 
 export const BRANCH = 'muster/one';
 
 /** An owner's computer, with `~/code` granted to the channel. */
-export function computer(agent = 'build/laptop') {
+export function computer(agent = 'build/laptop', sandbox = shared) {
   const top = scratch();
   const home = writeFiles(path.join(top, 'home'), {
     '.gitconfig': '[user]\nname = owner\nemail = owner@example.com\n',
   });
   const code = writeFiles(path.join(home, 'code'), {});
   const places = { ownerHome: home, musterHome: path.join(home, '.muster') };
-  const dir = path.join(places.musterHome, 'workspaces');
+  // With a space, as Muster's data has on macOS.
+  const dir = path.join(places.musterHome, 'work spaces');
   const secrets: string[] = [];
   const grants: FolderGrants = {
     roots: [{ path: code, channels: ['general'], readOnly: false }],
