@@ -17,7 +17,17 @@ export async function* overlapping(chunks: AsyncIterable<Buffer>, length: number
 /** Copies the objects of these revisions into another repository's data, as one pack. */
 export async function copyObjects(store: Git, revisions: readonly string[], gitDir: string): Promise<void> {
   const prefix = path.join(gitDir, 'objects/pack/pack');
-  await run(store, ['pack-objects', '--quiet', '--revs', prefix], { input: `${revisions.join('\n')}\n` });
+  // The deltas that there are stay, and looking for more would take longer than all the rest.
+  const args = [
+    'pack-objects',
+    '--quiet',
+    '--revs',
+    '--window=0',
+    '--compression=1',
+    '--delta-base-offset',
+    prefix,
+  ];
+  await run(store, args, { input: `${revisions.join('\n')}\n` });
 }
 
 export interface Entry {
@@ -26,23 +36,24 @@ export interface Entry {
   path: string;
 }
 
+function entryOf(line: string): Entry {
+  const tab = line.indexOf('\t');
+  const [mode = '', , id = ''] = line.slice(0, tab).split(' ');
+  return { mode, id, path: line.slice(tab + 1) };
+}
+
+const listing = async (store: Git, args: readonly string[]): Promise<string[]> =>
+  records((await bytes(store, ['--literal-pathspecs', 'ls-tree', '-z', ...args])).toString(), '\0');
+
 /** A commit's entries at these paths, or with no paths all of its files. */
 export async function listTree(store: Git, commit: string, paths: readonly string[] = []): Promise<Entry[]> {
-  const depth = paths.length === 0 ? ['-r'] : ['-t'];
-  const listing = await bytes(store, [
-    '--literal-pathspecs',
-    'ls-tree',
-    '-z',
-    ...depth,
-    commit,
-    '--',
-    ...paths,
-  ]);
-  return records(listing.toString(), '\0').map((line) => {
-    const tab = line.indexOf('\t');
-    const [mode = '', , id = ''] = line.slice(0, tab).split(' ');
-    return { mode, id, path: line.slice(tab + 1) };
-  });
+  return (await listing(store, [paths.length === 0 ? '-r' : '-t', commit, '--', ...paths])).map(entryOf);
+}
+
+/** A commit's submodules and `.gitattributes` files. Leaving the rest unparsed matters in a large one. */
+export async function listSpecial(store: Git, commit: string): Promise<Entry[]> {
+  const lines = await listing(store, ['-r', commit]);
+  return lines.filter((line) => line.startsWith(SUBMODULE) || line.endsWith('.gitattributes')).map(entryOf);
 }
 
 export const FOLDER = '040000';

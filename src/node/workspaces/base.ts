@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { valueOf } from '../../git/config.ts';
-import { mirrored, updateMirror } from '../../git/mirror.ts';
+import { mirrored, seedMirror, updateMirror } from '../../git/mirror.ts';
 import { listRefs } from '../../git/remote.ts';
 import { type Git, GitError, gitFailure } from '../../git/run.ts';
 import { commitOf, isAncestor, type ObjectFormat, storeAt } from '../../git/store.ts';
@@ -53,6 +53,9 @@ export async function freshBase(
   const format = wide ? 'sha256' : 'sha1';
   const where = remote && withoutCredentials(remote.url);
 
+  const fromCheckout = (held: string | null, commit: string) =>
+    (held ? updateMirror : seedMirror)(mirror, source.local, commit);
+
   async function fromOwner(held: string | null, failure: GitError | null): Promise<Chosen> {
     const cause = failure
       ? `${where} could not be reached (${failure.message})`
@@ -64,7 +67,7 @@ export async function freshBase(
     // What the mirror holds may have come from the owner's own branch, while the remote had none.
     const last = failure && (newer ? tracked : (tracked || !owner) && held);
     if (last) {
-      if (last !== held) await updateMirror(mirror, source.local, last);
+      if (last !== held) await fromCheckout(held, last);
       return {
         commit: last,
         unpublished: false,
@@ -81,7 +84,7 @@ export async function freshBase(
         `${where ?? repository.root} has no branch ${name}. Set the project's base branch.`,
       );
     }
-    if (commit && commit !== held) await updateMirror(mirror, source.local, commit);
+    if (commit && commit !== held) await fromCheckout(held, commit);
     const unpublished = Boolean(remote && commit);
     return {
       commit,
@@ -95,8 +98,9 @@ export async function freshBase(
     await useMirror(mirror.dir, format);
     if (!remote || !fresh) return fromOwner(held, unanswered);
     // The owner's copy only saves a download, so it does not matter if it cannot serve.
-    if (!held && tracked) await updateMirror(mirror, source.local, tracked).catch(gitFailure);
-    const failure = held !== fresh && (await updateMirror(mirror, remote, fresh).catch(gitFailure));
+    const seeded = !held && tracked && !(await fromCheckout(held, tracked).catch(gitFailure));
+    const failure =
+      (seeded ? tracked : held) !== fresh && (await updateMirror(mirror, remote, fresh).catch(gitFailure));
     return failure
       ? fromOwner(await mirrored(mirror), failure)
       : { commit: fresh, unpublished: false, note: null };

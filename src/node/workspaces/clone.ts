@@ -4,7 +4,7 @@ import path from 'node:path';
 import which from 'which';
 import { configFile, valueOf } from '../../git/config.ts';
 import { copyLargeFiles, fetchLargeFiles, largeFilesOf } from '../../git/lfs.ts';
-import { copyObjects, type Entry, listTree, SUBMODULE } from '../../git/objects.ts';
+import { copyObjects, type Entry, listSpecial, SUBMODULE } from '../../git/objects.ts';
 import { type Config, type Git, gitFailure, run } from '../../git/run.ts';
 import { formatConfig, layOut, type ObjectFormat, shallowOf } from '../../git/store.ts';
 import { type Mount, seenAt } from '../../system/confined.ts';
@@ -107,7 +107,7 @@ export async function createClone(context: Context, plan: ClonePlan): Promise<Cl
   const mounts = borrowed ? [objects] : [];
   const notes: string[] = [];
 
-  const entries = commit ? await listTree(store, commit) : [];
+  const entries = commit ? await listSpecial(store, commit) : [];
   const needsLfs = await usesLfs(store, entries);
   const program = needsLfs && (await which('git-lfs', { path: context.env.PATH, nothrow: true }));
   if (program) mounts.push({ source: program, target: LFS_PROGRAM, writable: false });
