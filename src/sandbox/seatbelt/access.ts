@@ -40,14 +40,18 @@ export function arrange(given: readonly Mount[], hidden: readonly string[], home
     const source = real(mount.source);
     const outer = mounts.findLast((other) => contains(other.target, target));
     const place = sourceOf(mounts, target);
-    if (outer === home && target !== home.target) {
+    if (fs.statSync(source).isSocket())
+      throw new Error(`${source} is a socket, which macOS gives to no session.`);
+    if (leadsTo(target, source)) {
+      if (target !== source) linked.push(target);
+    } else if (outer === home && target !== home.target) {
       fs.mkdirSync(path.dirname(place), { recursive: true });
       fs.symlinkSync(source, place);
     } else if (outer && outer !== home && !leadsTo(place, source)) {
       throw new Error(
         `${mount.source} cannot be shown at ${target}: macOS cannot put one folder into another.`,
       );
-    } else if (!outer && leadsTo(target, source) && target !== source) linked.push(target);
+    }
     mounts.push({ source, target, writable: mount.writable });
   }
   return { mounts, linked };

@@ -17,6 +17,8 @@ export interface Access {
   sockets: string;
   /** The loopback port of the session's proxy. */
   port: number;
+  /** Ports of this computer that the owner has allowed. */
+  allowedPorts: number[];
 }
 
 /** The text holds no path: it names each by a parameter, so that no path can be read as a rule. */
@@ -83,7 +85,7 @@ function pinned(writable: readonly Area[]): string[] {
     .filter((file) => writable.some((area) => contains(area.path, file)));
 }
 
-export function profileFor({ readable, writable, links, sockets, port }: Access): Profile {
+export function profileFor({ readable, writable, links, sockets, port, allowedPorts }: Access): Profile {
   const names = new Map<string, string>();
   function filter(kind: 'literal' | 'subpath', file: string): string {
     const name = names.get(file) ?? `P${names.size}`;
@@ -111,6 +113,9 @@ export function profileFor({ readable, writable, links, sockets, port }: Access)
     `(allow network-bind network-inbound (local ${socket}))`,
     `(allow network-outbound (remote ${socket}))`,
     `(allow network-outbound (remote tcp4 "localhost:${port}"))`,
+    ...allowedPorts.map(
+      (allowed) => `(allow network-outbound (remote tcp "localhost:${allowed.toFixed()}"))`,
+    ),
   ];
   return {
     text: lines.join('\n'),

@@ -5,6 +5,7 @@ import { erase } from '../../system/erase.ts';
 import type { ConfinedCommand, ConfinedProcess, Placing } from '../../system/confined.ts';
 import { HOME } from '../base.ts';
 import { notStarted } from '../launch.ts';
+import { ORIGIN } from '../network.ts';
 import type { Routing } from '../outbound.ts';
 import { createProxy } from '../proxy.ts';
 import type { Cell, Confinement, Sandbox } from '../sandbox.ts';
@@ -62,18 +63,49 @@ type Base = ReturnType<typeof prepareBase>;
 
 const proxyEnv = (origin: string): Record<string, string> =>
   Object.fromEntries(
-    Object.entries({ HTTP_PROXY: origin, HTTPS_PROXY: origin, NO_PROXY: 'localhost,127.0.0.1,::1' }).flatMap(
+    Object.entries({ HTTP_PROXY: origin, HTTPS_PROXY: origin, NO_PROXY: LOOPBACK.join() }).flatMap(
       ([name, value]) => [name, name.toLowerCase()].map((spelling) => [spelling, value]),
     ),
   );
 
 const originOf = ({ number }: Port): string => `http://127.0.0.1:${number}`;
 
+type Session = Confinement & {
+  port: Port;
+  path?: readonly string[];
+  hosts?: readonly { host: string; port: number }[];
+};
+
+const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+const LINUX_PORT = new RegExp(String.raw`(?<=127\.0\.0\.1:|proxyPort=)${new URL(ORIGIN).port}\b`, 'g');
+
+function variablesFor(mac: Mac, session: Session, temp: string): Record<string, string> {
+  const { username } = os.userInfo();
+  const given = Object.entries(session.env ?? {});
+  return {
+    ...mac.env,
+    PATH: [...(session.path ?? []), mac.env.PATH].join(':'),
+    HOME,
+    USER: username,
+    LOGNAME: username,
+    TERM: 'dumb',
+    TMPDIR: temp,
+    // Zsh and Claude Code go to /tmp unless they are told by variables of their own.
+    TMPPREFIX: path.join(temp, 'zsh'),
+    CLAUDE_CODE_TMPDIR: temp,
+    ...proxyEnv(originOf(session.port)),
+    // These were written before the cell had a port, so they name the one that it always has on Linux.
+    ...Object.fromEntries(
+      given.map(([name, text]) => [name, text.replaceAll(LINUX_PORT, `${session.port.number}`)]),
+    ),
+  };
+}
+
 /** Starts a program whose home and temporary folder are made in `folder`. */
 function start(
   { mac }: SeatbeltParts,
   base: Base,
-  session: Confinement & { port: Port },
+  session: Session,
   command: ConfinedCommand,
   folder: string,
 ): Warded {
@@ -96,14 +128,11 @@ function start(
     links: [...base.links, ...[...linked, ...given.map(({ source }) => source)].flatMap(linksTo)],
     sockets: temp,
     port: session.port.number,
+    allowedPorts: (session.hosts ?? []).filter(({ host }) => LOOPBACK.includes(host)).map(({ port }) => port),
   });
 
   const translate = translator(mounts.filter(({ target }) => !linked.includes(target)));
-  const user = os.userInfo().username;
-  // Zsh and Claude Code go to /tmp unless they are told by variables of their own.
-  const temps = { TMPDIR: temp, TMPPREFIX: path.join(temp, 'zsh'), CLAUDE_CODE_TMPDIR: temp };
-  const own = { HOME, ...temps, USER: user, LOGNAME: user, TERM: 'dumb' };
-  const env = { ...mac.env, ...own, ...proxyEnv(originOf(session.port)), ...session.env, ...command.env };
+  const env = { ...variablesFor(mac, session, temp), ...command.env };
   if ([command.command, ...command.args, ...Object.entries(env).flat()].some((word) => word.includes('\0')))
     throw new Error('An argument, path or variable holds a NUL character, which no program can be given.');
   return startWarded(mac.sandboxExec, argumentsFor(profile), {

@@ -20,7 +20,13 @@ const name = fc.oneof(
 );
 const own = (source: string, writable: boolean): Mount => ({ source, target: source, writable });
 const profileOf = (mounts: Mount[], programs: string[] = [], hidden: string[] = []) =>
-  profileFor({ ...areasFor(programs, hidden, mounts), links: [], sockets: '/sockets', port: 4000 });
+  profileFor({
+    ...areasFor(programs, hidden, mounts),
+    links: [],
+    sockets: '/sockets',
+    port: 4000,
+    allowedPorts: [],
+  });
 const within = (folder: string, file: string) => `${file}/`.startsWith(`${folder}/`);
 
 it('has the same text whatever the paths are, and hands each on unchanged', () => {

@@ -11,6 +11,7 @@ import { claudeEngine } from '../../../src/engines/claude/claude.ts';
 import type { Engine, SessionEvent, SessionSetup } from '../../../src/engines/engine.ts';
 import { serveTools } from '../../../src/node/tools.ts';
 import { HOME } from '../../../src/sandbox/base.ts';
+import { ORIGIN } from '../../../src/sandbox/network.ts';
 import { publicOnly } from '../../../src/sandbox/outbound.ts';
 import { proveSeatbelt } from '../../../src/sandbox/prove.ts';
 import type { Confinement, Sandbox } from '../../../src/sandbox/sandbox.ts';
@@ -116,16 +117,17 @@ it('links what lands in the home, keeps variables out of arguments, and refuses 
   const token = randomUUID();
   const cell = await unproven().open({
     mounts: [{ source: cache, target: `${HOME}/.cache/tool`, writable: true }],
-    env: { TOKEN: token },
+    env: { TOKEN: token, OWN_PROXY: ORIGIN },
+    ...{ path: [`${HOME}/.cache/tool`] },
   });
   const child = cell.spawn({
     command: 'sh',
-    args: ['-c', 'cat ~/.cache/tool/file; read _; echo $TOKEN; exit 3'],
+    args: ['-c', 'cat ~/.cache/tool/file; read _; echo $TOKEN $OWN_PROXY ${PATH%%:*}; exit 3'],
   });
   await once(child.stdout, 'readable');
   expect(processesWith(token)).toEqual([]);
   child.stdin.end('\n');
-  expect(await outcome(child)).toMatchObject({ stdout: `cached${token}`, code: 3 });
+  expect(await outcome(child)).toMatchObject({ stdout: `cached${token} ${cell.origin} ${cache}`, code: 3 });
 
   const mounts = [
     { source: outer, target: '/work', writable: true },
