@@ -1,19 +1,21 @@
-import { mkdir, readFile } from 'node:fs/promises';
+import { mkdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { bundleOf, receiveBundle } from '../../git/bundle.ts';
 import { beyond } from '../../git/changes.ts';
-import { largeFilesOf } from '../../git/lfs.ts';
+import { copyLargeFiles, largeFile, largeFilesOf } from '../../git/lfs.ts';
 import { type Git, GitError, gitFailure, run } from '../../git/run.ts';
 import { commitOf, createStore, storeAt, treeOf } from '../../git/store.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { inClone, saveTo, storeOf } from './collect.ts';
+import { inClone, storeOf } from './collect.ts';
 import type { Shell } from './confined.ts';
 import type { Context } from './context.ts';
 import { discard } from './disk.ts';
 import { agentTrailer } from './identity.ts';
 import type { Branch } from './branch.ts';
+import { keepLargeFile, packLargeFiles } from './large-files.ts';
+import { saveTo } from './save.ts';
 import { holdsSecret } from './secrets.ts';
-import { SNAPSHOT, SNAPSHOT_BUNDLE } from './snapshot-scripts.ts';
+import { READ_LARGE_FILE, SNAPSHOT, SNAPSHOT_BUNDLE } from './snapshot-scripts.ts';
 import { digest } from './source.ts';
 import { originOf, toReal } from './view.ts';
 import { type Checkpoint, WorkspaceError } from './workspace.ts';
@@ -24,6 +26,8 @@ import { type Checkpoint, WorkspaceError } from './workspace.ts';
 export const SNAPSHOT_REF = 'refs/muster/snapshot';
 /** Only in a share's: what it started from. */
 export const GIVEN_REF = 'refs/muster/given';
+/** The content of the Git LFS files that are not pushed, if there are any. */
+export const LARGE_FILES_REF = 'refs/muster/large-files';
 /** A trailer of the snapshot that names one of the `STATES`. */
 export const STATE_TRAILER = 'Muster-State';
 
@@ -46,8 +50,6 @@ const DIVIDED =
   "The session has changed the same files on the task's branch and away from it, so its changes stay on this computer until it is back there.";
 const SECRET =
   "The changes hold one of this computer's keys or tokens, so they stay on this computer. Have it taken out of every file and commit.";
-const LARGE_FILES =
-  'The changes hold files in Git LFS, whose content cannot go with them, so they stay on this computer until the branch is pushed.';
 
 async function look(shell: Shell) {
   const report = await shell(SNAPSHOT, { SCRATCH, MAX_KIB: String(MAX_NEW_BYTES / 1024) });
@@ -76,6 +78,8 @@ async function lookPatiently(shell: Shell): Promise<Seen> {
   return look(shell);
 }
 
+const asOwner = (store: Git, { env }: Branch): Git => ({ ...store, env: { ...store.env, ...env } });
+
 /** The real commit of the files that were seen. */
 async function receive(context: Context, branch: Branch, store: Git, file: string, state: string) {
   const named = (await receiveBundle(store, file)).get('HEAD');
@@ -84,11 +88,25 @@ async function receive(context: Context, branch: Branch, store: Git, file: strin
   const parent = work ? await toReal(context, store, branch, work) : branch.start;
   const tree = await treeOf(store, await toReal(context, store, branch, named));
   const trailers = [agentTrailer(context.agent), ...(state ? [`${STATE_TRAILER}: ${state}`] : [])];
-  return run(
-    { ...store, env: { ...store.env, ...branch.env } },
-    ['commit-tree', ...(parent ? ['-p', parent] : []), tree],
-    { input: `Commit the remaining changes\n\n${trailers.join('\n')}\n` },
-  );
+  return run(asOwner(store, branch), ['commit-tree', ...(parent ? ['-p', parent] : []), tree], {
+    input: `Commit the remaining changes\n\n${trailers.join('\n')}\n`,
+  });
+}
+
+/** Brings large files into the store, and gives those that it got. Any other was only ever a pointer here. */
+async function gather(branch: Branch, store: Git, shell: Shell, ids: readonly string[]): Promise<string[]> {
+  const found: string[] = [];
+  let size = 0;
+  for (const id of ids) {
+    const read = (file: string) =>
+      shell(READ_LARGE_FILE, { SCRATCH, FILE: largeFile('.', id) }, saveTo(file, LIMIT));
+    await copyLargeFiles([id], [branch.store], store.dir);
+    if (!(await keepLargeFile(store, id, read))) continue;
+    found.push(id);
+    size += (await stat(largeFile(store.dir, id))).size;
+    if (size > LIMIT.bytes) throw new WorkspaceError(LIMIT.refusal);
+  }
+  return found;
 }
 
 /** Works in a store of its own, so that the task's does not grow with each checkpoint. */
@@ -107,11 +125,15 @@ async function pack(
 
   const { base, given, remote } = branch;
   const unpushed = [...beyond(base, tip), ...(remote ? [`^${remote}`] : [])];
-  if (branch.lfs && (await largeFilesOf(store, unpushed)).length > 0) throw new WorkspaceError(LARGE_FILES);
-  if (await holdsSecret(store, { base, tip, largeFiles: [] }, context.secrets()))
+  const largeFiles = branch.lfs
+    ? await gather(branch, store, shell, await largeFilesOf(store, unpushed))
+    : [];
+  if (await holdsSecret(store, { base, tip, largeFiles }, context.secrets()))
     throw new WorkspaceError(SECRET);
   const refs = new Map([[SNAPSHOT_REF, tip]]);
   if (given) refs.set(GIVEN_REF, given);
+  if (largeFiles.length > 0)
+    refs.set(LARGE_FILES_REF, await packLargeFiles(asOwner(store, branch), largeFiles));
   await saveTo(file, LIMIT)(bundleOf(store, refs, base));
   return readFile(file);
 }

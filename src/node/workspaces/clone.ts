@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { chmod, readFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import which from 'which';
 import { configFile, valueOf } from '../../git/config.ts';
@@ -62,6 +63,10 @@ const SETTINGS: Config = [
   ['maintenance.auto', 'false'],
 ];
 
+// Working in parallel takes two thirds more CPU time, which pays only for many files and with cores to spare.
+const WORKERS = Math.min(Math.floor(availableParallelism() / 2), 8) || 1;
+const CHECK_OUT = `exec git -c checkout.workers=${WORKERS} -c checkout.thresholdForParallelism=2000 read-tree -u --reset HEAD`;
+
 /** What `git init` would find out about the disk. */
 const fileSystemSettings = ({ home }: Context): Config => [
   ['core.ignorecase', String(existsSync(path.join(home, 'TASKS')))],
@@ -87,7 +92,7 @@ async function supplyLargeFiles(plan: ClonePlan, gitDir: string): Promise<number
   const { store, source, mirror, commit, realCommit } = plan;
   if (!commit || !realCommit) return 0;
   const ids = await largeFilesOf(store, ['--no-walk', commit]);
-  const missing = await copyLargeFiles(ids, [mirror, source.local.url], gitDir);
+  const missing = await copyLargeFiles(ids, [store.dir, mirror, source.local.url], gitDir);
   if (missing.length === 0 || !source.remote) return missing.length;
   await fetchLargeFiles(store, source.remote, realCommit).catch(gitFailure);
   await copyLargeFiles(missing, [store.dir], mirror);
@@ -143,10 +148,8 @@ export async function createClone(context: Context, plan: ClonePlan): Promise<Cl
     notes.push(`${missing} of the large files in ${root} could not be fetched, and are only pointers.`);
   if (commit) {
     const place = { root, mounts: [{ source: dir, target: root, writable: true }, ...mounts] };
-    await confined(context, place, (shell) =>
-      shell('exec git -c checkout.workers=0 read-tree -u --reset HEAD'),
-    );
+    await confined(context, place, (shell) => shell(CHECK_OUT));
   }
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE);
-  return { mounts, submodules, lfs: Boolean(program), notes };
+  return { mounts, submodules, lfs: needsLfs, notes };
 }

@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto';
-import { createWriteStream, existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { receiveBundle } from '../../git/bundle.ts';
 import { beyond, changesOf } from '../../git/changes.ts';
 import { largeFile, largeFilesOf } from '../../git/lfs.ts';
@@ -12,17 +10,15 @@ import { confined, type Shell } from './confined.ts';
 import type { Context } from './context.ts';
 import { agentTrailer } from './identity.ts';
 import type { Branch } from './branch.ts';
+import { keepLargeFile } from './large-files.ts';
 import { onTopOfPushed, refuseMarkers, unresolved } from './pushed.ts';
+import { saveTo } from './save.ts';
 import { BUNDLE, COMMIT, READ, UNCOLLECTED, UNLOCK, UNTOUCHED } from './scripts.ts';
 import { holdsSecret, knownSecrets } from './secrets.ts';
 import { excerptedPaths, toReal } from './view.ts';
 import { type Work, WorkspaceError } from './workspace.ts';
 
 const MAX_DIFF_BYTES = 5 * 2 ** 20;
-const COMMITS_LIMIT = {
-  bytes: 2 * 2 ** 30,
-  refusal: "The task's commits are larger than 2 GiB. Have the large files taken out of them.",
-};
 
 const ODDITIES = {
   unfinished:
@@ -38,23 +34,6 @@ export function inClone<T>(context: Context, branch: Branch, work: (shell: Shell
   const env = { ...branch.env, BRANCH: context.branch, SHOWN: branch.shown.join(' ') };
   return confined(context, { root: branch.repository.root, mounts: branch.mounts, env }, work);
 }
-
-/** A reader that writes to a file, and gives the SHA-256 of it, or '' if nothing came. */
-export const saveTo =
-  (file: string, limit = COMMITS_LIMIT) =>
-  async (output: AsyncIterable<Buffer>) => {
-    const hash = createHash('sha256');
-    let size = 0;
-    async function* measured() {
-      for await (const chunk of output) {
-        if ((size += chunk.length) > limit.bytes) throw new WorkspaceError(limit.refusal);
-        hash.update(chunk);
-        yield chunk;
-      }
-    }
-    await pipeline(measured, createWriteStream(file));
-    return size > 0 ? hash.digest('hex') : '';
-  };
 
 /** The large files of the task's commits. */
 const largeFilesIn = async (store: Git, { lfs, base }: Branch, tip: string) =>
@@ -79,11 +58,7 @@ async function takeCommits(context: Context, branch: Branch, shell: Shell, head:
 
     // A pointer whose content is not in the clone was copied from elsewhere, and stays a pointer.
     for (const id of await largeFilesIn(store, branch, tip)) {
-      const target = largeFile(store.dir, id);
-      if (existsSync(target) || (await shell(READ, { FILE: largeFile('.git', id) }, saveTo(file))) !== id)
-        continue;
-      await mkdir(path.dirname(target), { recursive: true });
-      await rename(file, target);
+      await keepLargeFile(store, id, (to) => shell(READ, { FILE: largeFile('.git', id) }, saveTo(to)));
     }
     return tip;
   } finally {

@@ -2,12 +2,15 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { receiveBundle } from '../../git/bundle.ts';
 import { writeFiles } from '../../git/files.ts';
+import { copyLargeFiles, largeFilesOf } from '../../git/lfs.ts';
 import { type Git, GitError, stream } from '../../git/run.ts';
 import { commitOf, treeOf } from '../../git/store.ts';
-import { GIVEN_REF, SNAPSHOT_REF } from './checkpoint.ts';
-import { inClone, saveTo, storeOf } from './collect.ts';
+import { GIVEN_REF, LARGE_FILES_REF, SNAPSHOT_REF } from './checkpoint.ts';
+import { inClone, storeOf } from './collect.ts';
 import type { Context } from './context.ts';
 import type { Branch } from './branch.ts';
+import { unpackLargeFiles } from './large-files.ts';
+import { saveTo } from './save.ts';
 
 /** The commits of a checkpoint. They are well-formed, and nothing else is known of them. */
 export interface Incoming {
@@ -24,12 +27,13 @@ export async function readCheckpoint(context: Context, store: Git, bundle: Buffe
   const file = path.join(context.dir, 'incoming');
   await writeFile(file, bundle);
   const refs = await receiveBundle(store, file).finally(() => rm(file));
-  const [snapshot, given = null] = await Promise.all(
-    [SNAPSHOT_REF, GIVEN_REF].map(async (name) =>
+  const [snapshot, given = null, largeFiles] = await Promise.all(
+    [SNAPSHOT_REF, GIVEN_REF, LARGE_FILES_REF].map(async (name) =>
       refs.has(name) ? commitOf(store, `${refs.get(name)}`) : null,
     ),
   );
   if (!snapshot) throw new GitError('it is not a checkpoint');
+  if (largeFiles) await unpackLargeFiles(store, largeFiles);
   const tip = await commitOf(store, `${snapshot}^`);
   const [before, after] = await Promise.all([treeOf(store, tip), treeOf(store, snapshot)]);
   return { snapshot, tip, last: before === after ? tip : snapshot, given };
@@ -48,13 +52,16 @@ export async function deliver(
 ): Promise<string> {
   const dir = path.join(context.dir, 'delivery');
   const mounts = [...branch.mounts, { source: dir, target: DELIVERY, writable: false }];
-  const input = `${[commit, ...(more.objects ?? []), '--not', ...branch.shown].join('\n')}\n`;
+  const store = storeOf(context, branch);
+  const revisions = [commit, ...(more.objects ?? []), '--not', ...branch.shown];
+  const input = `${revisions.join('\n')}\n`;
   await mkdir(dir, { recursive: true });
   try {
-    const pack = stream(storeOf(context, branch), ['pack-objects', '--quiet', '--revs', '--stdout'], {
+    const pack = stream(store, ['pack-objects', '--quiet', '--revs', '--stdout'], {
       input,
     });
     await saveTo(path.join(dir, 'pack'))(pack);
+    if (branch.lfs) await copyLargeFiles(await largeFilesOf(store, revisions), [store.dir], dir);
     await writeFiles(dir, more.files ?? {});
     return await inClone(context, { ...branch, mounts }, (shell) => shell(script, { ...env, DELIVERY }));
   } finally {

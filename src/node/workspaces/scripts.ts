@@ -90,6 +90,7 @@ export const READ = '[ ! -f "$FILE" ] || exec cat -- "$FILE"';
 
 const RECEIVE = `${PRELUDE}
 git index-pack --stdin <"$DELIVERY/pack" >/dev/null
+[ ! -d "$DELIVERY/lfs" ] || cp -Rf "$DELIVERY/lfs" .git/
 `;
 
 /** In a new clone: moves the branch to TIP, and makes the files those of FILES. */

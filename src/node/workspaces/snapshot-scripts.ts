@@ -93,3 +93,8 @@ commit=$(git commit-tree \${WORK:+-p "$WORK"} -m Snapshot "$TREE")
 printf '# v2 git bundle\\n%s HEAD\\n\\n' "$commit"
 printf '%s\\n' "$commit" --not $SHOWN | git pack-objects -q --revs --thin --stdout
 `;
+
+/** Prints the large file that a repository's data has as FILE: the session's, or one that SNAPSHOT added. */
+export const READ_LARGE_FILE = `
+for file in ".git/$FILE" "$SCRATCH/new/$FILE"; do [ ! -f "$file" ] || exec cat -- "$file"; done
+`;

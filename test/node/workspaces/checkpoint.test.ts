@@ -170,12 +170,25 @@ describe('a checkpoint', () => {
     expect(await task.checkpoint(null)).toEqual(impossible('could not be copied'));
   });
 
-  it('is refused rather than point to large files that it does not hold', async () => {
-    const task = await team(undefined, { '.gitattributes': '*.bin filter=lfs -text\n' }).laptop.lead();
-    await task.sh('echo a >a');
-    expect((await task.checkpoint(null)).type).toBe('taken');
-    await task.sh('echo data >a.bin');
-    expect(await task.checkpoint(null)).toEqual(impossible('Git LFS'));
+  it('carries the content of large files to a share, back to its lead, and on to a successor', async () => {
+    const { laptop, join, origin } = team(undefined, { '.gitattributes': '*.bin filter=lfs -text\n' });
+    const lead = await laptop.lead();
+    await lead.sh('c committed.bin one; echo two >loose.bin');
+    const share = await join('build/other', 'partial').share(await bundleOf(lead));
+    expect(await share.sh('cat *.bin; c shared.bin three')).toBe('one\ntwo');
+    await lead.absorb(await bundleOf(share), 's1');
+
+    const desktop = join();
+    const successor = await desktop.lead(await bundleOf(lead));
+    expect(await successor.sh('cat *.bin')).toBe('one\ntwo\nthree');
+    await successor.collect('Finish');
+    expect(await successor.land()).toMatchObject({ place: 'remote', note: null });
+    expect(git(origin, 'show', `${BRANCH}:lib/shared.bin`)).toContain('oid sha256:');
+    expect(await (await join('build/last').lead()).sh('cat *.bin')).toBe('one\ntwo\nthree');
+
+    laptop.owner.secrets.push('dummy-key-0123456789');
+    await lead.sh('echo dummy-key-0123456789 >secret.bin');
+    expect(await lead.checkpoint(null)).toEqual(impossible('keys or tokens'));
   });
 
   it('is unchanged in a folder without git', async () => {
