@@ -14,6 +14,11 @@ const natsServer: Program = {
 
 /** The full path of a nats-server that is new enough, fetched if this computer has none. */
 export async function findNatsServer(options: FindOptions = {}): Promise<string> {
+  if (process.platform === 'win32') {
+    throw new ProgramUnavailable(
+      'A hub does not run on Windows itself. Run `wsl --install`, then install Node and Muster in WSL 2.',
+    );
+  }
   const named = process.env['MUSTER_NATS_SERVER']?.trim();
   if (!named) return findProgram(natsServer, options);
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { beforeEach, expect, it, vi } from 'vitest';
+import { beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { findNatsServer } from '../../src/programs/nats-server.ts';
 import { bareComputer, put, putProgram } from './support.ts';
 
@@ -15,6 +15,13 @@ beforeEach(() => {
 it('accepts a real nats-server', async () => {
   vi.stubEnv('MUSTER_NATS_SERVER', realServer);
   expect(await findNatsServer()).toBe(realServer);
+});
+
+it('points to WSL 2 on Windows', async () => {
+  const { platform } = process;
+  onTestFinished(() => void Object.defineProperty(process, 'platform', { value: platform }));
+  Object.defineProperty(process, 'platform', { value: 'win32' });
+  await expect(findNatsServer()).rejects.toThrow('WSL 2');
 });
 
 it('prefers the named server to the one on PATH, and that to the cached one', async () => {
