@@ -118,7 +118,7 @@ it('links what lands in the home, keeps variables out of arguments, and refuses 
   const cell = await unproven().open({
     mounts: [{ source: cache, target: `${HOME}/.cache/tool`, writable: true }],
     env: { TOKEN: token, OWN_PROXY: ORIGIN },
-    ...{ path: [`${HOME}/.cache/tool`] },
+    path: [`${HOME}/.cache/tool`],
   });
   const child = cell.spawn({
     command: 'sh',
