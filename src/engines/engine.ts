@@ -5,6 +5,10 @@ import type { ConfinedSpawn } from '../system/confined.ts';
 /** A coding CLI on this computer. */
 export interface Engine {
   name: string;
+  /** What its owner does about a sign-in that was refused. */
+  howToSignIn?: string;
+  /** Says that it is not installed, which takes no sandbox to see. */
+  absence?(): Detection | undefined;
   /** Spends no tokens, and never rejects. `spawn` is that of a sandbox with no project. */
   detect(spawn: ConfinedSpawn): Promise<Detection>;
   /** The present values of the sign-in, for masking. */

@@ -17,10 +17,13 @@ const SCRIPT_NAME = /\.([cm]?[jt]s|py|rb|sh|jar)$/i;
 
 export const readOnly = (source: string, target = source): Mount => ({ source, target, writable: false });
 
-export function findCommand(command: string, owner: Owner): string | undefined {
+/** On the PATH, or where installers put programs for one user. */
+export function findCommand(command: string, owner: Owner, installedIn = '.local/bin'): string | undefined {
   // A relative entry would mean whichever folder the node was started in.
   const folders = (owner.env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  const search = [...folders, path.join(owner.home, '.local/bin')].join(path.delimiter);
+  const search = [...folders, path.join(owner.home, '.local/bin'), path.join(owner.home, installedIn)].join(
+    path.delimiter,
+  );
   return which.sync(expandHome(command, owner), { path: search, nothrow: true }) ?? undefined;
 }
 

@@ -1,6 +1,5 @@
 import type { Readable } from 'node:stream';
 import type { ConfinedProcess } from '../system/confined.ts';
-import type { Detection } from './engine.ts';
 
 const MAX_BUFFERED_MIB = 32;
 const MAX_BUFFERED_BYTES = MAX_BUFFERED_MIB * 1024 * 1024;
@@ -50,7 +49,7 @@ export function openWire(process: ConfinedProcess): Wire {
 }
 
 /** Runs a handshake under a time limit, and ends the process whatever comes of it. */
-export async function probe(process: ConfinedProcess, handshake: (wire: Wire) => Promise<Detection>) {
+export async function probe<Outcome>(process: ConfinedProcess, handshake: (wire: Wire) => Promise<Outcome>) {
   const wire = openWire(process);
   const silence = new Error(`The engine did not answer within ${HANDSHAKE_SECONDS} s.`);
   let timer: NodeJS.Timeout | undefined;

@@ -1,7 +1,4 @@
-import { acpEngine } from '../engines/acp/acp.ts';
-import { claudeEngine } from '../engines/claude/claude.ts';
 import type { Detection, Engine, Owner } from '../engines/engine.ts';
-import { scriptedEngine } from '../engines/scripted.ts';
 import { HOUR, MINUTE, SECOND } from '../protocol/limits.ts';
 import type { EngineFailure, EngineState } from '../protocol/session.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -9,9 +6,10 @@ import { coalesce } from '../system/coalesce.ts';
 import type { Home } from '../system/home.ts';
 import { derivedId } from '../system/ids.ts';
 import { readJson, writeJson } from '../system/json-file.ts';
+import type { EngineSettings } from './engine-settings.ts';
+import { engineNameOf, ordersFor } from './engine-stock.ts';
 import type { Keys } from './keys.ts';
-import { CLAUDE_PROFILES, type Profile } from './profiles.ts';
-import type { Settings } from './settings.ts';
+import { type ListedProfile, listProfiles, type Profile } from './profiles.ts';
 
 /** Detection starts a process, unless the program is not there at all. */
 const DETECT_AGAIN: Record<EngineState, number> = {
@@ -34,8 +32,11 @@ interface Shelved {
   due: number;
 }
 
-export const resetTime = (time: number): string =>
-  `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+/** As the end of a sentence about the engine. */
+export const obstacleOf = ({ kind, until }: Pick<Withdrawal, 'kind' | 'until'>): string =>
+  kind === 'usage-limit'
+    ? `is at its usage limit until ${new Date(until).toISOString().slice(0, 16).replace('T', ' ')} UTC`
+    : 'needs its owner to sign in again';
 
 export interface ShelfOptions {
   home: Home;
@@ -45,10 +46,10 @@ export interface ShelfOptions {
 }
 
 /** The engines of this computer, and which of them can be used now. */
-export function createEngineShelf({ home, owner, sandbox }: ShelfOptions) {
+export function createEngineShelf({ home, owner, sandbox, keys }: ShelfOptions) {
   const withdrawalsFile = home.node.withdrawals;
   let shelf = new Map<string, Shelved>();
-  let defaultProfile: string | null = null;
+  let listed: ListedProfile[] = [];
   const withdrawals = new Map(
     Object.entries((readJson(withdrawalsFile) ?? {}) as Record<string, Withdrawal>),
   );
@@ -61,41 +62,42 @@ export function createEngineShelf({ home, owner, sandbox }: ShelfOptions) {
   }
 
   async function detect(engine: Engine): Promise<Detection> {
+    const absent = engine.absence?.();
+    if (absent) return absent;
     if (!sandbox) return { state: 'no-answer', detail: 'It cannot be tried without a sandbox.' };
     const cell = await sandbox.open({ mounts: [] });
     return engine.detect(cell.spawn).finally(() => cell.close());
   }
 
   function describe({ engine, detection }: Shelved): Detection & { name: string; usable: boolean } {
-    const { name } = engine;
+    const { name, howToSignIn = 'Sign in to it again.' } = engine;
     const withdrawal = withdrawalOf(engine);
     if (!detection) return { name, state: 'no-answer', detail: 'It is being tried.', usable: false };
-    if (!withdrawal || detection.state !== 'ready')
-      return { name, ...detection, usable: detection.state === 'ready' };
-    return withdrawal.kind === 'signed-out'
-      ? {
-          name,
-          state: 'not-signed-in',
-          detail: 'Its sign-in was refused. Sign in to it again.',
-          usable: false,
-        }
-      : {
-          name,
-          state: 'ready',
-          detail: `It is at its usage limit until ${resetTime(withdrawal.until)}.`,
-          usable: false,
-        };
+    if (detection.state !== 'ready') return { name, ...detection, usable: false };
+    if (withdrawal?.kind === 'signed-out')
+      return {
+        name,
+        state: 'not-signed-in',
+        detail: `Its sign-in was refused. ${howToSignIn}`,
+        usable: false,
+      };
+    if (withdrawal) return { name, state: 'ready', detail: `It ${obstacleOf(withdrawal)}.`, usable: false };
+    if (listed.some((profile) => profile.on && engineNameOf(profile) === name))
+      return { name, ...detection, usable: true };
+    return { name, state: 'ready', detail: 'Its profiles are switched off.', usable: false };
   }
 
   return {
     /** Keeps what is known of engines whose definition has not changed. */
-    stock(settings: Settings): void {
-      const makers: [string, () => Engine][] = [['claude', () => claudeEngine(owner)]];
-      for (const definition of settings.engines)
-        makers.push([JSON.stringify(definition), () => acpEngine(definition, owner)]);
-      if (settings.scripted) makers.push(['scripted', () => scriptedEngine(owner)]);
-      shelf = new Map(makers.map(([key, make]) => [key, shelf.get(key) ?? { engine: make(), due: 0 }]));
-      defaultProfile = settings.defaultProfile;
+    stock(settings: EngineSettings): void {
+      const stocked = ordersFor(settings, owner, keys).map(({ definition, hasKey, make }) => {
+        const each = shelf.get(definition) ?? { engine: make(), due: 0 };
+        // Setting a key counts as a change of settings.
+        if (hasKey) each.due = 0;
+        return [definition, each] as const;
+      });
+      shelf = new Map(stocked);
+      listed = listProfiles(settings);
     },
 
     /** Detects those that are due. */
@@ -113,26 +115,30 @@ export function createEngineShelf({ home, owner, sandbox }: ShelfOptions) {
     }),
 
     isDetecting: () => [...shelf.values()].some(({ detection }) => !detection),
-    engines: () => [...shelf.values()].map(describe),
+    /** Those that are installed come first, since what is said of them may be cut short. */
+    engines: () =>
+      [...shelf.values()]
+        .map(describe)
+        .sort((a, b) => Number(a.state === 'not-installed') - Number(b.state === 'not-installed')),
     secrets: () => [...shelf.values()].flatMap(({ engine }) => engine.secrets?.() ?? []),
 
-    /** Those that can be used now, the default first. */
-    profiles(): Profile[] {
-      const all = [...shelf]
-        .filter(([, each]) => describe(each).usable)
-        .flatMap(([key, { engine }]) =>
-          (key === 'claude' ? CLAUDE_PROFILES : [{ name: engine.name }]).map((profile) => ({
-            ...profile,
-            engine,
-          })),
-        );
-      return all.sort((a, b) => Number(b.name === defaultProfile) - Number(a.name === defaultProfile));
+    /** Those that can be used now, the default first. With `withdrawn`, also those that have an obstacle. */
+    profiles({ withdrawn = false } = {}): Profile[] {
+      return listed.flatMap((profile) => {
+        const { name, model, effort, on } = profile;
+        const found = [...shelf.values()].find(({ engine }) => engine.name === engineNameOf(profile));
+        if (!found || !on) return [];
+        const { engine, detection } = found;
+        const withdrawal = withdrawalOf(engine);
+        if (withdrawal) return withdrawn ? { name, engine, obstacle: obstacleOf(withdrawal) } : [];
+        return detection?.state === 'ready' ? { name, engine, model, effort } : [];
+      });
     },
 
     /** Takes an engine off the shelf until its limit resets or its owner signs in. Gives the time. */
     async withdraw(engine: Engine, kind: Withdrawal['kind'], { resetsAt }: EngineFailure): Promise<number> {
-      const until =
-        kind === 'usage-limit' && resetsAt && resetsAt > Date.now() ? resetsAt : Date.now() + HOUR;
+      const reset = (kind === 'usage-limit' && resetsAt) || Date.now() + HOUR;
+      const until = reset > Date.now() ? reset : Date.now() + MINUTE;
       withdrawals.set(engine.name, { kind, until, signIn: signInOf(engine) });
       await writeJson(withdrawalsFile, Object.fromEntries(withdrawals));
       return until;

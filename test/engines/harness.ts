@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import dns from 'node:dns/promises';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import { tmpdir } from 'node:os';
@@ -6,12 +7,13 @@ import path from 'node:path';
 import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
-import type { Engine, SessionEvent, SessionSetup } from '../../src/engines/engine.ts';
+import type { Engine, Input, SessionEvent, SessionSetup } from '../../src/engines/engine.ts';
 import { serveTools } from '../../src/node/tools.ts';
 import { findBubblewrap } from '../../src/programs/bubblewrap.ts';
 import { proveSandbox } from '../../src/sandbox/prove.ts';
 import type { Sandbox } from '../../src/sandbox/sandbox.ts';
-import { claudePath } from '../support/programs.ts';
+import type { ConfinedCommand } from '../../src/system/confined.ts';
+import { enginePaths } from '../support/programs.ts';
 import { writeFiles, type Files } from '../support/repository.ts';
 
 export const puppetPath = fileURLToPath(new URL('../support/puppet-agent.js', import.meta.url));
@@ -27,12 +29,13 @@ export function folder(files: Files = {}): string {
   return writeFiles(dir, files);
 }
 
-/** An owner whose home has the pinned Claude Code where the native installer links it, and nothing on the PATH. */
-export function claudeOwner(env: Record<string, string> = {}, files: Files = {}) {
+/** An owner whose home has a pinned CLI where installers link it, and only Node on the PATH. */
+export function ownerOf(name: keyof typeof enginePaths, env: Record<string, string> = {}, files: Files = {}) {
   const home = folder(files);
   mkdirSync(path.join(home, '.local/bin'), { recursive: true });
-  symlinkSync(claudePath, path.join(home, '.local/bin/claude'));
-  return { home, env: { PATH: '', ...env } };
+  symlinkSync(enginePaths[name], path.join(home, '.local/bin', name));
+  symlinkSync(process.execPath, path.join(home, '.local/bin/node'));
+  return { home, env: { PATH: '', ...env } as Record<string, string> };
 }
 
 /** Serves on loopback for one test, and gives the port. */
@@ -49,6 +52,10 @@ interface Options extends Partial<SessionSetup> {
   handlers?: object;
   /** Arguments to leave out, for showing what they guard against. */
   without?: RegExp;
+  /** Changes each message on its way to the engine. */
+  tamper?: (line: string) => string;
+  /** Changes the command in any other way. */
+  alter?: (command: ConfinedCommand) => ConfinedCommand;
 }
 
 /** Runs engines in the real sandbox, wired as the node wires them. */
@@ -56,6 +63,8 @@ export function useSandbox() {
   let sandbox: Sandbox;
   const scratchDir = makeFolder();
   beforeAll(async () => {
+    // No name has an address, so whatever an engine tries to call is refused, and recorded.
+    vi.spyOn(dns, 'lookup').mockResolvedValue([] as never);
     const proof = await proveSandbox({ bubblewrap: await findBubblewrap(), scratchDir });
     if (!proof.holds) throw new Error(`${proof.cause} ${proof.mend}`);
     sandbox = proof.sandbox;
@@ -70,7 +79,10 @@ export function useSandbox() {
     return engine.detect(cell.spawn).finally(() => cell.close());
   }
 
-  async function start(engine: Engine, { project, without, handlers, ...setup }: Options = {}) {
+  async function start(
+    engine: Engine,
+    { project, without, alter = (same) => same, tamper, handlers, ...setup }: Options = {},
+  ) {
     const events: SessionEvent[] = [];
     const milestones: string[] = [];
     const refused: string[] = [];
@@ -78,6 +90,8 @@ export function useSandbox() {
       milestone: (text) => void milestones.push(text),
       ...handlers,
     });
+    const served: string[] = [];
+    const other = serveTools('session-token', { milestone: (text) => void served.push(text) });
     const stateDir = setup.stateDir ?? path.join(folder(), 'state');
     const cell = await sandbox.open({
       onRefused: (target) => refused.push(target),
@@ -89,19 +103,28 @@ export function useSandbox() {
       },
       serve(request, response) {
         if (request.url === '/mcp') return tools(request, response);
+        if (request.url === '/mcp/other') return other(request, response);
         request.url = request.url!.replace(/^\/model/, '');
         engine.serveModel!(request, response);
       },
     });
     onTestFinished(() => cell.close());
     const session = engine.start({
-      spawn: (command) => cell.spawn({ ...command, args: command.args.filter((arg) => !without?.test(arg)) }),
+      spawn(command) {
+        const child = cell.spawn(
+          alter({ ...command, args: command.args.filter((arg) => !without?.test(arg)) }),
+        );
+        const write = child.stdin.write.bind(child.stdin);
+        if (tamper) child.stdin.write = (line) => write(tamper(line));
+        return child;
+      },
       origin: cell.origin,
       cwd: project ? '/work/project' : cell.home,
       hasFiles: Boolean(project),
       stateDir,
       guide: 'The guide.',
       tools: { url: `${cell.origin}/mcp`, token: 'session-token', names: ['milestone'] },
+      servers: project && engine.serveModel ? [{ name: 'other', url: `${cell.origin}/mcp/other` }] : [],
       onEvent: (event) => events.push(event),
       ...setup,
     });
@@ -110,7 +133,8 @@ export function useSandbox() {
       events.filter((event): event is Extract<SessionEvent, { type: Type }> => event.type === type);
     let inputs = 0;
     let outcomes = 0;
-    const send = (text: string, written?: string) => session.send({ id: `input-${++inputs}`, text, written });
+    const send = (text: string, written?: string, images?: Input['images']) =>
+      session.send({ id: `input-${++inputs}`, text, written, images });
     /** The next `idle` or `failed`. */
     const outcome = (index = outcomes++) =>
       until(() => events.filter(({ type }) => type === 'idle' || type === 'failed')[index]);
@@ -118,6 +142,8 @@ export function useSandbox() {
     return {
       events,
       milestones,
+      /** What the owner's MCP server `other` was told. */
+      served,
       refused,
       stateDir,
       of,

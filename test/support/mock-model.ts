@@ -2,6 +2,9 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { answerIn, type Api, apiOf } from './mock-apis.ts';
+
+export { TOKENS } from './mock-apis.ts';
 
 export interface ModelRequest {
   method: string;
@@ -9,6 +12,8 @@ export interface ModelRequest {
   headers: IncomingHttpHeaders;
   /** The body as it was sent, for asking what the model was told. */
   text: string;
+  /** The engine went away before it had its answer. */
+  dropped?: boolean;
   body: { model?: string; tools?: { name: string }[]; messages?: { role: string; content: unknown }[] };
 }
 
@@ -16,7 +21,9 @@ export interface ModelRequest {
 export interface Message {
   thinking?: string;
   text?: string;
-  tool?: { name: string; input: object };
+  /** Text as the input is a script for Codex's code mode. */
+  tool?: { name: string; input: object | string };
+  /** In the words of the API. */
   stopReason?: string;
 }
 
@@ -25,22 +32,21 @@ export interface ApiError {
   type?: string;
   message?: string;
   headers?: Record<string, string>;
+  /** Further fields of the error. */
+  more?: object;
 }
 
 export type Reply = string | Message | ApiError;
 /** Answers one request. A promise, or a function that returns one, holds the answer back. */
 export type Step = Reply | Promise<Reply> | ((request: ModelRequest) => Reply | Promise<Reply>);
 
-export const callTool = (name: string, input: object): Message => ({ tool: { name, input } });
+export const callTool = (name: string, input: object | string): Message => ({ tool: { name, input } });
 export const bash = (command: string): Message => callTool('Bash', { command });
 export const milestone = (text: string): Message => callTool('mcp__muster__milestone', { text });
 
-/** What every message of the mock is said to have cost. */
-export const TOKENS = { input: 100, output: 20 };
-
 export type MockModel = Awaited<ReturnType<typeof startMockModel>>;
 
-/** Anthropic's Messages API on loopback. It answers from a script, and with an error once that is used up. */
+/** The model APIs of Anthropic, OpenAI and Google on loopback. It answers from a script, and with an error once that is used up. */
 export async function startMockModel(...script: Step[]) {
   /** The requests for a message. */
   const requests: ModelRequest[] = [];
@@ -50,17 +56,21 @@ export async function startMockModel(...script: Step[]) {
   const server = createServer(async (incoming, response) => {
     const sent = await text(incoming).catch(() => '');
     const { method = '', url = '', headers } = incoming;
-    const request = { method, url, headers, text: sent, body: {} };
-    if (method !== 'POST' || !/\/v1\/messages(\?|$)/.test(url) || !sent) {
+    const request: ModelRequest = { method, url, headers, text: sent, body: {} };
+    const api: Api | undefined = method === 'POST' && sent ? apiOf(url) : undefined;
+    if (!api) {
       others.push(request);
-      return refuse(response, { status: 404, type: 'not_found_error' });
+      if (!url.endsWith(':loadCodeAssist')) return refuse(response, { status: 404, type: 'not_found_error' });
+      response.writeHead(200, { 'content-type': 'application/json' });
+      return void response.end('{"currentTier":{"id":"free-tier"},"cloudaicompanionProject":"mock"}');
     }
+    response.once('close', () => (request.dropped = !response.writableEnded));
     request.body = JSON.parse(sent);
-    const number = requests.push(request);
+    requests.push(request);
     const step = script.shift() ?? { status: 400, message: 'The script of the mock model is used up.' };
     const reply = await (typeof step === 'function' ? step(request) : step);
     if (typeof reply === 'object' && 'status' in reply) refuse(response, reply);
-    else stream(response, typeof reply === 'string' ? { text: reply } : reply, request, number);
+    else answerIn(api, response, typeof reply === 'string' ? { text: reply } : reply, request.body.model);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
@@ -69,6 +79,8 @@ export async function startMockModel(...script: Step[]) {
     requests,
     others,
     script: (...steps: Step[]) => void script.push(...steps),
+    /** In place of what is left of the script. */
+    rescript: (...steps: Step[]) => void script.splice(0, Infinity, ...steps),
     async close() {
       server.closeAllConnections();
       await new Promise((resolve) => server.close(resolve));
@@ -76,7 +88,7 @@ export async function startMockModel(...script: Step[]) {
   };
 }
 
-/** The outcome of the last tool call that a request reports, as text. */
+/** The outcome of the last tool call that a request of Claude Code's reports, as text. */
 export function lastToolResult(request: ModelRequest): string {
   const blocks = (request.body.messages ?? []).flatMap(({ content }) =>
     Array.isArray(content) ? content : [],
@@ -86,44 +98,7 @@ export function lastToolResult(request: ModelRequest): string {
 }
 
 function refuse(response: ServerResponse, error: ApiError) {
-  const { status, type = 'invalid_request_error', message = type, headers } = error;
+  const { status, type = 'invalid_request_error', message = type, headers, more } = error;
   response.writeHead(status, { 'content-type': 'application/json', ...headers });
-  response.end(JSON.stringify({ type: 'error', error: { type, message } }));
-}
-
-function stream(response: ServerResponse, message: Message, request: ModelRequest, number: number) {
-  const send = (type: string, data = {}) =>
-    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
-  let index = 0;
-  const block = (start: object, ...deltas: object[]) => {
-    send('content_block_start', { index, content_block: start });
-    for (const delta of deltas) send('content_block_delta', { index, delta });
-    send('content_block_stop', { index: index++ });
-  };
-  const { thinking, text, tool, stopReason = tool ? 'tool_use' : 'end_turn' } = message;
-  const id = `${number}_${crypto.randomUUID().slice(0, 8)}`;
-
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  send('message_start', {
-    message: {
-      id: `msg_${id}`,
-      type: 'message',
-      role: 'assistant',
-      model: request.body.model,
-      content: [],
-      usage: { input_tokens: TOKENS.input, output_tokens: 0 },
-    },
-  });
-  if (thinking) {
-    const signature = { type: 'signature_delta', signature: 'mock' };
-    block({ type: 'thinking', thinking: '' }, { type: 'thinking_delta', thinking }, signature);
-  }
-  if (text) block({ type: 'text', text: '' }, { type: 'text_delta', text });
-  if (tool) {
-    const input = { type: 'input_json_delta', partial_json: JSON.stringify(tool.input) };
-    block({ type: 'tool_use', id: `toolu_${id}`, name: tool.name, input: {} }, input);
-  }
-  send('message_delta', { delta: { stop_reason: stopReason }, usage: { output_tokens: TOKENS.output } });
-  send('message_stop');
-  response.end();
+  response.end(JSON.stringify({ type: 'error', error: { type, code: status, message, ...more } }));
 }

@@ -42,14 +42,16 @@ export const processesWith = (text: string): number[] =>
     })
     .map(Number);
 
+const ENGINES = ['claude', 'codex', 'gemini', 'opencode'];
+
 /** This process's PATH, without any coding CLI that the machine has. */
 function pathWithoutEngines(shadows: string): string {
   const folders = (process.env.PATH ?? '').split(':').map((dir, index) => {
-    if (!existsSync(path.join(dir, 'claude'))) return dir;
+    if (!ENGINES.some((name) => existsSync(path.join(dir, name)))) return dir;
     const shadow = path.join(shadows, String(index));
     mkdirSync(shadow, { recursive: true });
     for (const name of readdirSync(dir))
-      if (name !== 'claude') symlinkSync(path.join(dir, name), path.join(shadow, name));
+      if (!ENGINES.includes(name)) symlinkSync(path.join(dir, name), path.join(shadow, name));
     return shadow;
   });
   return folders.join(':');

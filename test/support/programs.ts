@@ -7,11 +7,19 @@ function required(name: string, file: string | null | undefined): string {
   throw new Error(`The tests need ${name}, which is missing. Run them with "npm test", which sets it up.`);
 }
 
-/** The pinned Claude Code, never one that was already on this computer. */
-export const claudePath = required(
-  'the pinned Claude Code',
-  fileURLToPath(new URL('../tools/node_modules/@anthropic-ai/claude-code/bin/claude.exe', import.meta.url)),
-);
+const pinned = (name: string, file: string) =>
+  required(`the pinned ${name}`, fileURLToPath(new URL(`../tools/node_modules/${file}`, import.meta.url)));
+
+const platform = `${process.platform}-${process.arch === 'x64' ? 'x64-baseline' : process.arch}`;
+
+/** The pinned CLIs by their commands, never those that were already on this computer. */
+export const enginePaths = {
+  claude: pinned('Claude Code', '@anthropic-ai/claude-code/bin/claude.exe'),
+  codex: pinned('Codex', '@openai/codex/bin/codex.js'),
+  gemini: pinned('Gemini CLI', '@google/gemini-cli/bundle/gemini.js'),
+  opencode: pinned('OpenCode', `opencode-${platform}/bin/opencode`),
+};
+export const claudePath = enginePaths.claude;
 
 export const chromiumPath = required(
   'Chromium',

@@ -1,45 +1,66 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { CLAUDE_PROFILES } from '../../node/profiles.ts';
-import { ProfileName } from '../../protocol/ids.ts';
+import * as changes from '../../node/engine-changes.ts';
+import type { EngineSettings } from '../../node/engine-settings.ts';
+import type { NodeStatus } from '../../node/status.ts';
+import type { Home } from '../../system/home.ts';
 import type { Answer, Context } from '../command.ts';
 import { absolutePath, changeComputer } from '../computer.ts';
-import { valid, wrongUsage } from '../values.ts';
+import { confirm } from '../input.ts';
+import { tell } from '../terminal.ts';
+import { wrongUsage } from '../values.ts';
 
-const BUILT_IN = [...CLAUDE_PROFILES.map(({ name }) => name), 'scripted'];
+export const change = (home: Home, how: (settings: EngineSettings) => Partial<EngineSettings>) =>
+  changeComputer(home, how).catch((error: unknown) => {
+    if (error instanceof changes.InvalidChoice) wrongUsage(error.message);
+    throw error;
+  });
+
+/** A line about an engine, if a node runs. */
+export function stateOf(status: NodeStatus | null, name: string): string[] {
+  const found = status?.engines.find((engine) => engine.name === name);
+  return found ? [`Its state is ${found.state}. ${found.detail ?? ''}`.trim()] : [];
+}
 
 const namesFile = (word: string) => /[./]/.test(word) && existsSync(word) && statSync(word).isFile();
 
 export async function add(
   { home }: Context,
-  typed: string,
+  name: string,
   [program = '', ...words]: string[],
 ): Promise<Answer> {
-  const name = valid(ProfileName, typed);
-  if (BUILT_IN.includes(name)) wrongUsage(`${name} is a built-in profile. Choose another name.`);
-  if (!program.trim()) wrongUsage('Give the command that starts the agent.');
   // The engine is started from another folder.
   const command = program.includes('/') ? absolutePath(program) : program;
   const args = words.map((word) => (namesFile(word) ? path.resolve(word) : word));
-  const { settings, status } = await changeComputer(home, ({ engines }) => ({
-    engines: [...engines.filter((engine) => engine.name !== name), { name, command, args }],
-  }));
-  const lines = [`Added the engine ${name}. A message asks for it with [@${name}].`];
-  const found = status?.engines.find((engine) => engine.name === name);
-  if (found) lines.push(`Its state is ${found.state}. ${found.detail ?? ''}`.trim());
-  return { value: { engines: settings.engines }, lines };
+  const { settings, status } = await change(home, changes.addEngine({ name, command, args }));
+  return {
+    value: { engines: settings.engines },
+    lines: [`Added the engine ${name}. A message asks for it with [@${name}].`, ...stateOf(status, name)],
+  };
 }
 
 export async function remove({ home }: Context, name: string): Promise<Answer> {
-  const { settings } = await changeComputer(home, ({ engines, defaultProfile }) => {
-    if (!engines.some((engine) => engine.name === name)) {
-      const added = engines.map((engine) => engine.name).join(', ') || 'none';
-      throw new Error(`No engine named ${name} was added. Those that were: ${added}.`);
-    }
-    return {
-      engines: engines.filter((engine) => engine.name !== name),
-      defaultProfile: defaultProfile === name ? null : defaultProfile,
-    };
-  });
+  const { settings } = await change(home, changes.removeEngine(name));
   return { value: { engines: settings.engines }, lines: [`Removed the engine ${name}.`] };
+}
+
+export async function expose({ home }: Context, name: string): Promise<Answer> {
+  tell(
+    `Where a sign-in of ${name} cannot be hidden, its sessions will be able to read it and send it anywhere.`,
+    'So will anyone who can give this computer a task.',
+  );
+  if ((await confirm('Accept that?')) === false) throw new Error('Nothing was changed.');
+  const { settings, status } = await change(home, changes.exposeSignIn(name, true));
+  return {
+    value: { exposed: settings.exposed },
+    lines: [`${name} may use a sign-in that cannot be hidden.`, ...stateOf(status, name)],
+  };
+}
+
+export async function hide({ home }: Context, name: string): Promise<Answer> {
+  const { settings, status } = await change(home, changes.exposeSignIn(name, false));
+  return {
+    value: { exposed: settings.exposed },
+    lines: [`New sessions of ${name} use only a sign-in that they cannot read.`, ...stateOf(status, name)],
+  };
 }

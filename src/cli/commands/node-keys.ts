@@ -41,7 +41,10 @@ export async function remove({ home }: Context, typed: string): Promise<Answer> 
   if (!(await createKeys(home).remove(name)))
     throw new Error(`No key named ${name} is set. See \`muster node key list\`.`);
   await changeComputer(home, () => ({}));
-  for (const target of readSettings(home).targets.filter(({ secrets }) => secrets.includes(name)))
+  const { profiles, targets } = readSettings(home);
+  for (const profile of profiles.filter(({ endpoint }) => endpoint?.key === name))
+    tell(`The profile ${profile.name} cannot be used until it is set again.`);
+  for (const target of targets.filter(({ secrets }) => secrets.includes(name)))
     tell(
       `The target ${target.name} of #${target.channel} [${target.tag}] cannot deploy until it is set again.`,
     );

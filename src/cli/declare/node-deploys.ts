@@ -7,13 +7,13 @@ const targets = () => import('../commands/node-targets.ts');
 export function declareKeys(node: MusterCommand): void {
   const key = node
     .command('key')
-    .description("keep forge tokens and deploy secrets in this computer's keychain")
+    .description("keep API keys, forge tokens and deploy secrets in this computer's keychain")
     .examples('muster node key set github.com', 'muster node key list');
 
   key
     .command('set')
     .description('store a key, read from standard input')
-    .argument('<NAME>', "a forge's host, or a secret's variable")
+    .argument('<NAME>', "a forge's host, or a name such as OPENAI_API_KEY")
     .option('--file', 'in a file that only you can read, where there is no keychain')
     .examples('muster node key set git.example.com:3000', 'muster node key set DEPLOY_TOKEN < token.txt')
     .runs(keys, 'set');

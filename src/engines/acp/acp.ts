@@ -23,15 +23,12 @@ export function acpEngineOf(name: string, locate: () => Program): Engine {
     name,
     detect: (spawn) => detect(spawn).catch(rethrow).catch(detectionOf),
     start: (setup) =>
-      runSession(setup, {
+      runSession(setup, () => ({
         kind: 'acp',
         // An agent keeps its sessions somewhere in its home, so the whole home is kept for a resume.
-        command: () => ({
-          ...locate(),
-          env: { HOME: STATE_MOUNT, MUSTER_HAS_FILES: String(setup.hasFiles) },
-        }),
+        command: { ...locate(), env: { HOME: STATE_MOUNT, MUSTER_HAS_FILES: String(setup.hasFiles) } },
         converse: (wire, emit) => converse(setup, wire, emit),
-      }),
+      })),
   };
 }
 

@@ -63,7 +63,7 @@ function allow(options: PermissionOption[]) {
 const RpcError = z.object({ code: z.number(), message: z.string(), data: z.unknown().optional() });
 
 /** Rethrows an agent's refusal of a request as the failure that it means, which by default is `otherwise`. */
-export function rethrow(error: unknown, otherwise: 'crashed' | 'no-session' = 'crashed'): never {
+export function rethrow(error: unknown, otherwise: 'crashed' | 'no-session' | 'fatal' = 'crashed'): never {
   const { data: refusal } = RpcError.safeParse(error);
   if (!refusal) throw error;
   const message = refusal.data ? `${refusal.message} ${JSON.stringify(refusal.data)}` : refusal.message;

@@ -1,12 +1,12 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import { trackTools, type Emit } from '../session.ts';
+import { trackPlan, trackTools, type Emit } from '../session.ts';
 
 const MAX_RESULT = 256 * 1024;
 
 /** Turns an agent's updates into activity and plan steps, and keeps its last message. */
 export function trackProgress(emit: Emit) {
   const tools = trackTools(emit);
-  let done = new Set<string>();
+  const plan = trackPlan(emit);
   let message = '';
   let messageId: string | undefined;
   /** Text that follows a tool call is a new message, also for agents that give no message ids. */
@@ -23,22 +23,19 @@ export function trackProgress(emit: Emit) {
     update(update: SessionUpdate) {
       const { sessionUpdate: kind } = update;
       if (kind === 'agent_message_chunk' && update.content.type === 'text') {
+        // Gemini CLI starts its message again after a broken stream.
+        messageEnded ||= update._meta?.['reset'] === true;
         if (update.content.text) say(update.content.text, update.messageId ?? undefined);
       } else if (kind === 'agent_thought_chunk' && update.content.type === 'text') {
         emit({ type: 'activity', activity: { kind: 'thinking', text: update.content.text } });
       } else if (kind === 'tool_call' || kind === 'tool_call_update') {
-        messageEnded ||= kind === 'tool_call';
         if (kind === 'tool_call' || update.status === 'in_progress') {
+          messageEnded = true;
           tools.started(update.toolCallId, update.title ?? 'A tool');
         }
         if (update.status === 'completed' || update.status === 'failed') tools.ended(update.toolCallId);
       } else if (kind === 'plan') {
-        // Each update holds the whole plan.
-        const before = done;
-        done = new Set(
-          update.entries.filter((step) => step.status === 'completed').map((step) => step.content),
-        );
-        for (const text of done) if (!before.has(text)) emit({ type: 'step-done', text });
+        plan(update.entries.filter((step) => step.status === 'completed').map((step) => step.content));
       }
     },
 

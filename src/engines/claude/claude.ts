@@ -1,48 +1,45 @@
-import type { ConfinedSpawn } from '../../system/confined.ts';
-import type { Detection, Engine, Owner } from '../engine.ts';
-import { detectionOf, failureOf } from '../failure.ts';
-import { runSession } from '../session.ts';
-import { probe, type Wire } from '../wire.ts';
-import { openAccount } from './account.ts';
-import { firstState, locateClaude, probeCommand, sessionCommand } from './command.ts';
+import type { Cli } from '../cli.ts';
+import { runOwnersCli } from '../model/renewal.ts';
+import type { Wire } from '../wire.ts';
+import { firstState, HEADLESS, locateClaude, probeCommand, sessionCommand } from './command.ts';
 import { converse } from './conversation.ts';
 import { initialize, Message } from './messages.ts';
-import { relayModel } from './relay.ts';
-import { readSecrets, readSignIn, refused } from './sign-in.ts';
+import { HOW_TO_SIGN_IN, readEnv, readSecrets, readSignIn, signInAt } from './sign-in.ts';
 
-/** The owner's Claude Code, on the owner's sign-in, which no session gets to see. */
-export function claudeEngine(owner: Owner): Engine & { secrets(): string[] } {
-  const account = openAccount(owner);
+export const claude: Cli = {
+  name: 'claude',
+  title: 'Claude Code',
+  howToSignIn: HOW_TO_SIGN_IN,
+  howToUpdate: 'claude update',
+  apis: ['anthropic'],
+  efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
+  locate: locateClaude,
+  readSignIn,
+  signInAt,
+  readSecrets,
+  probeCommand,
+  handshake,
 
-  async function detect(spawn: ConfinedSpawn): Promise<Detection> {
-    const program = locateClaude(owner);
-    const signIn = await account.current();
-    if (account.wasRefused(signIn)) throw refused();
-    return probe(spawn(probeCommand(program, signIn)), handshake).catch((error: unknown) => ({
-      state: 'no-answer',
-      detail: `${failureOf(error).message} If Claude Code is old, run \`claude update\`.`,
-    }));
-  }
+  // It renews as it starts, under its own lock. So does `auth status`, but that exits after seven seconds,
+  // when a slow answer would be lost with the new refresh token.
+  async renew(owner) {
+    const { command, args } = locateClaude(owner);
+    await runOwnersCli(
+      { command, args: [...args, ...HEADLESS, '--tools=', '--no-session-persistence'] },
+      { ...readEnv(owner), HOME: owner.home, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+      handshake,
+    );
+  },
 
-  return {
-    name: 'claude',
-    detect: (spawn) => detect(spawn).catch(detectionOf),
-    secrets: () => readSecrets(owner),
-    serveModel: relayModel(account),
-    start: (setup) =>
-      runSession(setup, {
-        kind: 'claude',
-        firstState: firstState(setup.cwd),
-        command: () => sessionCommand(locateClaude(owner), readSignIn(owner), setup),
-        converse: (wire, emit) => converse(setup, wire, emit),
-      }),
-  };
-}
+  drive: (launch) => ({
+    kind: 'claude',
+    firstState: firstState(launch.setup.cwd),
+    command: sessionCommand(launch),
+    converse: (wire, emit) => converse(launch.setup, wire, emit),
+  }),
+};
 
-async function handshake(wire: Wire): Promise<Detection> {
+async function handshake(wire: Wire): Promise<void> {
   wire.write(initialize());
-  for await (const line of wire.messages) {
-    if (Message.safeParse(line).data?.type === 'control_response') break;
-  }
-  return { state: 'ready' };
+  while (Message.safeParse((await wire.messages.next()).value).data?.type !== 'control_response');
 }

@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { ConfinedCommand } from '../../system/confined.ts';
-import type { Owner, SessionSetup } from '../engine.ts';
+import type { Launch } from '../cli.ts';
+import type { Owner } from '../engine.ts';
 import { NotInstalled } from '../failure.ts';
 import { findCommand, locateProgram, readOnly, type Program } from '../install.ts';
-import { STATE_MOUNT } from '../session.ts';
-import type { SignIn } from './sign-in.ts';
+import { PLACEHOLDER, type SignIn } from '../model/sign-in.ts';
+import { foldersDownTo, serversOf, STATE_MOUNT } from '../session.ts';
 
 const FILE_TOOLS = 'Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Agent,TaskCreate,TaskUpdate,TaskList';
 
@@ -53,10 +54,9 @@ export function locateClaude(owner: Owner): Program {
   return native ? { command: native, args: [], mounts: [readOnly(native)] } : locateProgram(found, [], owner);
 }
 
-/** With no tools, no state and no way to the model. */
 export function probeCommand(program: Program, signIn: SignIn): ConfinedCommand {
-  const offline = { ANTHROPIC_BASE_URL: 'http://127.0.0.1:1', HTTPS_PROXY: '', https_proxy: '' };
-  const env = { ...ENV, ...signIn.sessionEnv, ...offline };
+  const sessionEnv = signIn.exposes ? { ANTHROPIC_API_KEY: PLACEHOLDER } : signIn.sessionEnv;
+  const env = { ...ENV, ...sessionEnv, ANTHROPIC_BASE_URL: 'http://127.0.0.1:1' };
   return { ...program, args: [...program.args, ...ARGS, '--tools='], env };
 }
 
@@ -68,18 +68,20 @@ export function firstState(cwd: string): Record<string, string> {
   return { '.claude.json': JSON.stringify({ projects: Object.fromEntries(approved) }) };
 }
 
-export function sessionCommand(program: Program, signIn: SignIn, setup: SessionSetup): ConfinedCommand {
+export function sessionCommand({ program, signIn, setup, modelUrl }: Launch<SignIn>): ConfinedCommand {
   const { hasFiles, cwd, resume, model, effort } = setup;
   // The CLI expands the variable, which keeps the token out of the process list.
   const headers = { Authorization: 'Bearer ${MUSTER_TOKEN}' };
-  const muster = { type: 'http', url: setup.tools.url, headers, alwaysLoad: true };
+  const mcpServers = Object.fromEntries(
+    serversOf(setup).map(({ name, url }) => [name, { type: 'http', url, headers, alwaysLoad: true }]),
+  );
   const chosen = Object.entries({ resume, model, effort }).filter(([, value]) => value);
   return {
     ...program,
     args: [
       ...program.args,
       ...ARGS,
-      `--mcp-config=${JSON.stringify({ mcpServers: { muster } })}`,
+      `--mcp-config=${JSON.stringify({ mcpServers })}`,
       `--tools=${hasFiles ? FILE_TOOLS : ''}`,
       // Without the repository's settings, the CLI reads CLAUDE.md and rules only from added folders.
       ...(hasFiles ? foldersDownTo(cwd) : []).map((folder) => `--add-dir=${folder}`),
@@ -88,14 +90,9 @@ export function sessionCommand(program: Program, signIn: SignIn, setup: SessionS
     env: {
       ...ENV,
       ...signIn.sessionEnv,
-      ANTHROPIC_BASE_URL: `${setup.origin}/model`,
+      ...(signIn.upstream && { ANTHROPIC_BASE_URL: modelUrl }),
       CLAUDE_CONFIG_DIR: STATE_MOUNT,
       MUSTER_TOKEN: setup.tools.token,
     },
   };
-}
-
-function foldersDownTo(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [] : [...foldersDownTo(parent), folder];
 }

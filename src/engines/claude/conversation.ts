@@ -5,7 +5,9 @@ import type { Conversation, Emit } from '../session.ts';
 import type { Wire } from '../wire.ts';
 import { initialize, Message, userMessage, type Result } from './messages.ts';
 import { trackProgress } from './progress.ts';
-import { refused } from './sign-in.ts';
+import { HOW_TO_SIGN_IN } from './sign-in.ts';
+
+const refused = () => new EngineError('signed-out', `Claude Code's sign-in was refused. ${HOW_TO_SIGN_IN}`);
 
 /** The CLI adds these when a file is read, but only together with the repository's settings. */
 const NESTED_INSTRUCTIONS =

@@ -1,25 +1,25 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { Owner } from '../engine.ts';
-import { EngineError } from '../failure.ts';
+import { APIS, type Endpoint, upstreamAt } from '../model/apis.ts';
+import { cloudCredentials, cloudSecrets } from '../model/cloud.ts';
+import {
+  addressIn,
+  bearer,
+  named,
+  PLACEHOLDER,
+  readConfig,
+  secretsFrom,
+  signedOut,
+  type SignIn,
+  variables,
+} from '../model/sign-in.ts';
 
-/** How the owner's own Claude Code would reach its model right now. */
-export interface SignIn {
-  baseUrl: URL;
-  /** What the node adds to each request. */
-  headers: Record<string, string>;
-  /** What a session gets in its place: a placeholder of the same kind, and the owner's choice of models. */
-  sessionEnv: Record<string, string>;
-  /** Set for a subscription's access token, in milliseconds since 1970. */
-  expiresAt?: number;
-  canRefresh?: boolean;
-}
-
-const PLACEHOLDER = 'added-by-the-muster-node';
-const SIGN_IN = 'Run `claude auth login`, or start the node with ANTHROPIC_API_KEY set.';
+export const HOW_TO_SIGN_IN = 'Run `claude auth login`, or start the node with ANTHROPIC_API_KEY set.';
 const CLOUD_PROVIDER =
   /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS|ANTHROPIC_GOOGLE_CLOUD)$/;
+const CLOUD_SETTING =
+  /^(ANTHROPIC_(BEDROCK|VERTEX|FOUNDRY|AWS|GOOGLE)_|CLAUDE_CODE_SKIP_\w+_AUTH$|CLOUD_ML_REGION$|VERTEX_REGION_)/;
 const MODEL_CHOICE = /^(ANTHROPIC_(\w+_)?MODEL|CLAUDE_CODE_(SUBAGENT_MODEL|DISABLE_EXPERIMENTAL_BETAS))$/;
 
 const Settings = z.object({
@@ -39,33 +39,28 @@ const Credentials = z.object({
     .nullish(),
 });
 
-export const signedOut = (cause: string) => new EngineError('signed-out', `${cause} ${SIGN_IN}`);
-export const refused = () => signedOut("Claude Code's sign-in was refused.");
-
-/** Read anew for each use, because the owner's CLI rotates tokens and the owner may sign in at any time. */
 export function readSignIn(owner: Owner): SignIn {
   const { settings, env, subscription, consoleKey } = readSources(owner);
-  const provider = Object.keys(env).find((name) => CLOUD_PROVIDER.test(name) && isOn(env[name]));
-  if (provider)
-    throw unusable(`a cloud provider (${provider}), whose credentials cannot be hidden from a session`);
-
-  const baseUrl = URL.parse(env.ANTHROPIC_BASE_URL ?? 'https://api.anthropic.com');
-  if (!baseUrl || !/^https?:$/.test(baseUrl.protocol)) {
-    throw new EngineError(
-      'signed-out',
-      'ANTHROPIC_BASE_URL must be an http:// or https:// address. Mend or unset it.',
-    );
+  const models = { ...(settings.model && { ANTHROPIC_MODEL: settings.model }), ...named(env, MODEL_CHOICE) };
+  const provider = cloudProvider(env);
+  if (provider) {
+    const cloud = /BEDROCK|MANTLE|AWS/.test(provider)
+      ? 'aws'
+      : provider.endsWith('FOUNDRY')
+        ? 'azure'
+        : 'google';
+    const { sessionEnv, mounts } = cloudCredentials(cloud, env, owner.home);
+    return {
+      exposes: `a cloud provider (${provider})`,
+      sessionEnv: { ...models, ...named(env, CLOUD_SETTING), [provider]: '1', ...sessionEnv },
+      mounts,
+    };
   }
-  const models = Object.fromEntries(Object.entries(env).filter(([name]) => MODEL_CHOICE.test(name)));
-  const signIn = (variable: string, headers: SignIn['headers'], more = {}): SignIn => ({
-    baseUrl,
-    headers: { ...headers, ...customHeaders(env) },
-    sessionEnv: {
-      ...(settings.model && { ANTHROPIC_MODEL: settings.model }),
-      ...models,
-      ...more,
-      [variable]: PLACEHOLDER,
-    },
+
+  const baseUrl = addressIn('ANTHROPIC_BASE_URL', env.ANTHROPIC_BASE_URL ?? APIS.anthropic.url);
+  const signIn = (variable: string, headers: Record<string, string>, more = {}): SignIn => ({
+    upstream: { baseUrl, paths: APIS.anthropic.paths, headers: { ...headers, ...customHeaders(env) } },
+    sessionEnv: { ...models, ...more, [variable]: PLACEHOLDER },
   });
 
   // The order is Claude Code's own.
@@ -73,36 +68,57 @@ export function readSignIn(owner: Owner): SignIn {
   if (env.ANTHROPIC_AUTH_TOKEN)
     return signIn('ANTHROPIC_AUTH_TOKEN', { ...bearer(env.ANTHROPIC_AUTH_TOKEN), ...key });
   if (key) return signIn('ANTHROPIC_API_KEY', key);
-  if (settings.apiKeyHelper) throw unusable('an apiKeyHelper, which Muster does not run');
+  if (settings.apiKeyHelper) {
+    throw signedOut(
+      'Claude Code is set to use an apiKeyHelper, which Muster does not run. ' +
+        'Give the key to a profile: see `muster node profile add --help`.',
+    );
+  }
   if (env.CLAUDE_CODE_OAUTH_TOKEN)
     return signIn('CLAUDE_CODE_OAUTH_TOKEN', bearer(env.CLAUDE_CODE_OAUTH_TOKEN));
   const { accessToken, refreshToken, expiresAt, subscriptionType } = subscription() ?? {};
   if (accessToken) {
     // The plan decides the default model.
     const plan = subscriptionType ? { CLAUDE_CODE_SUBSCRIPTION_TYPE: subscriptionType } : {};
+    // The CLI drops a refresh token that was refused, and keeps one that got no answer.
     const lifetime = { expiresAt: expiresAt ?? undefined, canRefresh: Boolean(refreshToken) };
     return { ...signIn('CLAUDE_CODE_OAUTH_TOKEN', bearer(accessToken), plan), ...lifetime };
   }
   const stored = consoleKey();
   if (stored) return signIn('ANTHROPIC_API_KEY', { 'x-api-key': stored });
-  throw signedOut('Claude Code is not signed in.');
+  throw signedOut(`Claude Code is not signed in. ${HOW_TO_SIGN_IN}`);
 }
 
-/** Also those of a sign-in that another one outranks. A file that cannot be read gives none. */
+export function signInAt(endpoint: Endpoint, model?: string): SignIn {
+  // Sub-agents ask for Anthropic's models by family, which another server does not have.
+  const families = endpoint.url && model ? ['HAIKU', 'SONNET', 'OPUS'] : [];
+  const models = Object.fromEntries(
+    families.map((name) => [`ANTHROPIC_DEFAULT_${name}_MODEL`, String(model)]),
+  );
+  return { upstream: upstreamAt(endpoint), sessionEnv: { ...models, ANTHROPIC_API_KEY: PLACEHOLDER } };
+}
+
 export function readSecrets(owner: Owner): string[] {
-  const sources = orNothing(() => readSources(owner));
-  const env = sources?.env ?? owner.env;
-  const subscription = sources && orNothing(sources.subscription);
-  const custom = Object.entries(customHeaders(env)).filter(([name]) => /auth|key|token|secret/.test(name));
-  return [
+  const inEnv = (env: NodeJS.ProcessEnv) => [
     env.ANTHROPIC_AUTH_TOKEN,
     env.ANTHROPIC_API_KEY,
     env.CLAUDE_CODE_OAUTH_TOKEN,
-    subscription?.accessToken,
-    subscription?.refreshToken,
-    sources && orNothing(sources.consoleKey),
-    ...custom.map(([, value]) => value.replace(/^Bearer /i, '')),
-  ].filter((secret): secret is string => Boolean(secret));
+    ...Object.entries(customHeaders(env))
+      .filter(([name]) => /auth|key|token|secret/.test(name))
+      .map(([, value]) => value.replace(/^Bearer /i, '')),
+  ];
+  let sources: ReturnType<typeof readSources>;
+  try {
+    sources = readSources(owner);
+  } catch {
+    return secretsFrom(() => inEnv(owner.env));
+  }
+  return secretsFrom(
+    () => inEnv(sources.env),
+    (tokens = sources.subscription()) => [tokens?.accessToken, tokens?.refreshToken],
+    () => [sources.consoleKey()],
+    () => (cloudProvider(sources.env) ? cloudSecrets(readSignIn(owner)) : []),
+  );
 }
 
 /** The owner's variables, with those of their Claude Code settings on top. */
@@ -111,29 +127,19 @@ export const readEnv = (owner: Owner) => readSources(owner).env;
 function readSources(owner: Owner) {
   const chosen = owner.env.CLAUDE_CONFIG_DIR || undefined;
   const folder = chosen ?? path.join(owner.home, '.claude');
-  const settings = readJson(path.join(folder, 'settings.json'), Settings);
-  const env: Partial<Record<string, string>> = {};
-  for (const [name, value] of Object.entries({ ...owner.env, ...settings.env })) {
-    if (value?.trim()) env[name] = value.trim();
-  }
+  const settings = readConfig(path.join(folder, 'settings.json'), Settings);
+  const env = variables(owner.env, settings.env);
   const credentials = path.join(env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? folder, '.credentials.json');
   return {
     settings,
     env,
-    subscription: () => readJson(credentials, Credentials).claudeAiOauth,
-    consoleKey: () => readJson(path.join(chosen ?? owner.home, '.claude.json'), Config).primaryApiKey,
+    subscription: () => readConfig(credentials, Credentials).claudeAiOauth,
+    consoleKey: () => readConfig(path.join(chosen ?? owner.home, '.claude.json'), Config).primaryApiKey,
   };
 }
 
-function readJson<Shape>(file: string, schema: z.ZodType<Shape>): Shape {
-  try {
-    return schema.parse(JSON.parse(readFileSync(file, 'utf8').trim() || '{}'));
-  } catch (error) {
-    if (error instanceof Error && 'code' in error && error.code === 'ENOENT') return schema.parse({});
-    // No cause is attached: a parser's message quotes the file, which holds secrets.
-    throw new Error(`${file} cannot be read as Claude Code's JSON. Mend or remove it.`);
-  }
-}
+const cloudProvider = (env: NodeJS.ProcessEnv) =>
+  Object.keys(env).find((name) => CLOUD_PROVIDER.test(name) && /^(1|true|yes|on)$/i.test(env[name] ?? ''));
 
 function customHeaders(env: NodeJS.ProcessEnv): Record<string, string> {
   const lines = (env.ANTHROPIC_CUSTOM_HEADERS ?? '').matchAll(/^\s*([\w-]+)\s*:(.*)$/gm);
@@ -141,16 +147,3 @@ function customHeaders(env: NodeJS.ProcessEnv): Record<string, string> {
     [...lines].map(([, name = '', value = '']) => [name.toLowerCase(), value.trim()]),
   );
 }
-
-function orNothing<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
-const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
-const isOn = (value = '') => /^(1|true|yes|on)$/i.test(value);
-const unusable = (what: string) =>
-  signedOut(`Claude Code is set to use ${what}. Switch that off for the node.`);

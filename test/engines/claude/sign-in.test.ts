@@ -48,13 +48,11 @@ it.each([
   await execa(claudePath, ['--print', 'Hi'], { cwd: home, env, extendEnv: false, stdin: 'ignore' });
 
   const { authorization, 'x-api-key': key, 'x-team': team } = model.requests[0].headers;
-  expect(signIn.headers).toEqual({ authorization, 'x-api-key': key, 'x-team': team });
+  expect(signIn.upstream.headers).toEqual({ authorization, 'x-api-key': key, 'x-team': team });
   expect(Object.values(signIn.sessionEnv)).toEqual(['added-by-the-muster-node']);
 });
 
 it.each([
-  [{ ...KEY, CLAUDE_CODE_USE_BEDROCK: '1' }, {}, /CLAUDE_CODE_USE_BEDROCK.*cannot be hidden/],
-  [{}, { ...FILES, ...settings({ env: { CLAUDE_CODE_USE_VERTEX: true } }) }, /CLAUDE_CODE_USE_VERTEX/],
   [{}, { ...FILES, ...settings({ apiKeyHelper: 'print-key' }) }, /apiKeyHelper/],
   [{ ...KEY, ANTHROPIC_BASE_URL: 'localhost:8080' }, {}, /ANTHROPIC_BASE_URL must be/],
   [{}, { '.claude/.credentials.json': 'secret text' }, /^\S+\.credentials\.json cannot be read[^"]+$/],
