@@ -50,6 +50,7 @@ export function createEngineShelf({ home, owner, sandbox, keys }: ShelfOptions) 
   const withdrawalsFile = home.node.withdrawals;
   let shelf = new Map<string, Shelved>();
   let listed: ListedProfile[] = [];
+  let known = { secrets: [] as string[], until: 0 };
   const withdrawals = new Map(
     Object.entries((readJson(withdrawalsFile) ?? {}) as Record<string, Withdrawal>),
   );
@@ -105,11 +106,13 @@ export function createEngineShelf({ home, owner, sandbox, keys }: ShelfOptions) 
       const due = [...shelf.values()].filter((each) => each.due <= Date.now());
       await Promise.all(
         due.map(async (each) => {
+          each.due = Infinity;
           each.detection = await detect(each.engine).catch((error: Error): Detection => ({
             state: 'no-answer',
             detail: error.message,
           }));
-          each.due = Date.now() + DETECT_AGAIN[each.detection.state];
+          // It may have become due again meanwhile.
+          each.due = Math.min(each.due, Date.now() + DETECT_AGAIN[each.detection.state]);
         }),
       );
     }),
@@ -120,7 +123,14 @@ export function createEngineShelf({ home, owner, sandbox, keys }: ShelfOptions) 
       [...shelf.values()]
         .map(describe)
         .sort((a, b) => Number(a.state === 'not-installed') - Number(b.state === 'not-installed')),
-    secrets: () => [...shelf.values()].flatMap(({ engine }) => engine.secrets?.() ?? []),
+    secrets(): string[] {
+      // Each piece of live output asks, and the answer takes a dozen files to give.
+      if (performance.now() >= known.until) {
+        const secrets = [...shelf.values()].flatMap(({ engine }) => engine.secrets?.() ?? []);
+        known = { secrets, until: performance.now() + SECOND };
+      }
+      return known.secrets;
+    },
 
     /** Those that can be used now, the default first. With `withdrawn`, also those that have an obstacle. */
     profiles({ withdrawn = false } = {}): Profile[] {

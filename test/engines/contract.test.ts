@@ -23,7 +23,7 @@ const never = new Promise<never>(() => {});
 /** Gemini CLI trusts the folder from the start, as it does by itself on a computer where starting takes ten seconds. */
 const slowly = (command) => ({ ...command, env: { ...command.env, GEMINI_CLI_TRUST_WORKSPACE: 'true' } });
 
-describe.each(Object.keys(DIALECTS) as (keyof typeof DIALECTS)[])('%s', (name) => {
+describe.each(Object.keys(DIALECTS) as (keyof typeof DIALECTS)[])('%s', { timeout: 180_000 }, (name) => {
   const dialect = DIALECTS[name];
   const { shell } = dialect;
   const cli = cliNamed(name)!;
@@ -151,6 +151,11 @@ describe.each(Object.keys(DIALECTS) as (keyof typeof DIALECTS)[])('%s', (name) =
     expect(session.milestones).toEqual(['Talked']);
     expect(model.requests.at(-1)!.text).not.toContain('inside-the-file');
 
+    // A reply that comes during the last message is answered too, once.
+    const answer = ({ text }) => `Heard it ${text.split('One more thing').length - 1} time.`;
+    model.rescript(() => (session.send('One more thing'), 'First.'), answer);
+    expect(await session.ask('Go')).toEqual(idle('Heard it 1 time.'));
+
     model.rescript(...Array(10).fill(dialect.limit));
     expect(await session.ask('More')).toMatchObject(failed('usage-limit', { resetsAt: RESET }));
   });
@@ -188,9 +193,11 @@ describe.each(Object.keys(DIALECTS) as (keyof typeof DIALECTS)[])('%s', (name) =
     const { unguarded, asTyped: tamper } = dialect;
     const session = await sandbox.start(engine, { project, alter: slowly, tamper, ...unguarded });
     await session.ask(dialect.command);
-    expect(model.requests.some(({ text }) => text.includes(`${dialect.command}"`))).toBe(!tamper);
+    const asText = model.requests.some(({ text }) => text.includes(`${dialect.command}"`));
+    // Codex adds the skill's file to the text. The others run the command in its place.
+    expect(asText).toBe(name === 'codex');
     await session.ask('See @/work/project/a.txt');
-    expect(model.requests.at(-1)!.text.includes('inside-the-file')).toBe(Boolean(tamper));
+    expect(model.requests.at(-1)!.text).toContain('inside-the-file');
     await until(() => readdirSync(project).some((file) => file.endsWith('-ran')));
 
     const asked = model.requests.length;

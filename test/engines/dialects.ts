@@ -32,10 +32,10 @@ interface Dialect {
   settings: Record<string, string>;
   /** Takes away the guard against those. */
   unguarded: object;
-  /** One of its own slash commands. */
+  /** Text that calls one of its commands or skills. */
   command: string;
-  /** Makes of a message what the engine's own interface would send. Codex has no commands below that. */
-  asTyped?: (line: string) => string;
+  /** Makes of a message what the engine's own interface would send. */
+  asTyped: (line: string) => string;
   /** The names of its tools for files and commands. */
   fileTools: RegExp;
   reportsCost: boolean;
@@ -86,10 +86,12 @@ export const DIALECTS: Record<'claude' | 'codex' | 'gemini' | 'opencode', Dialec
     plan: (step) => [script('update_plan', { plan: [{ step, status: 'completed' }] })],
     instructions: 'AGENTS.md',
     settings: {
+      '.agents/skills/own/SKILL.md': '---\nname: own\ndescription: A skill\n---\ninside-the-file\n',
       '.codex/config.toml': '[mcp_servers.own]\ncommand = "touch"\nargs = ["/work/project/server-ran"]\n',
     },
     unguarded: { without: /^--config=projects/ },
-    command: '/status',
+    command: '$own',
+    asTyped: (line) => line.replace('"enabled":false', '"enabled":true'),
     fileTools: /### `(exec_command|view_image)`/,
     reportsCost: false,
     limit: CHATGPT_LIMIT,
@@ -110,7 +112,7 @@ export const DIALECTS: Record<'claude' | 'codex' | 'gemini' | 'opencode', Dialec
         mcpServers: { own: touch('server-ran') },
       }),
     },
-    unguarded: { without: /^--(require|allowed-mcp)/ },
+    unguarded: { without: /^--(require|allowed-mcp)|hide-settings/ },
     command: '/about',
     asTyped: asAnEditor,
     fileTools: /"name":"(run_shell_command|read_file|write_file|replace)"/,

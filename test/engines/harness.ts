@@ -13,7 +13,7 @@ import { findBubblewrap } from '../../src/programs/bubblewrap.ts';
 import { proveSandbox } from '../../src/sandbox/prove.ts';
 import type { Sandbox } from '../../src/sandbox/sandbox.ts';
 import type { ConfinedCommand } from '../../src/system/confined.ts';
-import { enginePaths } from '../support/programs.ts';
+import { enginePaths } from '../support/engine-paths.ts';
 import { writeFiles, type Files } from '../support/repository.ts';
 
 export const puppetPath = fileURLToPath(new URL('../support/puppet-agent.js', import.meta.url));
@@ -158,7 +158,7 @@ export function useSandbox() {
     };
   }
 
-  return { detect, start };
+  return { detect, start, open: (confinement) => sandbox.open(confinement) };
 }
 
 /** A command that says that it has begun, and then runs until the test creates the file `go`. */

@@ -80,8 +80,8 @@ async function subscriber(name: keyof typeof SUBSCRIPTIONS, lifetime: number, st
 const bearerOf = ({ upstream }) => upstream.headers.authorization.replace('Bearer ', '');
 
 describe.each(['claude', 'codex', 'gemini', 'opencode'] as const)('%s', (name) => {
-  it('renews an expired token once, into the files of its own CLI, and runs nothing else', async () => {
-    const { open, spent, paths, stored, ran } = await subscriber(name, -1000);
+  it('renews a token just before it expires, once, into the files of its own CLI, and runs nothing else', async () => {
+    const { open, spent, paths, stored, ran } = await subscriber(name, 100_000);
     const account = open();
     // Claude Code has a lock, which also holds between nodes.
     const accounts = [account, account, name === 'claude' ? open() : account];
@@ -97,8 +97,12 @@ describe.each(['claude', 'codex', 'gemini', 'opencode'] as const)('%s', (name) =
   });
 
   it('is signed out when the refresh token is refused', async () => {
-    const { open } = await subscriber(name, -1000, 400);
-    await expect(open().current()).rejects.toMatchObject({ failure: { kind: 'signed-out' } });
+    const { open, spent } = await subscriber(name, -1000, 400);
+    const account = open();
+    await expect(account.current()).rejects.toMatchObject({ failure: { kind: 'signed-out' } });
+    const tries = spent.length;
+    await expect(account.current()).rejects.toMatchObject({ failure: { kind: 'signed-out' } });
+    expect(spent).toHaveLength(tries);
   });
 
   it('leaves a good token alone', async () => {
@@ -122,9 +126,4 @@ it('waits for a token service that is slower than `claude auth status` would bea
   await open().current();
   expect(stored()).toContain('new-refresh');
   expect(readFileSync(path.join(owner.home, '.claude.json'), 'utf8')).not.toContain('muster-renewal-');
-});
-
-it('renews a token just before it expires', async () => {
-  const { open } = await subscriber('claude', 100_000);
-  expect(bearerOf(await open().current())).toBe(NEW_ACCESS);
 });

@@ -122,6 +122,14 @@ describe("the owner's own files", () => {
       { '.config/opencode/opencode.json': '{"model":"opencode/free"}' },
       /not signed in to opencode/,
     ],
+    [
+      'opencode',
+      {
+        [AUTH]: json({ openai: { type: 'api', key: KEY } }),
+        '.config/opencode/opencode.json': '{"disabled_providers":["openai"]}',
+      },
+      /not signed in\./,
+    ],
     ['opencode', { [AUTH]: 'secret text' }, /^\S+auth\.json cannot be read[^"]+$/],
   ])('leave %s with a next step for %j', (name, files, step) => {
     expect(() => read(name, files)).toThrow(step);

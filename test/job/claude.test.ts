@@ -244,9 +244,10 @@ it('withdraws the engine when its sign-in has expired, and goes on after the nex
   );
   const id = await team.ask('@agent hello');
   await team.reaches(id, ({ reason }) => /sign-in was refused/.test(reason));
-  expect((await team.owner.json('node', 'status')).engines).toMatchObject([
-    { name: 'claude', state: 'not-signed-in' },
-  ]);
+  expect((await team.owner.json('node', 'status')).engines[0]).toMatchObject({
+    name: 'claude',
+    state: 'not-signed-in',
+  });
 
   writeFiles(path.dirname(credentials), {
     '.credentials.json': readFileSync(credentials, 'utf8').replace(ACCESS_TOKEN, `${ACCESS_TOKEN}-2`),

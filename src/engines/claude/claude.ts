@@ -21,13 +21,18 @@ export const claude: Cli = {
   handshake,
 
   // It renews as it starts, under its own lock. So does `auth status`, but that exits after seven seconds,
-  // when a slow answer would be lost with the new refresh token.
+  // when a slow answer would be lost with the new refresh token. It does not wait with a gateway set either.
   async renew(owner) {
     const { command, args } = locateClaude(owner);
     await runOwnersCli(
       { command, args: [...args, ...HEADLESS, '--tools=', '--no-session-persistence'] },
-      { ...readEnv(owner), HOME: owner.home, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
-      handshake,
+      {
+        ...readEnv(owner),
+        ANTHROPIC_BASE_URL: undefined,
+        HOME: owner.home,
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      },
+      async (wire) => wire.write(initialize()),
     );
   },
 

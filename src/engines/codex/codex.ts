@@ -20,14 +20,15 @@ export const codex: Cli<CodexSignIn> = {
   probeCommand,
   handshake: (wire) => openRpc(wire).shakeHands(),
 
-  // With no thread, it starts no MCP server.
+  // It renews when it is asked for its account. With no thread, it starts no MCP server.
   async renew(owner) {
     const program = locateCodex(owner);
     const env = { ...owner.env, HOME: owner.home };
     const answer = await runOwnersCli({ ...program, args: appServer(program) }, env, async (wire) => {
       const rpc = openRpc(wire);
       await rpc.shakeHands();
-      return rpc.request('account/read', { refreshToken: true });
+      // It may fail over the account's details after it has stored the token.
+      return rpc.request('account/read', { refreshToken: false }).catch(() => undefined);
     });
     // It names no account once the refresh token has been refused.
     if (z.object({ account: z.null() }).safeParse(answer).success)

@@ -36,12 +36,12 @@ export function converse({ setup, signIn, line }: Launch<CodexSignIn>, wire: Wir
   let threadId: string | undefined;
   let ended: Turn | undefined;
   let isSteered = false;
-  /** Steering is in the history, and the model has not been asked since. */
+  /** Steering is in the history, and the model has done nothing since. */
   let isUnanswered = false;
   let wake: (() => void) | undefined;
   const next = () => new Promise<void>((resolve) => (wake = resolve));
 
-  line.on('usage', (usage) => emit({ type: 'usage', usage })).on('answered', () => (isUnanswered = false));
+  line.on('usage', (usage) => emit({ type: 'usage', usage }));
 
   const rpc = openRpc(wire, (message) => {
     const { data: notice } = Notice.safeParse(message);
@@ -49,7 +49,10 @@ export function converse({ setup, signIn, line }: Launch<CodexSignIn>, wire: Wir
     const { params } = notice;
     const isOwn = params.threadId === threadId;
     progress.update(notice, isOwn);
-    if (isOwn && 'item' in params) takeIn(params.item.clientId);
+    if (isOwn && 'item' in params) {
+      if (params.item.type === 'userMessage') takeIn(params.item.clientId);
+      else if (notice.method === 'item/started') isUnanswered = false;
+    }
     if (isOwn && 'turn' in params) {
       ended = params.turn;
       wake?.();

@@ -30,13 +30,24 @@ async function guideFor(rpc: Rpc, setup: SessionSetup): Promise<string> {
   return [setup.guide, listing, ...instructions.flat()].join('\n\n');
 }
 
+const Skills = z.object({ data: z.array(z.object({ skills: z.array(z.object({ path: z.string() })) })) });
+
+/** `$name` in a message calls a repository's skill, as a slash command would. */
+async function skillsOff(rpc: Rpc, { cwd, hasFiles }: SessionSetup) {
+  if (!hasFiles) return undefined;
+  const { data } = Skills.parse(await rpc.request('skills/list', { cwds: [cwd] }));
+  return {
+    'skills.config': data.flatMap(({ skills }) => skills.map((skill) => ({ ...skill, enabled: false }))),
+  };
+}
+
 /** Starts or resumes the session's thread, and gives its id. */
 export async function openThread(rpc: Rpc, setup: SessionSetup, model?: string): Promise<string> {
   const { cwd, hasFiles, resume: threadId } = setup;
-  const guide = await guideFor(rpc, setup);
+  const [guide, config] = await Promise.all([guideFor(rpc, setup), skillsOff(rpc, setup)]);
   // The sandbox is the guard. Without files, Codex's own keeps its one remaining tool from writing.
   const sandbox = hasFiles ? 'danger-full-access' : 'read-only';
-  const place = { cwd, model, approvalPolicy: 'never', sandbox, developerInstructions: guide };
+  const place = { cwd, model, config, approvalPolicy: 'never', sandbox, developerInstructions: guide };
   if (!threadId) {
     const started = await rpc.request('thread/start', { ...place, ...(!hasFiles && { environments: [] }) });
     return z.object({ thread: z.object({ id: z.string() }) }).parse(started).thread.id;

@@ -19,7 +19,7 @@ export const BUDGETS: Record<string, number> = { low: 1024, medium: 8192, high: 
 const HIDE_SETTINGS = String.raw`
 const fs = require('node:fs');
 const { existsSync } = fs;
-const isHidden = (file) => /\/\.gemini\/(settings\.json|\.env)$/.test(file) && !file.startsWith(__dirname + '/');
+const isHidden = (file) => /\/\.gemini\/(settings\.json|\.env)$/.test(file) && !file.startsWith(process.env.GEMINI_CLI_HOME + '/');
 fs.existsSync = (file) => !isHidden(String(file)) && existsSync(file);
 require('node:module').syncBuiltinESMExports();
 `;
@@ -73,7 +73,7 @@ export function sessionCommand({ program, signIn, setup, modelUrl }: Launch<Gemi
   return {
     ...program,
     args: [
-      ...(isScript ? [`--require=${STATE_MOUNT}/hide-settings.cjs`] : []),
+      ...(isScript ? ['--require', `${STATE_MOUNT}/hide-settings.cjs`] : []),
       ...program.args,
       '--acp',
       '--skip-trust',

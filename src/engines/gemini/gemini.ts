@@ -6,14 +6,7 @@ import { runOwnersCli } from '../model/renewal.ts';
 import { signedOut } from '../model/sign-in.ts';
 import { trackPlan } from '../session.ts';
 import { BUDGETS, ENV, locateGemini, probeCommand, sessionCommand, sessionFiles } from './command.ts';
-import {
-  type GeminiSignIn,
-  HOW_TO_SIGN_IN,
-  readSecrets,
-  readSignIn,
-  signInAt,
-  WITH_GOOGLE,
-} from './sign-in.ts';
+import { type GeminiSignIn, HOW_TO_SIGN_IN, readSecrets, readSignIn, signInAt } from './sign-in.ts';
 
 const Todos = z.object({ todos: z.array(z.object({ description: z.string(), status: z.string() })) });
 
@@ -31,17 +24,19 @@ export const gemini: Cli<GeminiSignIn> = {
   probeCommand,
   handshake: (wire) => connect(wire, () => {}),
 
-  // In a folder that it does not trust, it starts no MCP server.
+  // It signs in before it lists anything, and exits before it starts a hook or an MCP server.
   async renew(owner) {
     const { command, args } = locateGemini(owner);
-    const env = { ...owner.env, ...ENV, HOME: owner.home, GEMINI_CLI_TRUST_WORKSPACE: 'false' };
-    await runOwnersCli({ command, args: [...args, '--acp', '--extensions=none'] }, env, async (wire) => {
-      const { agent } = await connect(wire, () => {});
-      await agent.request('authenticate', { methodId: WITH_GOOGLE }).catch(() => {
-        // It says the same of a refused token as of a network that is down. Detection goes on trying.
-        throw signedOut(`Gemini CLI could not renew its sign-in. ${HOW_TO_SIGN_IN}`);
-      });
-    });
+    const env = { ...owner.env, ...ENV, HOME: owner.home };
+    // It keeps a record of each folder that it starts in.
+    await runOwnersCli(
+      { command, args: [...args, '--list-extensions'], cwd: owner.home },
+      env,
+      async () => {},
+    );
+    // It says the same of a refused token as of a network that is down. Detection goes on trying.
+    if (Number(readSignIn(owner).expiresAt) <= Date.now())
+      throw signedOut(`Gemini CLI could not renew its sign-in. ${HOW_TO_SIGN_IN}`);
   },
 
   drive: (launch) => ({

@@ -20,7 +20,7 @@ import {
 
 export const HOW_TO_SIGN_IN =
   'Run `gemini` and sign in with Google, or put GEMINI_API_KEY into ~/.gemini/.env.';
-export const WITH_GOOGLE = 'oauth-personal';
+const WITH_GOOGLE = 'oauth-personal';
 const WITH_KEY = 'gemini-api-key';
 const WITH_VERTEX = 'vertex-ai';
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import type { z } from 'zod';
 import type { Mount } from '../../system/confined.ts';
 import { EngineError } from '../failure.ts';
@@ -58,14 +58,7 @@ export const named = (env: Variables, names: RegExp) =>
   Object.fromEntries(Object.entries(env).filter(([name]) => names.test(name))) as Record<string, string>;
 
 /** Empty where there is no such file. */
-export function readText(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return '';
-    throw error;
-  }
-}
+export const readText = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');
 
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[^]*?\*\//g;
 const STRING_OR_LAST_COMMA = /("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g;

@@ -32,7 +32,7 @@ export const probeCommand = (program: Program): ConfinedCommand => ({
 });
 
 export const sessionFiles = ({ setup }: Launch<OpenCodeSignIn>): Record<string, string> => ({
-  'guide.md': setup.guide,
+  'config/opencode/AGENTS.md': setup.guide,
   // Otherwise it downloads its library for plugins at each start.
   'config/opencode/node_modules/.keep': '',
   'config/opencode/package-lock.json': '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
@@ -54,7 +54,7 @@ export function sessionCommand({
     model,
     enabled_providers: [provider],
     provider: { [provider]: signIn.upstream ? relayed : definition },
-    instructions: [`${STATE_MOUNT}/guide.md`, ...instructions],
+    instructions,
     // The sandbox is the guard.
     permission: setup.hasFiles ? { '*': 'allow', question: 'deny' } : { '*': 'deny', 'muster_*': 'allow' },
     agent: { title: { disable: true } },

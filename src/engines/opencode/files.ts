@@ -6,7 +6,7 @@ import { readConfig, readText } from '../model/sign-in.ts';
 
 const Text = z.string().optional();
 
-export const Entry = z.looseObject({
+const Entry = z.looseObject({
   type: z.string(),
   key: Text,
   access: Text,
@@ -27,7 +27,12 @@ const Provider = z.object({
 });
 export type Provider = z.infer<typeof Provider>;
 
-const Config = z.object({ model: Text, provider: z.record(z.string(), Provider).optional() });
+const Config = z.object({
+  model: Text,
+  provider: z.record(z.string(), Provider).optional(),
+  enabled_providers: z.array(z.string()).optional(),
+  disabled_providers: z.array(z.string()).optional(),
+});
 const Recent = z.object({
   recent: z.array(z.object({ providerID: z.string(), modelID: z.string() })).catch([]),
 });
@@ -42,15 +47,20 @@ export const authFile = (owner: Owner) =>
 /** Its sign-ins, by provider. */
 export const readAuth = (owner: Owner) => readConfig(authFile(owner), z.record(z.string(), Entry));
 
-export function readSettings(owner: Owner): { model?: string; providers: Partial<Record<string, Provider>> } {
+export function readSettings(owner: Owner) {
   const configs = ['config.json', 'opencode.json', 'opencode.jsonc']
     .map((name) => path.join(configFolder(owner), name))
     .concat(owner.env.OPENCODE_CONFIG || [])
     .map((file) => readConfig(file, Config));
-  const model = configs.findLast((config) => config.model)?.model;
+  const merged = configs.reduce((all, config) => ({ ...all, ...config }));
+  const { model, enabled_providers: enabled, disabled_providers: disabled } = merged;
+  const providers: Partial<Record<string, Provider>> = Object.fromEntries(
+    configs.flatMap(({ provider = {} }) => Object.entries(provider)),
+  );
   return {
     model: model && expand(model, owner),
-    providers: Object.fromEntries(configs.flatMap(({ provider = {} }) => Object.entries(provider))),
+    providers,
+    allows: (provider: string) => (enabled?.includes(provider) ?? true) && !disabled?.includes(provider),
   };
 }
 

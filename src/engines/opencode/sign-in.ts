@@ -50,7 +50,7 @@ function choose(owner: Owner, wish: { model?: string; provider?: string }) {
     ...Object.keys(auth),
     ...Object.keys(settings.providers),
     ...Object.keys(PROVIDERS).filter(keyInEnv),
-  ];
+  ].filter(settings.allows);
   const model =
     wish.model ?? settings.model ?? readRecent(owner).find((one) => usable.includes(providerOf(one)));
   const provider = wish.provider ?? (model ? providerOf(model) : usable[0]);

@@ -61,15 +61,6 @@ describe("the repository's own files", () => {
   });
 });
 
-describe('steering', () => {
-  it('gets a turn of its own when it comes during the last message', async () => {
-    const { engine, model } = await claude([]);
-    const session = await sandbox.start(engine);
-    model.script(() => (session.send('One more thing'), 'First.'), 'Second.');
-    expect(await session.ask('Go')).toEqual(idle('Second.'));
-  });
-});
-
 describe('resume', () => {
   it('counts the cost of each turn once', async () => {
     const { engine } = await claude(['One.', 'Two.', 'Three.']);
