@@ -1,3 +1,4 @@
+import axe from 'axe-core';
 import { type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { chromiumPath } from './programs.ts';
@@ -72,4 +73,24 @@ export async function send(page: Page, text: string): Promise<void> {
   await composerOf(page).fill(text);
   await composerOf(page).press('Enter');
   await eventually(() => composerOf(page).inputValue()).toBe('');
+}
+
+/** What axe-core finds serious or critical on the page as it is now. */
+export async function seriousFindings(page: Page): Promise<string[]> {
+  // The page's content policy forbids a script tag, but does not bind the browser's own tools.
+  if (!(await page.evaluate(`'axe' in window`))) await page.evaluate(axe.source);
+  const violations = await page.evaluate<axe.Result[]>(
+    `axe.run({ resultTypes: ['violations'], preload: false }).then(({ violations }) => violations)`,
+  );
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
+}
+
+/** Fails on a serious finding in either theme, and leaves the page light. */
+export async function expectAccessible(page: Page): Promise<void> {
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    expect(await seriousFindings(page), `${page.url()}, ${colorScheme}`).toEqual([]);
+  }
 }
