@@ -1,11 +1,19 @@
+import { Hash } from 'lucide-react';
 import { lazy, Suspense } from 'react';
 import { ErrorBoundary } from 'react-error-boundary';
 import { Redirect, Route, Switch } from 'wouter';
-import { ChannelPage } from './channel/channel-page.tsx';
+import { ChannelPage, lastChannel } from './channel/channel-page.tsx';
+import { LiveProvider } from './live/live.tsx';
+import { SearchPage } from './search/search-page.tsx';
 import type { Arrival } from './session/arrive.ts';
 import { SessionProvider, useSession } from './session/session.tsx';
 import { SignedOut } from './session/signed-out.tsx';
+import { Page } from './shell/page.tsx';
+import { channelPath } from './shell/paths.ts';
+import { Shell } from './shell/shell.tsx';
+import { NeedsMePage, TasksPage } from './tasks/task-pages.tsx';
 import { Command } from './ui/command.tsx';
+import { Empty } from './ui/empty.tsx';
 import { Splash } from './ui/splash.tsx';
 
 const InspectorPage = lazy(() => import('./inspector/inspector.tsx'));
@@ -21,29 +29,47 @@ export function App({ arrival }: { arrival: Arrival }) {
       }
     >
       <SessionProvider token={arrival.token}>
-        <Switch>
-          <Route path="/c/:name">{({ name }) => <ChannelPage key={name} name={name.toLowerCase()} />}</Route>
-          <Route path="/inspect/:actor">
-            {({ actor }) => (
-              <Suspense>
-                <InspectorPage actor={actor.toLowerCase()} />
-              </Suspense>
-            )}
-          </Route>
-          <Route component={FirstChannel} />
-        </Switch>
+        <LiveProvider>
+          <Switch>
+            <Route path="/inspect/:actor">
+              {({ actor }) => (
+                <Suspense>
+                  <InspectorPage actor={actor.toLowerCase()} />
+                </Suspense>
+              )}
+            </Route>
+            <Route component={Pages} />
+          </Switch>
+        </LiveProvider>
       </SessionProvider>
     </ErrorBoundary>
   );
 }
 
-function FirstChannel() {
-  const { account, channels } = useSession().me;
-  if (channels[0]) return <Redirect to={`/c/${channels[0].name}`} replace />;
+function Pages() {
   return (
-    <Splash title="You are in no channel yet">
-      <p>A channel’s admin can add you:</p>
-      <Command text={`muster invite ${account.handle} --channel NAME`} />
-    </Splash>
+    <Shell>
+      <Switch>
+        <Route path="/c/:name">{({ name }) => <ChannelPage key={name} name={name.toLowerCase()} />}</Route>
+        <Route path="/needs-me" component={NeedsMePage} />
+        <Route path="/tasks" component={TasksPage} />
+        <Route path="/search" component={SearchPage} />
+        <Route component={Home} />
+      </Switch>
+    </Shell>
+  );
+}
+
+function Home() {
+  const { account, channels } = useSession().me;
+  const channel = channels.find(({ name }) => name === lastChannel.get()) ?? channels[0];
+  if (channel) return <Redirect to={channelPath(channel.name)} replace />;
+  return (
+    <Page name="Welcome" header={<h1>Welcome</h1>}>
+      <Empty Icon={Hash} title="You are in no channel yet">
+        <p>Create one with the plus in the sidebar, or have a channel’s admin add you:</p>
+        <Command text={`muster invite ${account.handle} --channel NAME`} />
+      </Empty>
+    </Page>
   );
 }

@@ -16,7 +16,7 @@ import { useCall } from '../session/use-call.ts';
 import { Command } from '../ui/command.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { type Pull, shortCommit } from './pull-request.tsx';
-import { cardsOf, leadCard, listenerOf, runningDeploy } from './states.ts';
+import { isCurrent, isFinished, leadCard, listenerOf, runningDeploy } from './states.ts';
 
 const BUTTONS = {
   widen: { label: 'Offer to anyone', Icon: Users },
@@ -37,12 +37,14 @@ interface Props {
 export function Actions({ task, card, actions, projects, onReply }: Props) {
   const { id, pullRequest: pull } = task;
   const listener = listenerOf(task, card);
-  const takesReplies = card === leadCard(task) || (listener && card === cardsOf(task, 'watch').at(-1));
+  const takesReplies =
+    card === leadCard(task) || (listener === card.role && !isFinished(card) && isCurrent(task, card));
+  const asks = listener && card.state === 'needs-input';
   return (
     <div className="card-actions">
       {takesReplies && (
-        <button type="button" className="button quiet" onClick={onReply}>
-          <Reply /> {listener ? 'Reply to steer' : 'Reply'}
+        <button type="button" className={asks ? 'button' : 'button quiet'} onClick={onReply}>
+          <Reply /> {asks ? 'Answer' : listener ? 'Reply to steer' : 'Reply'}
         </button>
       )}
       {actions.map((action) => {

@@ -1,19 +1,11 @@
 import './card.css';
 import {
-  ArrowRightLeft,
   BadgeCheck,
   Check,
-  CircleCheck,
-  CircleDashed,
-  CircleQuestionMark,
-  CircleStop,
-  CircleX,
   Cpu,
   Eye,
   Folder,
-  GitPullRequest,
   Info,
-  LoaderCircle,
   MessageCircle,
   Rocket,
   ScrollText,
@@ -32,22 +24,12 @@ import { Prose } from '../ui/prose.tsx';
 import { Actions } from './actions.tsx';
 import { Changes } from './changes.tsx';
 import { Meters } from './meters.tsx';
+import { Origin, Parts } from './relatives.tsx';
+import { StateBadge, STATES } from './state-badge.tsx';
 import { actionsOn, awaitsDeploy, changeCard, isRunning, kindOfCard, leadCard, titleOf } from './states.ts';
 
 /** A result takes the place of most of them, but a watch's tells only of its last round. */
 const SHOWN_MILESTONES = { withResult: 3, without: 6 };
-
-const STATES = {
-  waiting: { label: 'Waiting', tone: 'idle', Icon: CircleDashed },
-  planning: { label: 'Planning', tone: 'busy', Icon: LoaderCircle },
-  working: { label: 'Working', tone: 'busy', Icon: LoaderCircle },
-  'needs-input': { label: 'Needs input', tone: 'warn', Icon: CircleQuestionMark },
-  'pr-open': { label: 'PR open', tone: 'busy', Icon: GitPullRequest },
-  done: { label: 'Done', tone: 'good', Icon: CircleCheck },
-  failed: { label: 'Failed', tone: 'bad', Icon: CircleX },
-  stopped: { label: 'Stopped', tone: 'idle', Icon: CircleStop },
-  'handed-over': { label: 'Handed over', tone: 'idle', Icon: ArrowRightLeft },
-} satisfies Record<Card['state'], unknown>;
 
 const KINDS = {
   lead: { name: 'Task', Icon: null, about: '' },
@@ -57,30 +39,18 @@ const KINDS = {
   deploy: { name: 'Deploy', Icon: Rocket, about: 'A deploy for' },
 };
 
-/** Where a state's usual name would mislead. */
-function labelOf(task: Task, card: Card): string {
-  const { role, state } = card;
-  if (awaitsDeploy(card) || (role === 'deploy' && state === 'working')) return 'Deploying';
-  if (role === 'deploy' && state === 'planning') return 'Preparing';
-  if (role === 'deploy' && state === 'needs-input') return 'Outcome unknown';
-  if (kindOfCard(card) === 'watch' && state === 'pr-open') return 'Watching';
-  if (kindOfCard(card) === 'watch' && state === 'done')
-    return task.pullRequest?.state === 'closed' ? 'Closed' : 'Merged';
-  return STATES[state].label;
-}
-
 interface Props {
   task: Task;
   card: Card;
-  activity: readonly Activity[] | undefined;
+  activity?: readonly Activity[];
   projects: ProjectView[];
   isAdmin: boolean;
   onReply: () => void;
-  onExpand: () => void;
+  onExpand?: () => void;
 }
 
 export function CardView({ task, card, activity, projects, isAdmin, onReply, onExpand }: Props) {
-  const { tone, Icon } = STATES[card.state];
+  const { tone } = STATES[card.state];
   const running = isRunning(card);
   const leads = leadCard(task) === card;
   const kind = KINDS[kindOfCard(card)];
@@ -93,9 +63,7 @@ export function CardView({ task, card, activity, projects, isAdmin, onReply, onE
       aria-label={`${kind.name}: ${titleOf(card)}`}
     >
       <header className="card-header">
-        <span className="card-state">
-          <Icon className={running ? 'spin' : undefined} /> {labelOf(task, card)}
-        </span>
+        <StateBadge task={task} card={card} />
         <span className="card-title clip" title={card.title}>
           {titleOf(card)}
         </span>
@@ -104,6 +72,7 @@ export function CardView({ task, card, activity, projects, isAdmin, onReply, onE
             <kind.Icon /> {kind.name}
           </span>
         )}
+        {card.role === 'lead' && <Origin task={task} />}
         <span className="chip" title="Project">
           {task.project ? <Folder /> : <MessageCircle />} {task.project ?? 'Talk only'}
         </span>
@@ -134,6 +103,7 @@ export function CardView({ task, card, activity, projects, isAdmin, onReply, onE
             onExpand={onExpand}
           />
         )}
+        {leads && <Parts task={task} />}
       </div>
       <footer className="card-footer">
         <Meters card={card} />
@@ -184,7 +154,7 @@ function Milestones({ card: { milestones, result, role } }: { card: Card }) {
 
 function LiveOutput({ lines }: { lines: readonly Activity[] }) {
   return (
-    <section className="live" aria-label="Live activity" aria-live="off">
+    <section className="live" aria-label="Live activity" aria-live="off" tabIndex={0}>
       <div>
         {lines.map(({ kind, text }, index) => (
           <p key={index} data-kind={kind}>

@@ -19,7 +19,7 @@ interface Props {
   pull: Pull | null;
   /** The task, if it has a diff to show. */
   diffOf: string | null;
-  onExpand: () => void;
+  onExpand?: () => void;
 }
 
 export function Changes({ card, pull, diffOf, onExpand }: Props) {
@@ -32,7 +32,7 @@ export function Changes({ card, pull, diffOf, onExpand }: Props) {
 
   const files = all ? changedFiles : changedFiles.slice(0, SHOWN.files);
   const toggle = () => {
-    if (!open) onExpand();
+    if (!open) onExpand?.();
     setOpen(!open);
   };
   return (
@@ -97,7 +97,7 @@ function Diff({ task, version }: { task: string; version: unknown[] }) {
     placeholderData: keepPreviousData,
   });
   return (
-    <section className="diff" aria-label="Diff" aria-live="off">
+    <section className="diff" aria-label="Diff" aria-live="off" tabIndex={0}>
       <Problem text={failureReason?.message} />
       <pre>
         {lines?.slice(0, SHOWN.lines).map(({ kind, text }, index) => (

@@ -20,6 +20,10 @@ export const cardsOf = ({ cards }: Task, kind: CardKind): Card[] =>
 /** The card that speaks for the whole task. An admin's deploy has none. */
 export const leadCard = (task: Task): Card | undefined => cardsOf(task, 'lead').at(-1);
 
+/** Whether no later card has taken its place after a hand-over. */
+export const isCurrent = ({ cards }: Task, card: Card): boolean =>
+  cards.findLast((each) => actorOfCard(each) === actorOfCard(card)) === card;
+
 /** The newest card that lists the whole change, and whose diff the hub gives. */
 export const changeCard = (task: Task, lead: Card): Card =>
   cardsOf(task, 'watch').findLast(({ changedFiles }) => changedFiles.length > 0) ?? lead;

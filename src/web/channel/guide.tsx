@@ -1,6 +1,7 @@
 import './guide.css';
 import { ArrowDown, Check, Play } from 'lucide-react';
 import type { Agent, Channel } from '../../protocol/resources.ts';
+import { isBlank, useDraft, useDraftControl } from '../composer/draft.ts';
 import { useSession } from '../session/session.tsx';
 import { useCall } from '../session/use-call.ts';
 import { Command } from '../ui/command.tsx';
@@ -23,10 +24,11 @@ interface Props {
 }
 
 /** The way to a first task. Once the channel has one, only what is still missing, in short. */
-export function Guide({ hasTask, ...props }: Props & { hasTask: boolean }) {
-  const step = nextStep(props.channel);
-  if (hasTask && step.type === 'message')
-    return isOnlyScripted(props.channel) && <AfterTheScript {...props} />;
+export function Guide({ channel, hasTask }: { channel: Channel; hasTask: boolean }) {
+  const drafting = !isBlank(useDraft(channel.name));
+  const props = { channel, drafting, onSuggest: useDraftControl(channel.name).append };
+  const step = nextStep(channel);
+  if (hasTask && step.type === 'message') return isOnlyScripted(channel) && <AfterTheScript {...props} />;
   const current = STEPS.findIndex(([type]) => type === step.type);
   return (
     <section className="guide" aria-label="Getting started">

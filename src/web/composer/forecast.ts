@@ -1,10 +1,10 @@
 import type { Mention } from '../../protocol/ids.ts';
-import type { Card, Channel, Task } from '../../protocol/resources.ts';
+import type { Card, Channel, ProjectView, Prospects, Task } from '../../protocol/resources.ts';
 import { addresses, intentOf } from '../../rules/intent.ts';
 import { readMessage } from '../../rules/mentions.ts';
-import { nearestTag, type Tag } from '../../rules/tag.ts';
+import { nearestTag } from '../../rules/tag.ts';
 import { isFinished, listenerOf } from '../card/states.ts';
-import { ANYONE, isReady } from '../channel/agents.ts';
+import { ANYONE } from '../channel/agents.ts';
 import { isTalkOnly } from '../channel/projects.ts';
 
 export interface Forecast {
@@ -12,9 +12,11 @@ export interface Forecast {
   summary: string;
   /** What the writer may not expect. */
   caveat: string | null;
+  /** For a task: the agents that it is addressed to, those first that could take it now. */
+  work?: { project: ProjectView | undefined; takers: { name: string; obstacle: string | null }[] };
 }
 
-/** A draft can outlast the page of history that holds what it replies to. */
+/** Until the message that a draft replies to has been read. */
 export const UNREAD_PARENT: Forecast = {
   type: 'chat',
   summary: 'Replies to an earlier message',
@@ -41,7 +43,7 @@ function agentsOn(listener: keyof typeof STEERS, task: Task, { roster }: Channel
 }
 
 function whyUnheard(task: Task, card?: Card): string {
-  if (isFinished(task)) return 'This task has ended: mention an agent to start another';
+  if (isFinished(task)) return 'This task has ended: mention an agent to go on from it';
   return card?.role === 'share' ? 'This share has ended' : 'A deploy takes no steering';
 }
 
@@ -59,7 +61,11 @@ export function forecast(text: string, channel: Channel, task: Task | null, card
     repliesTo: listener && { agents: agentsOn(listener, task, channel, card) },
   });
 
-  if (intent.type === 'steer') return { type: 'steer', summary: STEERS[listener ?? 'lead'], caveat: null };
+  if (intent.type === 'steer') {
+    const answers = listener === 'lead' && task?.state === 'needs-input';
+    const summary = answers ? 'Answers this task, which then goes on' : STEERS[listener ?? 'lead'];
+    return { type: 'steer', summary, caveat: null };
+  }
   if (intent.type === 'chat') {
     return {
       type: 'chat',
@@ -74,35 +80,45 @@ export function forecast(text: string, channel: Channel, task: Task | null, card
   if (!channel.enabled) return refused('Agents are switched off in this channel');
   if (agents.length === 0) return refused(`No agent on the roster answers to ${who}`);
 
-  const { where, caveat } = placeOfWork(tag, channel);
+  const goesOn = task !== null && isFinished(task) && (tag?.project ?? task.project) === task.project;
+  const named = (goesOn ? task.project : tag?.project) ?? null;
+  const project = channel.projects.find((each) => each.tag === named);
+  const where = project ? ` in ${project.tag}${isTalkOnly(project) ? ', talk only' : ''}` : ', talk only';
   const profile = tag?.profile;
   const caveats = [
-    caveat,
-    !agents.some(isReady) && 'It will wait until the agent is ready',
+    !project && whyNoProject(named, channel),
     profile &&
       !agents.some(({ profiles }) => profiles.includes(profile)) &&
       `No profile ${profile}: uses the default`,
   ];
   return {
     type: 'task',
-    summary: `Starts a task for ${who}${where}${profile ? ` with ${profile}` : ''}`,
-    caveat: caveats.filter(Boolean).join(' · ') || null,
+    summary: `Starts a task for ${who}${where}${profile ? ` with ${profile}` : ''}${goesOn ? ', going on from this one' : ''}`,
+    caveat: joined(caveats),
+    work: { project, takers: [...new Set(agents)].map(({ name }) => ({ name, obstacle: null })) },
   };
 }
 
-function placeOfWork(tag: Tag | null, { projects }: Channel): { where: string; caveat: string | null } {
-  const project = projects.find((each) => each.tag === tag?.project);
-  if (project)
-    return { where: ` in ${project.tag}${isTalkOnly(project) ? ', talk only' : ''}`, caveat: null };
+const joined = (caveats: unknown[]) => caveats.filter(Boolean).join(' · ') || null;
 
-  const where = ', talk only';
-  if (!tag?.project) return { where, caveat: projects.length > 0 ? 'Type [ to name a project' : null };
+function whyNoProject(named: string | null, { projects }: Channel): string | null {
+  if (!named) return projects.length > 0 ? 'Type [ to name a project' : null;
   const nearest = nearestTag(
-    tag.project,
+    named,
     projects.map((each) => each.tag),
   );
-  return {
-    where,
-    caveat: `There is no project ${tag.project}${nearest ? `: did you mean ${nearest}?` : ''}`,
-  };
+  return `There is no project ${named}${nearest ? `: did you mean ${nearest}?` : ''}`;
+}
+
+/** Adds what only the hub knows: whether it would admit the task, and what keeps each agent from it. */
+export function withProspects({ work, ...outcome }: Forecast, prospects: Prospects | undefined): Forecast {
+  if (!work || !prospects) return outcome;
+  const refusal = prospects.sender ?? prospects.refused;
+  if (refusal) return { type: 'refused', summary: 'Starts no task', caveat: refusal };
+  const { agents = [] } = prospects.projects.find(({ tag }) => tag === (work.project?.tag ?? null)) ?? {};
+  const takers = agents
+    .filter(({ name }) => work.takers.some((taker) => taker.name === name))
+    .toSorted((a, b) => Number(a.obstacle !== null) - Number(b.obstacle !== null));
+  const caveat = joined([outcome.caveat, takers[0]?.obstacle && 'It will wait for an agent']);
+  return { ...outcome, caveat, work: { ...work, takers } };
 }

@@ -96,7 +96,7 @@ function Inspector({ history, actor, connected, earlier }: Props) {
           <h1 className="clip">
             <bdi>{title}</bdi>
           </h1>
-          <div className="switch">
+          <div className="segments">
             {VIEWS.map((each) => (
               <button
                 key={each.view}

@@ -34,6 +34,11 @@ function earlierVisit(reason: string | null): Arrival {
   return token ? { type: 'signed-in', token } : { type: 'signed-out', reason };
 }
 
+export function signOut(): void {
+  localStorage.removeItem(TOKEN);
+  location.assign('/');
+}
+
 /** The hub does not know this link or token, or no longer does. */
 export const isUnauthorized = (error: unknown): boolean =>
   error instanceof HubRefusal && error.status === 401;

@@ -2,6 +2,7 @@ import { QueryClient, QueryClientProvider, useQuery } from '@tanstack/react-quer
 import { createContext, type ReactNode, use, useMemo, useState } from 'react';
 import { type Client, createClient, HubRefusal } from '../../client/client.ts';
 import type { Output } from '../../protocol/api.ts';
+import { POSITION_HEADER, ROUTES } from '../../protocol/routes.ts';
 import { Prose } from '../ui/prose.tsx';
 import { Splash } from '../ui/splash.tsx';
 import { isUnauthorized } from './arrive.ts';
@@ -10,6 +11,8 @@ import { SignedOut } from './signed-out.tsx';
 export interface Session {
   client: Client;
   me: Output<'me'>;
+  /** The hub's position at this page's first read. A feed from there misses nothing. */
+  start: number;
 }
 
 const SessionContext = createContext<Session | null>(null);
@@ -34,11 +37,14 @@ const queries = new QueryClient({
 
 export function SessionProvider({ token, children }: { token: string; children: ReactNode }) {
   const [client] = useState(() => createClient({ url: location.origin, token }));
-  const { data, error, failureReason } = useQuery(
-    { queryKey: ['me'], queryFn: ({ signal }) => client.call('me', {}, signal) },
-    queries,
-  );
-  const session = useMemo(() => data && { client, me: data }, [client, data]);
+  const [start, setStart] = useState<number>();
+  async function readMe({ signal }: { signal: AbortSignal }) {
+    const response = await client.request(...ROUTES.me, {}, signal);
+    setStart((first) => first ?? Number(response.headers.get(POSITION_HEADER)));
+    return (await response.json()) as Output<'me'>;
+  }
+  const { data: me, error, failureReason } = useQuery({ queryKey: ['me'], queryFn: readMe }, queries);
+  const session = useMemo(() => me && start !== undefined && { client, me, start }, [client, me, start]);
 
   if (isUnauthorized(error)) return <SignedOut reason="This browser’s sign-in is no longer valid." />;
   if (session) {

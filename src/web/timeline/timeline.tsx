@@ -1,103 +1,110 @@
 import './timeline.css';
-import { ArrowDown } from 'lucide-react';
-import { Fragment, type ReactNode, type Ref, useImperativeHandle, useMemo } from 'react';
-import type { Channel, Message } from '../../protocol/resources.ts';
+import { ArrowDown, ArrowUp, LoaderCircle, X } from 'lucide-react';
+import { Fragment, type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react';
+import type { Channel } from '../../protocol/resources.ts';
 import { ANYONE } from '../channel/agents.ts';
+import { useDraftControl } from '../composer/draft.ts';
+import { isFromOthers } from '../live/live.tsx';
 import { useSession } from '../session/session.tsx';
-import { Problem } from '../ui/problem.tsx';
+import { badge } from '../ui/figures.ts';
+import { arrange, dayOf } from './arrange.ts';
 import { Row } from './row.tsx';
 import type { LiveHistory } from './use-history.ts';
+import { useReadMark } from './use-read-mark.ts';
 import { useScroll } from './use-scroll.ts';
 
-const RUN_OF_MESSAGES = 5 * 60_000;
-const LOOK_AHEAD = 300;
+/** With fewer, the first of them is in view or nearly so. */
+const MANY_UNREAD = 10;
 const fullDay = new Intl.DateTimeFormat(undefined, { dateStyle: 'full' });
 
-export interface TimelineHandle {
-  toBottom(): void;
-}
-
 interface Props {
-  ref: Ref<TimelineHandle>;
   channel: Channel;
   history: LiveHistory;
-  onReply: (message: string) => void;
-  /** Shown after the last message. */
+  /** Shown after the channel's last message. */
   children: ReactNode;
 }
 
-export function Timeline({ ref, channel, history, onReply, children }: Props) {
-  const { messages, earlier } = history;
-  const { scroller, content, pinned, onScroll, toBottom, unpin } = useScroll(messages[0]?.id);
-  useImperativeHandle(ref, () => ({ toBottom }), [toBottom]);
+export function Timeline({ channel, history, children }: Props) {
+  const { messages, arrival, loaded, hasEarlier, hasLater, reader } = history;
+  const { scroller, content, pinned, onScroll, unpin } = useScroll(history);
+  const missed = useReadMark(channel.name, messages, pinned && loaded);
+  const [passed, setPassed] = useState<typeof missed>(null);
+  const draft = useDraftControl(channel.name);
 
-  const reader = useSession().me.account.handle;
+  const { handle } = useSession().me.account;
   const { members, projects } = channel;
   const names = useMemo(
-    () => ({ reader, known: [ANYONE, ...members.map(({ handle }) => handle)] }),
-    [reader, members],
+    () => ({ reader: handle, known: [ANYONE, ...members.map((member) => member.handle)] }),
+    [handle, members],
   );
+  const lines = useMemo(() => arrange(messages), [messages]);
+  const firstUnread =
+    missed &&
+    (!hasEarlier || (messages[0]?.order ?? 0) <= missed.after) &&
+    messages.find((message) => message.order > missed.after && isFromOthers(message, handle));
 
-  const readEarlier = () => history.more && !earlier.isPending && earlier.mutate();
+  // Who came to answer a card keeps the composer.
+  const focusRow = useEffectEvent((id: string | null) => {
+    if (id && id !== draft.get().replyTo) document.getElementById(id)?.focus({ preventScroll: true });
+  });
+  useEffect(() => focusRow(arrival.message), [arrival]);
+
   return (
     <div className="timeline">
-      <section
-        ref={scroller}
-        className="timeline-scroller"
-        aria-label="Timeline"
-        data-pinned={pinned}
-        onScroll={({ currentTarget }) => {
-          onScroll();
-          if (currentTarget.scrollTop < LOOK_AHEAD && !earlier.isError) readEarlier();
-        }}
-      >
+      {missed && missed !== passed && missed.count >= MANY_UNREAD && (
+        <p className="timeline-missed">
+          <button
+            type="button"
+            onClick={() => {
+              setPassed(missed);
+              reader.goTo({ after: missed.after });
+            }}
+          >
+            <ArrowUp /> {badge(missed.count)} new messages
+          </button>
+          <button type="button" aria-label="Dismiss" onClick={() => setPassed(missed)}>
+            <X />
+          </button>
+        </p>
+      )}
+      <section ref={scroller} className="timeline-scroller" aria-label="Timeline" onScroll={onScroll}>
         <div ref={content} className="timeline-content">
-          {history.more && (
-            <div className="timeline-earlier">
-              <button type="button" className="button" onClick={readEarlier}>
-                {earlier.isPending ? 'Loading…' : 'Show earlier messages'}
-              </button>
-              <Problem text={earlier.error?.message} />
-            </div>
-          )}
-          {history.loaded && !history.more && (
+          {hasEarlier && <More />}
+          {loaded && !hasEarlier && (
             <header className="timeline-start">
               <h2>Welcome to #{channel.name}</h2>
               <p>Talk with your team here. Mention an agent, and one of your computers takes the task.</p>
             </header>
           )}
-          {history.loaded && (
-            <div role="log" aria-label="Messages">
-              {messages.map((message, index) => {
-                const previous = messages[index - 1];
-                const newDay = !previous || dayOf(previous.at) !== dayOf(message.at);
-                return (
-                  <Fragment key={message.id}>
-                    {newDay && <h3 className="timeline-day">{nameOfDay(message.at)}</h3>}
-                    <Row
-                      message={message}
-                      parent={message.replyTo ? history.known.get(message.replyTo) : undefined}
-                      followsParent={[previous?.id, previous?.kind !== 'text' && previous?.replyTo].includes(
-                        message.replyTo ?? '',
-                      )}
-                      continues={!newDay && continues(previous, message)}
-                      activity={history.activity.get(message.id)}
-                      names={names}
-                      projects={projects}
-                      isAdmin={channel.role === 'admin'}
-                      onReply={onReply}
-                      onExpand={unpin}
-                    />
-                  </Fragment>
-                );
-              })}
+          {loaded && (
+            <div role="log" aria-label="Messages" aria-live={pinned ? 'polite' : 'off'}>
+              {lines.map(({ message, startsDay, ...line }, index) => (
+                <Fragment key={message.id}>
+                  {startsDay && <h3 className="timeline-day">{nameOfDay(message.at)}</h3>}
+                  {message === firstUnread && <p className="timeline-day timeline-new">New</p>}
+                  <Row
+                    {...line}
+                    continues={line.continues && message !== firstUnread}
+                    message={message}
+                    parent={message.replyTo ? history.known.get(message.replyTo) : undefined}
+                    found={message.id === arrival.message}
+                    last={index === lines.length - 1}
+                    activity={history.activity.get(message.id)}
+                    names={names}
+                    projects={projects}
+                    isAdmin={channel.role === 'admin'}
+                    onReply={draft.replyTo}
+                    onExpand={unpin}
+                  />
+                </Fragment>
+              ))}
             </div>
           )}
-          {history.loaded && children}
+          {hasLater ? <More /> : loaded && children}
         </div>
       </section>
       {!pinned && (
-        <button type="button" className="button timeline-latest" onClick={toBottom}>
+        <button type="button" className="button timeline-latest" onClick={() => reader.goTo('latest')}>
           <ArrowDown /> Jump to latest
         </button>
       )}
@@ -105,14 +112,10 @@ export function Timeline({ ref, channel, history, onReply, children }: Props) {
   );
 }
 
-const dayOf = (at: string | number) => new Date(at).toDateString();
+const More = () => (
+  <p className="timeline-more">
+    <LoaderCircle className="spin" /> Loading…
+  </p>
+);
 
 const nameOfDay = (at: string) => (dayOf(at) === dayOf(Date.now()) ? 'Today' : fullDay.format(new Date(at)));
-
-const continues = (previous: Message, message: Message) =>
-  previous.kind === 'text' &&
-  message.kind === 'text' &&
-  previous.author === message.author &&
-  previous.replyTo === null &&
-  message.replyTo === null &&
-  Date.parse(message.at) - Date.parse(previous.at) < RUN_OF_MESSAGES;

@@ -13,3 +13,11 @@ export function duration(milliseconds: number): string {
   if (minutes === 0) return `${seconds}s`;
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
+
+export function size(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < 1024 ** 2 ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / 1024 ** 2).toFixed(1)} MiB`;
+}
+
+/** The hub counts unread messages up to 100. */
+export const badge = (count: number): string => (count > 99 ? '99+' : String(count));
