@@ -6,7 +6,7 @@
 /** @import { Box, Point } from '../src/web/inspector/drawing.ts' */
 /** @typedef {{ width: number, height: number }} Size */
 /** @typedef {Size & { path: string, compound: boolean }} State */
-/** @typedef {{ id: string, source: string, target: string, label: Size }} Arrow */
+/** @typedef {{ id: string, source: string, target: string, label?: Size }} Arrow */
 /** @typedef {{ id: string, side: string, on: string, crosses: boolean }} Port */
 /** @typedef {{ node: ElkNode, inner: Map<string, Level> }} Level */
 
@@ -76,13 +76,15 @@ function cut({ id, source, target, label }, states, isDownwards) {
     sources: ends.slice(index, index + 1),
     targets: ends.slice(index + 1, index + 2),
     labels:
-      within === common ? [{ ...label, text: id, layoutOptions: { 'elk.edgeLabels.inline': 'true' } }] : [],
+      within === common && label
+        ? [{ ...label, text: id, layoutOptions: { 'elk.edgeLabels.inline': 'true' } }]
+        : [],
   }));
   return { id, backwards, legs, ports: ports.filter((port) => ends.includes(port.id)) };
 }
 
 /**
- * Ports that the inside has placed keep their places. The others are spread between them, in the order of their labels.
+ * Ports that the inside has placed keep their places. The others are spread between them, in the order of their labels or other ends.
  * @param {ElkNode} outside
  * @param {ElkNode | undefined} inside
  * @param {ElkExtendedEdge[]} edges
@@ -93,8 +95,11 @@ const settlePorts = ({ ports = [], width = 0, height = 0 }, inside, edges) =>
     const [axis, length] = side.endsWith('TH')
       ? /** @type {const} */ (['x', width])
       : /** @type {const} */ (['y', height]);
-    const aimOf = (/** @type {ElkPort} */ { id }) =>
-      edges.find(({ sources, targets }) => [...sources, ...targets].includes(id))?.labels?.[0]?.[axis] ?? 0;
+    const aimOf = (/** @type {ElkPort} */ { id }) => {
+      const edge = edges.find(({ sources, targets }) => [...sources, ...targets].includes(id));
+      const otherEnd = edge?.sections?.[0]?.[edge.sources.includes(id) ? 'endPoint' : 'startPoint'];
+      return (edge?.labels?.[0] ?? otherEnd)?.[axis] ?? 0;
+    };
     const row = ports
       .filter((port) => port.layoutOptions?.['elk.port.side'] === side)
       .toSorted((a, b) => aimOf(a) - aimOf(b));
@@ -121,6 +126,10 @@ const elkPort = (/** @type {Port} */ { id, side }) => ({
 export async function layOut(states, arrows) {
   const engine = new (await import('elkjs')).default.default();
   const isDownwards = (/** @type {string} */ path) => runsDown(path, states, arrows);
+  // With no label between two states, their arrow needs room of its own.
+  const spacing = arrows.some(({ label }) => label)
+    ? {}
+    : { 'elk.layered.spacing.nodeNodeBetweenLayers': '30' };
   const cuts = arrows.map((arrow) => cut(arrow, states, isDownwards));
   const portsOn = (/** @type {string} */ path) =>
     cuts.flatMap(({ ports }) => ports).filter(({ on }) => on === path);
@@ -140,7 +149,7 @@ export async function layOut(states, arrows) {
       const ports = portsOn(path)
         .filter(({ crosses }) => crosses)
         .map(elkPort);
-      const layoutOptions = { ...OPTIONS, 'elk.direction': direction, 'elk.padding': padding };
+      const layoutOptions = { ...OPTIONS, ...spacing, 'elk.direction': direction, 'elk.padding': padding };
       const { children: [node] = [] } = await engine.layout(
         structuredClone({
           id: '#around',

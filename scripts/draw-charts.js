@@ -11,7 +11,7 @@ import { root } from './sources.js';
 
 /** @import { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate' */
 /** @import { DirectedGraphNode } from 'xstate/graph' */
-/** @import { Drawing, Transition } from '../src/web/inspector/drawing.ts' */
+/** @import { Drawing, Transition, Way } from '../src/web/inspector/drawing.ts' */
 
 const MODULE = 'virtual:drawings';
 
@@ -117,6 +117,39 @@ const stateOf = (state) => ({
   height: STATE.height,
 });
 
+/** A laptop shows a drawing up to this size with its labels still readable. */
+const AT_A_GLANCE = { width: 1050, height: 700 };
+
+/**
+ * Of the states around the two ends of a transition, the pair that are siblings.
+ * @param {{ source: string, target: string }} ends
+ */
+function lifted({ source, target }) {
+  const [from, to] = [source.split('.'), target.split('.')];
+  const depth = from.findIndex((key, index) => key !== to[index]) + 1;
+  return { source: from.slice(0, depth).join('.'), target: to.slice(0, depth).join('.') };
+}
+
+/**
+ * @param {ReturnType<typeof stateOf>[]} states
+ * @param {ReturnType<typeof arrowOf>[]} arrows
+ */
+async function outlineOf(states, arrows) {
+  /** @type {Map<string, Omit<Way, 'points'>>} */
+  const ways = new Map();
+  for (const arrow of arrows) {
+    const ends = lifted(arrow);
+    const id = `${ends.source}>${ends.target}`;
+    ways.set(id, { id, ...ends, transitions: [...(ways.get(id)?.transitions ?? []), arrow.id] });
+  }
+  const layout = await layOut(states, [...ways.values()]);
+  return {
+    ...layout.size,
+    states: states.map((state) => ({ ...state, ...layout.boxOf(state.path) })),
+    ways: [...ways.values()].map((way) => ({ ...way, points: layout.pointsOf(way.id) })),
+  };
+}
+
 /**
  * @param {AnyStateMachine} machine
  * @returns {Promise<Drawing>}
@@ -136,8 +169,10 @@ export async function draw(machine) {
   if (existsSync(kept)) return JSON.parse(readFileSync(kept, 'utf8'));
 
   const layout = await layOut(states, arrows);
+  const isLarge = layout.size.width > AT_A_GLANCE.width || layout.size.height > AT_A_GLANCE.height;
   const drawing = {
     ...layout.size,
+    outline: isLarge ? await outlineOf(states, arrows) : null,
     states: states.map((state) => ({ ...state, ...layout.boxOf(state.path) })),
     listed: transitions.filter((transition) => !isDrawn(transition, transitions)),
     drawn: arrows.map((arrow) => ({

@@ -8,7 +8,8 @@ import { useSession } from '../session/session.tsx';
 import { size } from '../ui/figures.ts';
 import { Modal } from '../ui/modal.tsx';
 import { Problem } from '../ui/problem.tsx';
-import { blobOf, mayBeText, save, textOf, useObjectUrl } from './content.ts';
+import { BlobImage } from './blob-image.tsx';
+import { blobOf, mayBeText, save, textOf } from './content.ts';
 
 type Attached = Message['attachments'][number];
 
@@ -89,7 +90,6 @@ function Picture({ file, onOpen }: { file: Attached; onOpen: (blob: Blob) => voi
     staleTime: 'static',
     gcTime: 5000,
   });
-  const url = useObjectUrl(blob);
   return (
     <button
       ref={frame}
@@ -99,16 +99,15 @@ function Picture({ file, onOpen }: { file: Attached; onOpen: (blob: Blob) => voi
       title={file.name}
       onClick={() => blob && onOpen(blob)}
     >
-      {isError || broken ? <ImageOff /> : url && <img src={url} alt="" onError={() => setBroken(true)} />}
+      {isError || broken ? <ImageOff /> : blob && <BlobImage blob={blob} onError={() => setBroken(true)} />}
     </button>
   );
 }
 
 function Viewer({ file, blob, text, onClose }: Opened & { onClose: () => void }) {
-  const url = useObjectUrl(text === null ? blob : undefined);
   return (
     <Modal title={file.name} className="viewer" onClose={onClose}>
-      {text === null ? url && <img src={url} alt={file.name} /> : <pre className="plain">{text}</pre>}
+      {text === null ? <BlobImage blob={blob} alt={file.name} /> : <pre className="plain">{text}</pre>}
       <footer>
         {file.viewOnce ? (
           <p data-tone="warn">

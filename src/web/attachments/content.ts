@@ -1,5 +1,4 @@
 // What a page does with an attachment's bytes. They become a picture, plain text or a download, and never a page.
-import { useEffect, useState } from 'react';
 import { type Attachment, imageTypeOf } from '../../protocol/attachment.ts';
 
 const MOST_SHOWN_TEXT = 256 * 1024;
@@ -20,15 +19,4 @@ export function save(name: string, blob: Blob): void {
   const href = URL.createObjectURL(blob);
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/** An address for the blob, good while the component has it. */
-export function useObjectUrl(blob: Blob | undefined): string | undefined {
-  const [url, setUrl] = useState<string>();
-  useEffect(() => {
-    const made = blob && URL.createObjectURL(blob);
-    setUrl(made);
-    return () => void (made && URL.revokeObjectURL(made));
-  }, [blob]);
-  return url;
 }

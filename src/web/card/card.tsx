@@ -19,6 +19,7 @@ import { SCRIPTED } from '../channel/agents.ts';
 import { actorOfCard } from '../inspector/address.ts';
 import { ChartLink } from '../inspector/link.tsx';
 import { counted } from '../ui/figures.ts';
+import { SCROLLS } from '../ui/keys.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { Actions } from './actions.tsx';
@@ -154,7 +155,7 @@ function Milestones({ card: { milestones, result, role } }: { card: Card }) {
 
 function LiveOutput({ lines }: { lines: readonly Activity[] }) {
   return (
-    <section className="live" aria-label="Live activity" aria-live="off" tabIndex={0}>
+    <section className="live" aria-label="Live activity" aria-live="off" {...SCROLLS}>
       <div>
         {lines.map(({ kind, text }, index) => (
           <p key={index} data-kind={kind}>

@@ -7,6 +7,7 @@ import type { Card } from '../../protocol/resources.ts';
 import { useSession } from '../session/session.tsx';
 import { CopyButton } from '../ui/command.tsx';
 import { counted } from '../ui/figures.ts';
+import { SCROLLS } from '../ui/keys.ts';
 import { Problem } from '../ui/problem.tsx';
 import { readPatch } from './patch.ts';
 import { type Pull, PullRequest } from './pull-request.tsx';
@@ -97,7 +98,7 @@ function Diff({ task, version }: { task: string; version: unknown[] }) {
     placeholderData: keepPreviousData,
   });
   return (
-    <section className="diff" aria-label="Diff" aria-live="off" tabIndex={0}>
+    <section className="diff" aria-label="Diff" aria-live="off" {...SCROLLS}>
       <Problem text={failureReason?.message} />
       <pre>
         {lines?.slice(0, SHOWN.lines).map(({ kind, text }, index) => (

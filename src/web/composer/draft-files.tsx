@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Eye, File, X } from 'lucide-react';
 import { IMAGE_TYPES } from '../../protocol/attachment.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { useObjectUrl } from '../attachments/content.ts';
+import { BlobImage } from '../attachments/blob-image.tsx';
 import { recall } from '../attachments/stash.ts';
 import { size } from '../ui/figures.ts';
 import type { DraftFile } from './draft.ts';
@@ -67,6 +67,5 @@ function Thumbnail({ file: { key } }: { file: DraftFile }) {
     gcTime: 0,
     retry: false,
   });
-  const url = useObjectUrl(blob && IMAGE_TYPES.some((type) => type === blob.type) ? blob : undefined);
-  return url ? <img src={url} alt="" /> : <File />;
+  return blob && IMAGE_TYPES.some((type) => type === blob.type) ? <BlobImage blob={blob} /> : <File />;
 }

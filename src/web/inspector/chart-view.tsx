@@ -86,9 +86,7 @@ export function ChartView({ drawing, steps, names, present, chosen }: Props) {
         open={picked !== null}
         onToggle={({ currentTarget }) => currentTarget.open || setPicked(null)}
       >
-        <summary>
-          Events without an arrow, in {(picked ?? leavesOf(state)[0])?.replaceAll('.', ' › ')}
-        </summary>
+        <summary>What events do in {(picked ?? leavesOf(state)[0])?.replaceAll('.', ' › ')}</summary>
         <StateNotes drawing={drawing} path={picked ?? leavesOf(state)[0] ?? ''} />
       </details>
     </>

@@ -1,12 +1,16 @@
 import './chart.css';
 import { Maximize, ZoomIn, ZoomOut } from 'lucide-react';
 import type { StateValue } from 'xstate';
-import type { Drawing, DrawnState, DrawnTransition, Point } from './drawing.ts';
+import { Segments } from '../ui/segments.tsx';
+import { createStored, useStored } from '../ui/stored.ts';
+import type { Drawing, DrawnState, DrawnTransition, Point, Way } from './drawing.ts';
 import { isIn, toneOf } from './moves.ts';
 import { useZoom } from './use-zoom.ts';
 
 const CORNER = 9;
 const LINE = 15;
+
+const wantsDetail = createStored('muster.chart-detail', false);
 
 interface Props {
   drawing: Drawing;
@@ -20,18 +24,33 @@ interface Props {
 }
 
 export function Chart({ drawing, state, trail, taken, picked, onPick }: Props) {
-  const { frame, transform, controls } = useZoom(drawing.width, drawing.height);
-  const markOf = ({ id }: DrawnTransition) =>
-    taken.has(id) ? 'taken' : trail.transitions.has(id) ? 'trail' : 'idle';
+  const detailed = useStored(wantsDetail);
+  const outline = detailed ? null : drawing.outline;
+  const { width, height, states } = outline ?? drawing;
+  const lit = states.find(({ compound, path }) => !compound && isIn(state, path));
+  const { frame, transform, controls } = useZoom(width, height, lit);
+  const all = outline?.ways ?? drawing.drawn.map((each) => ({ ...each, transitions: [each.id] }));
+  const markOf = ({ transitions }: Way) =>
+    transitions.some((id) => taken.has(id))
+      ? 'taken'
+      : transitions.some((id) => trail.transitions.has(id))
+        ? 'trail'
+        : 'idle';
+  const meaningOf = ({ transitions }: Way) =>
+    drawing.drawn
+      .filter(({ id }) => transitions.includes(id))
+      .map(
+        ({ source, target, label }) =>
+          `${source} → ${target}: ${label.lines.map(({ text }) => text).join(' ')}`,
+      )
+      .join('\n');
   // SVG paints in order, and what is lit belongs on top.
-  const arrows = ['idle', 'trail', 'taken'].flatMap((mark) =>
-    drawing.drawn.filter((each) => markOf(each) === mark),
-  );
+  const arrows = ['idle', 'trail', 'taken'].flatMap((mark) => all.filter((each) => markOf(each) === mark));
   return (
     <div className="chart" data-tone={toneOf(state)}>
       <svg ref={frame} aria-label="State chart">
         <g transform={transform}>
-          {drawing.states.map((drawn) => (
+          {states.map((drawn) => (
             <State
               key={drawn.path}
               drawn={drawn}
@@ -42,11 +61,21 @@ export function Chart({ drawing, state, trail, taken, picked, onPick }: Props) {
             />
           ))}
           {arrows.map((arrow) => (
-            <Arrow key={arrow.id} arrow={arrow} mark={markOf(arrow)} />
+            <Arrow key={arrow.id} arrow={arrow} mark={markOf(arrow)} meaning={meaningOf(arrow)} />
           ))}
         </g>
       </svg>
       <div className="chart-zoom">
+        {drawing.outline && (
+          <Segments
+            options={[
+              [false, 'Outline'],
+              [true, 'Events'],
+            ]}
+            value={detailed}
+            onChange={(chosen) => wantsDetail.set(chosen)}
+          />
+        )}
         <button
           type="button"
           className="icon-button"
@@ -121,20 +150,28 @@ const rounded = (points: Point[]): string =>
     })
     .join('');
 
-function Arrow({ arrow: { points, label, source, target }, mark }: { arrow: DrawnTransition; mark: string }) {
+interface ArrowProps {
+  arrow: Way & Partial<Pick<DrawnTransition, 'label'>>;
+  mark: string;
+  meaning: string;
+}
+
+function Arrow({ arrow: { points, label, source, target }, mark, meaning }: ArrowProps) {
   const [bend, tip] = points.slice(-2);
   if (!bend || !tip) return null;
   const angle = (Math.atan2(tip.y - bend.y, tip.x - bend.x) * 180) / Math.PI;
   return (
     <g className="arrow" data-mark={mark} data-from={source} data-to={target}>
+      <title>{meaning}</title>
+      <path className="reach" d={rounded(points)} />
       <path className="line" d={rounded(points)} />
       <path
         className="head"
         d="M0 0L-8 -4.5V4.5Z"
         transform={`translate(${tip.x} ${tip.y}) rotate(${angle})`}
       />
-      <rect x={label.x} y={label.y} width={label.width} height={label.height} rx={6} />
-      {label.lines.map(({ text, guard }, index) => (
+      {label && <rect x={label.x} y={label.y} width={label.width} height={label.height} rx={6} />}
+      {label?.lines.map(({ text, guard }, index) => (
         <text
           key={text}
           className={guard ? 'guard' : undefined}

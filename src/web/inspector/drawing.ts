@@ -32,16 +32,31 @@ export interface DrawnState extends Box {
 }
 
 export interface DrawnTransition extends Transition {
+  target: string;
   points: Point[];
   label: Box & { lines: { text: string; guard: boolean }[] };
 }
 
-export interface Drawing {
+/** One arrow of an outline. It stands for all transitions from within one state to within its sibling. */
+export interface Way {
+  id: string;
+  source: string;
+  target: string;
+  points: Point[];
+  transitions: string[];
+}
+
+export interface Layout {
   width: number;
   height: number;
   /** A parent comes before its children. */
   states: DrawnState[];
+}
+
+export interface Drawing extends Layout {
   drawn: DrawnTransition[];
+  /** The same states with few arrows and no labels, for a chart that is too large to take in at once. */
+  outline: (Layout & { ways: Way[] }) | null;
   /** Those without a target, those between a state and itself or one inside it, and those that many states share. */
   listed: Transition[];
 }

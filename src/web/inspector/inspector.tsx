@@ -5,21 +5,39 @@ import drawings from 'virtual:drawings';
 import { Link, useLocation } from 'wouter';
 import type { ActorHistory, ActorStep } from '../../protocol/history.ts';
 import { titleOf } from '../card/states.ts';
+import { channelPath, messagePath, requestOf } from '../shell/paths.ts';
 import { Problem } from '../ui/problem.tsx';
+import { Segments } from '../ui/segments.tsx';
 import { Splash } from '../ui/splash.tsx';
-import { historyOf, inspectorPath, kindOf } from './address.ts';
+import { historyOf, idOf, inspectorPath, kindOf } from './address.ts';
 import { ChartView } from './chart-view.tsx';
 import { DemoPanel } from './demo-panel.tsx';
 import { toneOf } from './moves.ts';
-import { nameOfParty, PartyIcon } from './parties.ts';
+import { nameOfParty, PartyIcon, relatedTo } from './parties.ts';
 import { Sequence } from './sequence.tsx';
 import { StepList } from './step-list.tsx';
 import { useSteps } from './use-steps.ts';
 
 const VIEWS = [
-  { view: 'Chart', Icon: Workflow },
-  { view: 'Sequence', Icon: ArrowRightLeft },
+  [
+    'Chart',
+    <>
+      <Workflow /> Chart
+    </>,
+  ],
+  [
+    'Sequence',
+    <>
+      <ArrowRightLeft /> Sequence
+    </>,
+  ],
 ] as const;
+
+/** A task's chart leads back to its request, and any other to its channel. */
+function placeOf(channel: string, address: string): string {
+  const whole = historyOf(address);
+  return kindOf(whole) === 'task' ? messagePath(channel, requestOf(idOf(whole))) : channelPath(channel);
+}
 
 export default function InspectorPage({ actor }: { actor: string }) {
   return <Loader key={historyOf(actor)} address={actor} />;
@@ -47,13 +65,14 @@ interface Props extends Pick<ReturnType<typeof useSteps>, 'connected' | 'earlier
 function Inspector({ history, actor, connected, earlier }: Props) {
   const { channel, actors, names } = history;
   const [, navigate] = useLocation();
-  const [view, setView] = useState<(typeof VIEWS)[number]['view']>('Chart');
+  const [view, setView] = useState<(typeof VIEWS)[number][0]>('Chart');
   const [position, setPosition] = useState<number | null>(null);
   const own = history.steps.filter((step) => step.actor === actor.address);
   const steps = view === 'Chart' ? own : history.steps;
   const chosen = own.find((step) => step.position === position);
   const drawing = drawings[kindOf(actor.address)];
   const title = titleOf(actor);
+  const related = relatedTo(history);
 
   function choose(step: ActorStep | undefined): void {
     setPosition(step?.position ?? null);
@@ -87,7 +106,7 @@ function Inspector({ history, actor, connected, earlier }: Props) {
     <div className="inspector">
       <main>
         <header className="inspector-header">
-          <Link href={channel ? `/c/${channel}` : '/'} className="button quiet chart-link">
+          <Link href={channel ? placeOf(channel, actor.address) : '/'} className="button quiet chart-link">
             <ArrowLeft /> {channel ? `#${channel}` : 'Back'}
           </Link>
           <span className="chip" title={actor.address}>
@@ -96,25 +115,14 @@ function Inspector({ history, actor, connected, earlier }: Props) {
           <h1 className="clip">
             <bdi>{title}</bdi>
           </h1>
-          <div className="segments">
-            {VIEWS.map((each) => (
-              <button
-                key={each.view}
-                type="button"
-                aria-pressed={view === each.view}
-                onClick={() => setView(each.view)}
-              >
-                <each.Icon /> {each.view}
-              </button>
-            ))}
-          </div>
+          <Segments options={VIEWS} value={view} onChange={setView} />
         </header>
         {!connected && (
           <p className="banner" role="alert">
             <LoaderCircle className="spin" /> <span>Reconnecting to the hub.</span>
           </p>
         )}
-        {actors.length > 1 && view === 'Chart' && (
+        {actors.length + related.length > 1 && view === 'Chart' && (
           <nav className="family" aria-label="The task and its parts">
             {actors.map(({ address, state, title: about }) => (
               <Link
@@ -126,6 +134,11 @@ function Inspector({ history, actor, connected, earlier }: Props) {
                 data-tone={toneOf(state)}
               >
                 {nameOfParty(address, {})}
+              </Link>
+            ))}
+            {related.map((address) => (
+              <Link key={address} href={inspectorPath(address)} className="related">
+                <PartyIcon address={address} /> {nameOfParty(address, names)}
               </Link>
             ))}
           </nav>

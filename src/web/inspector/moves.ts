@@ -26,7 +26,7 @@ export function toneOf(state: StateValue): 'busy' | 'good' | 'warn' | 'bad' {
   const has = (...some: string[]) => some.some((name) => names.has(name));
   if (has('failed', 'givenUp', 'gone')) return 'bad';
   if (has('lost', 'needsInput', 'offline', 'duplicated', 'off', 'stopped', 'returned')) return 'warn';
-  if (has('outcomeUnknown', 'cancelled', 'closed')) return 'warn';
+  if (has('outcomeUnknown', 'cancelled', 'closed', 'paused')) return 'warn';
   return has('done', 'merged', 'online', 'on') ? 'good' : 'busy';
 }
 

@@ -7,7 +7,7 @@ const effectOf = ({ target, actions }: Transition) =>
     ? actions.map((action) => EFFECTS[action] ?? `${action}()`).join(', ')
     : `→ ${target.replaceAll('.', ' › ')}`;
 
-/** A state's description, and what it and the states around it do with events that the chart has no arrow for. */
+/** A state's description, and what it and the states around it do with each event. */
 export function StateNotes({ drawing, path }: { drawing: Drawing; path: string }) {
   const around = [
     ...drawing.states.filter((state) => `${path}.`.startsWith(`${state.path}.`)).toReversed(),
@@ -16,7 +16,9 @@ export function StateNotes({ drawing, path }: { drawing: Drawing; path: string }
   return (
     <div className="state-notes">
       {around.map((state) => {
-        const listed = drawing.listed.filter(({ source }) => source === (state?.path ?? ''));
+        const listed = [...drawing.drawn, ...drawing.listed].filter(
+          ({ source }) => source === (state?.path ?? ''),
+        );
         if (listed.length === 0 && !state?.description) return null;
         return (
           <section key={state?.path ?? ''}>
@@ -26,7 +28,7 @@ export function StateNotes({ drawing, path }: { drawing: Drawing; path: string }
               {listed.map((transition) => (
                 <div key={transition.id}>
                   <dt>
-                    {transition.trigger === '*' ? 'all else' : transition.trigger}{' '}
+                    {transition.trigger === '*' ? 'all else' : transition.trigger || 'always'}{' '}
                     {transition.guard && <span className="faint">[{transition.guard}]</span>}
                   </dt>
                   <dd>{effectOf(transition)}</dd>

@@ -1,3 +1,5 @@
+// A row takes the focus and its keys, as an article in a feed does.
+/* oxlint-disable jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/no-noninteractive-tabindex */
 import { Check, CheckCheck, CircleSlash, Clock, Info, Link2, Pencil, Reply } from 'lucide-react';
 import { type KeyboardEvent, memo, useRef, useState } from 'react';
 import { Link } from 'wouter';
@@ -64,7 +66,6 @@ export const Row = memo(function Row(props: Props) {
   }
 
   return (
-    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- the keys of a feed's article
     <article
       ref={row}
       id={id}

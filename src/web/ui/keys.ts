@@ -21,4 +21,7 @@ export function focusNext(from: Element, selector: string, step: 1 | -1): boolea
   return next !== undefined;
 }
 
+/** For an element that scrolls: not every browser lets the keyboard reach it otherwise. */
+export const SCROLLS = { tabIndex: 0 };
+
 export const commandKey = (): string => (/Mac|iPhone|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl');

@@ -7,8 +7,10 @@ import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkBreaks from 'remark-breaks';
 import remarkGfm from 'remark-gfm';
 import type { Processor } from 'unified';
+import { CodeBlock } from './code-block.tsx';
 import { isFormattable } from './formattable.ts';
 import { highlight, type Names } from './highlight.ts';
+import { SCROLLS } from './keys.ts';
 
 const InsideLink = createContext(false);
 
@@ -24,6 +26,18 @@ function Link({ href, children }: { href?: string; children?: ReactNode }) {
 
 const components: Components = {
   a: Link,
+  pre({ node }) {
+    const [code] = node?.children ?? [];
+    const { properties, children: [text] = [] } = code?.type === 'element' ? code : { properties: undefined };
+    const language = /^language-(.+)/.exec(String(properties?.className))?.[1]?.toLowerCase();
+    return (
+      <CodeBlock code={text?.type === 'text' ? text.value.replace(/\n$/, '') : ''} language={language} />
+    );
+  },
+  input: ({ checked }) => (
+    <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />
+  ),
+  table: ({ children }) => <table {...SCROLLS}>{children}</table>,
   // To load an image would tell its host who reads this, and whatever an engine put into the address.
   img: ({ src, alt }) => (
     <Link href={src}>
@@ -40,7 +54,11 @@ function withoutHtml(this: Processor) {
 /** With `names`, the mentions of those names and the tag are highlighted. */
 export const Markdown = memo(function Markdown({ text, names }: { text: string; names?: Names }) {
   const highlights = names ? [() => highlight(text, names)] : [];
-  const unformatted = <pre className="plain">{text}</pre>;
+  const unformatted = (
+    <pre className="plain" {...SCROLLS}>
+      {text}
+    </pre>
+  );
   if (!isFormattable(text)) return <div className="markdown">{unformatted}</div>;
   return (
     <div className="markdown">
