@@ -16,7 +16,7 @@ import { root } from './sources.js';
 const MODULE = 'virtual:drawings';
 
 /** In pixels, for the fonts in `chart.css`. Their widths are generous, since the reader's font may differ. */
-const STATE = { letter: 8.8, padding: 22, height: 34 };
+const STATE = { letter: 9.3, padding: 22, height: 34 };
 const LABEL = { letter: 6.6, padding: 10, line: 15 };
 
 const pathOf = (/** @type {AnyStateNode} */ state) => state.path.join('.');
@@ -142,11 +142,14 @@ async function outlineOf(states, arrows) {
     const id = `${ends.source}>${ends.target}`;
     ways.set(id, { id, ...ends, transitions: [...(ways.get(id)?.transitions ?? []), arrow.id] });
   }
-  const layout = await layOut(states, [...ways.values()]);
+  // The way there and the way back share a line, which then has two heads.
+  const backOf = (/** @type {Omit<Way, 'points'>} */ { source, target }) => `${target}>${source}`;
+  const isBack = (/** @type {Omit<Way, 'points'>} */ way) => ways.has(backOf(way)) && backOf(way) < way.id;
+  const layout = await layOut(states, [...ways.values()].filter((way) => !isBack(way)));
   return {
     ...layout.size,
     states: states.map((state) => ({ ...state, ...layout.boxOf(state.path) })),
-    ways: [...ways.values()].map((way) => ({ ...way, points: layout.pointsOf(way.id) })),
+    ways: [...ways.values()].map((way) => ({ ...way, points: isBack(way) ? layout.pointsOf(backOf(way)).toReversed() : layout.pointsOf(way.id) })),
   };
 }
 

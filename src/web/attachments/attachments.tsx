@@ -2,7 +2,7 @@ import './attachments.css';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Download, Eye, EyeOff, File, FileText, ImageOff } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import { imageTypeOf } from '../../protocol/attachment.ts';
+import { imageTypeOf } from '../../protocol/images.ts';
 import type { Message } from '../../protocol/resources.ts';
 import { useSession } from '../session/session.tsx';
 import { size } from '../ui/figures.ts';

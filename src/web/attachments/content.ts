@@ -1,5 +1,6 @@
 // What a page does with an attachment's bytes. They become a picture, plain text or a download, and never a page.
-import { type Attachment, imageTypeOf } from '../../protocol/attachment.ts';
+import type { Attachment } from '../../protocol/attachment.ts';
+import { imageTypeOf } from '../../protocol/images.ts';
 
 const MOST_SHOWN_TEXT = 256 * 1024;
 

@@ -1,5 +1,5 @@
 import './guide.css';
-import { ArrowDown, Check, Play } from 'lucide-react';
+import { ArrowDown, Check, Play, X } from 'lucide-react';
 import type { Agent, Channel } from '../../protocol/resources.ts';
 import { isBlank, useDraft, useDraftControl } from '../composer/draft.ts';
 import { useSession } from '../session/session.tsx';
@@ -7,6 +7,7 @@ import { useCall } from '../session/use-call.ts';
 import { Command } from '../ui/command.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { Prose } from '../ui/prose.tsx';
+import { createStored, useStored } from '../ui/stored.ts';
 import { addProject, isOnlyScripted, type NextStep, nextStep } from './next-step.ts';
 
 const STEPS: [NextStep['type'], string][] = [
@@ -15,6 +16,9 @@ const STEPS: [NextStep['type'], string][] = [
   ['project', 'Add a project'],
   ['message', 'Ask for something'],
 ];
+
+/** A channel may be meant for people alone. */
+const hiddenIn = createStored<string[]>('muster.guide-hidden', []);
 
 interface Props {
   channel: Channel;
@@ -25,13 +29,18 @@ interface Props {
 
 /** The way to a first task. Once the channel has one, only what is still missing, in short. */
 export function Guide({ channel, hasTask }: { channel: Channel; hasTask: boolean }) {
+  const hidden = useStored(hiddenIn);
   const drafting = !isBlank(useDraft(channel.name));
   const props = { channel, drafting, onSuggest: useDraftControl(channel.name).append };
   const step = nextStep(channel);
+  if (hidden.includes(channel.name)) return null;
   if (hasTask && step.type === 'message') return isOnlyScripted(channel) && <AfterTheScript {...props} />;
   const current = STEPS.findIndex(([type]) => type === step.type);
   return (
     <section className="guide" aria-label="Getting started">
+      <button type="button" className="icon-button" aria-label="Hide this guide" title="Hide this guide" onClick={() => hiddenIn.set([...hidden, channel.name])}>
+        <X />
+      </button>
       <ol>
         {STEPS.map(
           ([type, title], index) =>

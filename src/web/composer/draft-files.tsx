@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Eye, File, X } from 'lucide-react';
-import { IMAGE_TYPES } from '../../protocol/attachment.ts';
+import { imageTypeOf } from '../../protocol/images.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { BlobImage } from '../attachments/blob-image.tsx';
 import { recall } from '../attachments/stash.ts';
@@ -67,5 +67,5 @@ function Thumbnail({ file: { key } }: { file: DraftFile }) {
     gcTime: 0,
     retry: false,
   });
-  return blob && IMAGE_TYPES.some((type) => type === blob.type) ? <BlobImage blob={blob} /> : <File />;
+  return blob && imageTypeOf({ mediaType: blob.type }) ? <BlobImage blob={blob} /> : <File />;
 }

@@ -51,7 +51,9 @@ export function arrange(messages: readonly Message[]): Line[] {
 }
 
 const follows = (previous: Message | undefined, { replyTo }: Message) =>
-  previous?.id === replyTo || (previous?.kind !== 'text' && previous?.replyTo === replyTo);
+  previous?.id === replyTo ||
+  previous?.task?.message === replyTo ||
+  (previous?.kind !== 'text' && previous?.replyTo === replyTo);
 
 const continues = (previous: Message, message: Message) =>
   previous.kind === 'text' &&
