@@ -7,6 +7,7 @@ import type { Card } from '../../protocol/resources.ts';
 import { useSession } from '../session/session.tsx';
 import { CopyButton } from '../ui/command.tsx';
 import { counted } from '../ui/figures.ts';
+import { SCROLLS } from '../ui/keys.ts';
 import { Problem } from '../ui/problem.tsx';
 import { readPatch } from './patch.ts';
 import { type Pull, PullRequest } from './pull-request.tsx';
@@ -19,7 +20,7 @@ interface Props {
   pull: Pull | null;
   /** The task, if it has a diff to show. */
   diffOf: string | null;
-  onExpand: () => void;
+  onExpand?: () => void;
 }
 
 export function Changes({ card, pull, diffOf, onExpand }: Props) {
@@ -32,7 +33,7 @@ export function Changes({ card, pull, diffOf, onExpand }: Props) {
 
   const files = all ? changedFiles : changedFiles.slice(0, SHOWN.files);
   const toggle = () => {
-    if (!open) onExpand();
+    if (!open) onExpand?.();
     setOpen(!open);
   };
   return (
@@ -97,7 +98,7 @@ function Diff({ task, version }: { task: string; version: unknown[] }) {
     placeholderData: keepPreviousData,
   });
   return (
-    <section className="diff" aria-label="Diff" aria-live="off">
+    <section className="diff" aria-label="Diff" aria-live="off" {...SCROLLS}>
       <Problem text={failureReason?.message} />
       <pre>
         {lines?.slice(0, SHOWN.lines).map(({ kind, text }, index) => (
