@@ -1,0 +1,3 @@
+export function ManagePage({ channel }: { channel: string }) {
+  return <h1>Manage #{channel}</h1>;
+}
