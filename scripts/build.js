@@ -1,4 +1,4 @@
-// Builds `dist`: the command, its own engines, the deploy runner and the web app, with their libraries.
+// Builds `dist`: the command, its own engines, the deploy runner and the two web pages, with their libraries.
 // With --clean, nothing of an earlier build stays.
 import { chmod, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -68,6 +68,24 @@ const buildApp = (out) =>
     build: { outDir: path.join(out, 'web'), emptyOutDir: false, reportCompressedSize: false },
   });
 
+/**
+ * Apart from the app, so that no hub serves it.
+ * @param {string} out
+ */
+const buildNodePage = (out) =>
+  buildWeb({
+    root: path.join(root, 'src/web'),
+    logLevel: 'warn',
+    plugins: [licences.plugin],
+    build: {
+      outDir: path.join(out, 'node-page'),
+      emptyOutDir: false,
+      reportCompressedSize: false,
+      assetsInlineLimit: 0,
+      rolldownOptions: { input: path.join(root, 'src/web/settings.html') },
+    },
+  });
+
 // Taken first, so that a file edited during the build leads to another.
 const builtFrom = fingerprint();
 await mkdir(path.join(root, '.cache'), { recursive: true });
@@ -78,6 +96,7 @@ try {
     ...buildEngines(out),
     buildDeployRunner(out),
     buildApp(out),
+    buildNodePage(out),
   ]);
   const failures = results.filter((result) => result.status === 'rejected');
   for (const { reason } of failures) console.error(reason instanceof Error ? reason.message : reason);
@@ -87,7 +106,7 @@ try {
     await writeFile(path.join(out, 'LICENSES.txt'), `${licences.text()}\n`);
     await writeFile(path.join(out, STAMP), builtFrom);
     const keepMs = process.argv.includes('--clean') ? 0 : WEEK_MS;
-    swapIn(out, dist, { last: ['web/index.html', 'muster.js', STAMP], keepMs });
+    swapIn(out, dist, { last: ['web/index.html', 'node-page/settings.html', 'muster.js', STAMP], keepMs });
   }
 } finally {
   await rm(out, { recursive: true, force: true });

@@ -90,6 +90,7 @@ export async function readComputer(home: Home): Promise<Computer> {
   const stopped = {
     running: false,
     connected: false,
+    trouble: null,
     agent: null,
     name: null,
     channels: [],

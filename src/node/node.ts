@@ -2,13 +2,14 @@ import { rmSync, watch } from 'node:fs';
 import path from 'node:path';
 import type { Client } from '../client/client.ts';
 import { SECOND } from '../protocol/limits.ts';
+import { DUPLICATE_WARNING } from '../protocol/node-page.ts';
 import { createBell } from '../system/bell.ts';
 import { coalesce } from '../system/coalesce.ts';
 import type { Home } from '../system/home.ts';
 import { writeJson } from '../system/json-file.ts';
 import { takeLock } from '../system/lock.ts';
 import { readSignIn, type SignIn } from '../system/sign-in.ts';
-import { logActivity } from './activity-log.ts';
+import { type ActivityEntry, logActivity } from './activity-log.ts';
 import { type ComputerOptions, openComputer } from './computer.ts';
 import { createDesktop, type Urgency } from './desktop.ts';
 import { createForges } from './forge-access.ts';
@@ -20,8 +21,6 @@ import type { NodeStatus } from './status.ts';
 
 const UPKEEP_INTERVAL = 5 * SECOND;
 const STATUS_INTERVAL = 200;
-
-export const DUPLICATE_WARNING = 'Another computer is using this identity.';
 
 export interface NodeOptions extends Pick<ComputerOptions, 'owner'> {
   connect(signIn: SignIn, token: string): Client;
@@ -38,7 +37,7 @@ export async function openNode(home: Home, options: NodeOptions) {
   // A command that is only asking whether a node runs holds the lock for a moment.
   const lock = await takeLock(home.node.lock, 300);
   if (!lock) throw new Error(`A node is already running for ${home.root}.`);
-  rmSync(home.node.status, { force: true });
+  for (const stale of [home.node.status, home.node.page]) rmSync(stale, { recursive: true, force: true });
   const computer = await openComputer(home, settings, {
     scratchDir: home.node.scratch,
     owner: options.owner,
@@ -54,6 +53,7 @@ export async function openNode(home: Home, options: NodeOptions) {
   let [applied, invalid] = [-1, null as string | null];
   /** What the log has said of this outage. Its cause can change, such as to a hub with another key. */
   const troubles = new Set<string>();
+  const readers = new Set<(entry: ActivityEntry) => void>();
   let duplicated = false;
   let statusTimer: NodeJS.Timeout | undefined;
 
@@ -73,8 +73,11 @@ export async function openNode(home: Home, options: NodeOptions) {
     const masked = mask(text, secrets());
     if (urgency) notify(urgency, masked);
     options.onLine(masked, task);
+    const entry = { at: new Date().toISOString(), task, text: masked };
+    for (const reader of readers) reader(entry);
+    changed.ring();
     try {
-      logActivity(home, { at: new Date().toISOString(), task, text: masked });
+      logActivity(home, entry);
     } catch (error) {
       options.onLine(`The activity log cannot be written: ${(error as Error).message}`, null);
     }
@@ -88,6 +91,7 @@ export async function openNode(home: Home, options: NodeOptions) {
       at: Date.now(),
       settingsRevision: applied,
       connected: link !== undefined && link.standing !== 'unknown' && link.trouble === null,
+      trouble: link?.trouble ?? null,
       agent: link?.identity?.agent ?? null,
       name: link?.identity?.name ?? null,
       ...survey,
@@ -177,6 +181,12 @@ export async function openNode(home: Home, options: NodeOptions) {
 
   return {
     status,
+    /** Those that it runs by. */
+    settings: () => settings,
+    computer,
+    /** Settles when anything of it may have changed. */
+    nextChange: changed.next,
+    onActivity: (reader: (entry: ActivityEntry) => void): void => void readers.add(reader),
     /** Settles once the first detection of engines is done. */
     detected,
     /** Settles once the node runs by the settings that are on disk now. */

@@ -13,6 +13,8 @@ export interface NodeStatus {
   /** The settings that it runs by, and has told the hub of if it is connected. */
   settingsRevision: number;
   connected: boolean;
+  /** Why it is not connected, once that is known. */
+  trouble: string | null;
   agent: string | null;
   /** `account/name` */
   name: string | null;

@@ -24,6 +24,7 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
       keys: inside('node', 'keys.json'),
       status: inside('node', 'status.json'),
       statusWanted: inside('node', 'status.wanted'),
+      page: inside('node', 'page'),
       transcripts: inside('node', 'transcripts'),
       activity: inside('node', 'activity.log'),
       withdrawals: inside('node', 'withdrawals.json'),

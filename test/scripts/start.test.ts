@@ -35,6 +35,7 @@ function clone() {
     write(`src/${entry}.ts`, 'console.log();');
   write('scripts/draw-charts.js', "export const drawings = { name: 'no charts' };");
   write('src/web/index.html', '<title>App</title>');
+  write('src/web/settings.html', '<title>Settings</title>');
   write('node_modules/library/package.json', '{ "name": "library", "version": "1.0.0", "license": "MIT" }');
   write('node_modules/library/index.js', "exports.word = require('node:path').basename('/bundled');");
   write('node_modules/library/LICENSE', 'The terms of the library');
@@ -90,7 +91,8 @@ it("builds a command, an app, an agent that runs alone, and the libraries' licen
   await start();
   const built = (file) => path.join(root, 'dist', file);
   expect((await execa(built('muster.js'), { reject: false })).stdout).toContain('first');
-  expect(existsSync(built('web/index.html'))).toBe(true);
+  const pages = ['web/index.html', 'node-page/settings.html', 'web/settings.html'];
+  expect(pages.map((page) => existsSync(built(page)))).toEqual([true, true, false]);
   expect(readFileSync(built('LICENSES.txt'), 'utf8')).toBe(
     'library 1.0.0 (MIT)\n\nThe terms of the library\n',
   );

@@ -1,6 +1,7 @@
 import { driverIdOf } from '../../node/identity.ts';
 import { readSettings, Settings } from '../../node/settings.ts';
 import { ChannelName } from '../../protocol/ids.ts';
+import { NEW_AGENT_WARNING } from '../../protocol/node-page.ts';
 import type { Home } from '../../system/home.ts';
 import { readSignIn } from '../../system/sign-in.ts';
 import type { Answer, Context } from '../command.ts';
@@ -11,7 +12,8 @@ import { NODE_KEYS, type NodeKey } from '../keys.ts';
 import { tell } from '../terminal.ts';
 import { showSize, showSwitch, showTime, valid } from '../values.ts';
 
-const shown = (settings: Settings): Record<NodeKey, string> => ({
+/** Each key's value, written so that the key reads it back. */
+export const shown = (settings: Settings): Record<NodeKey, string> => ({
   enabled: showSwitch(settings.enabled),
   name: settings.name,
   'driver-id': settings.driverId ?? 'auto',
@@ -32,23 +34,30 @@ async function warnOfNewAgent(home: Home, driverId: Settings['driverId']): Promi
   const settings = readSettings(home);
   if (!readSignIn(home)?.node || driverIdOf(home, settings) === driverIdOf(home, { ...settings, driverId }))
     return;
-  tell(
-    'A new driver ID makes a new agent, which an admin has to add to each roster.',
-    'The old agent stays on its rosters, offline, until an admin removes it.',
-  );
+  tell(...NEW_AGENT_WARNING);
   if ((await confirm('Change the driver ID?')) === false) throw new Error('Nothing was changed.');
 }
 
-export async function set({ home }: Context, key: NodeKey, text: string): Promise<Answer> {
-  const change: Partial<Settings> = NODE_KEYS[key].read(text);
+export function readKey(key: NodeKey, text: string): Partial<Settings> {
+  const change = NODE_KEYS[key].read(text);
   valid(Settings, change);
-  if (change.driverId !== undefined) await warnOfNewAgent(home, change.driverId);
+  return change;
+}
+
+export async function setKeys(home: Home, change: Partial<Settings>): Promise<Settings> {
   const { settings, status } = await changeComputer(home, () => change);
   const { defaultProfile: wish } = change;
   if (wish && status && !status.profiles.includes(wish))
     tell(
       `The profile ${wish} cannot be used now. This computer has: ${status.profiles.join(', ') || 'none'}.`,
     );
+  return settings;
+}
+
+export async function set({ home }: Context, key: NodeKey, text: string): Promise<Answer> {
+  const change = readKey(key, text);
+  if (change.driverId !== undefined) await warnOfNewAgent(home, change.driverId);
+  const settings = await setKeys(home, change);
   return { value: chosenSettings(settings), lines: [`${key}: ${shown(settings)[key]}`] };
 }
 

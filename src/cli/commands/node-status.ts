@@ -1,12 +1,15 @@
 import { readActivity } from '../../node/activity-log.ts';
 import { driverIdOf } from '../../node/identity.ts';
+import { listProfiles } from '../../node/profiles.ts';
 import type { Settings } from '../../node/settings.ts';
 import { readSignIn } from '../../system/sign-in.ts';
 import type { Answer, Context } from '../command.ts';
 import { chosenSettings, type Computer, readComputer } from '../computer.ts';
+import { showProject } from '../project-lookup.ts';
+import { allowanceRows } from '../show/allowances.ts';
 import { targetRows } from '../show/targets.ts';
 import { facts, type Line, localTime, section, type Span, styled, table } from '../terminal.ts';
-import { showChannels, showSize } from '../values.ts';
+import { showChannels, showSize, showSwitch } from '../values.ts';
 import { approvalLines } from './node-approvals.ts';
 
 function stateOf({ running, connected, settings }: Computer): Span {
@@ -16,7 +19,7 @@ function stateOf({ running, connected, settings }: Computer): Span {
 }
 
 /** Every served channel. `onRoster` is null where the hub has not said. */
-const channelsOf = ({ settings, channels }: Computer) =>
+export const channelsOf = ({ settings, channels }: Pick<Computer, 'settings' | 'channels'>) =>
   settings.serves.map(
     (name) => channels.find((channel) => channel.name === name) ?? { name, onRoster: null, projects: [] },
   );
@@ -33,11 +36,28 @@ function channelLines(computer: Computer): Line[] {
 const folderRows = ({ roots, maps, clones }: Settings): string[][] => [
   ...roots.map((root) => [
     root.path,
-    root.readOnly ? 'read-only, every session' : showChannels(root.channels),
+    root.readOnly ? 'read-only, every project' : showChannels(root.channels),
   ]),
   ...maps.map(({ from, to }) => [from, `is at ${to}`]),
   ...clones.map((url) => [url, 'may be cloned']),
 ];
+
+/** Those that can be used, and those that the owner has switched off. The engines say why others cannot. */
+const profileRows = ({ settings, profiles }: Computer): string[][] =>
+  listProfiles(settings)
+    .filter(({ name, on }) => !on || profiles.includes(name))
+    .map(({ name, on, engine, model, effort }) => [
+      name === profiles[0] ? `${name} (default)` : name,
+      showSwitch(on),
+      [engine, model, effort].filter(Boolean).join(' '),
+    ]);
+
+const toolRows = ({ settings, tools }: Computer): string[][] =>
+  tools.map(({ name, on, detail }) => [
+    name,
+    name === 'docker' && on ? `on for ${settings.docker.map(showProject).join(', ')}` : showSwitch(on),
+    detail ?? '',
+  ]);
 
 export async function status({ home }: Context): Promise<Answer> {
   const computer = await readComputer(home);
@@ -87,15 +107,14 @@ export async function status({ home }: Context): Promise<Answer> {
         'sandbox',
         sandbox.holds ? styled('green', 'holds') : styled('red', `${sandbox.cause}\n${sandbox.mend}`),
       ],
-      [
-        'profiles',
-        profiles.map((profile, index) => (index === 0 ? `${profile} (default)` : profile)).join(', '),
-      ],
     ]),
     ...section('Waiting for your yes', approvalLines(computer.approvals, '  ')),
     ...section('Engines', table(engineRows, '  ')),
+    ...section('Profiles', table(profileRows(computer), '  ')),
+    ...section('Tools', table(toolRows(computer), '  ')),
     ...section('Channels', channelLines(computer)),
     ...section('Folders', table(folderRows(settings), '  ')),
+    ...section('Allowances', table(allowanceRows(settings.allowances), '  ')),
     ...section('Deploy targets', table(targetRows(settings.targets), '  ')),
     ...section(
       'Warnings',

@@ -7,7 +7,7 @@ import { TargetName } from '../../protocol/ids.ts';
 import type { Home } from '../../system/home.ts';
 import type { Answer, Context } from '../command.ts';
 import { changeComputer } from '../computer.ts';
-import { hubOf } from '../hub.ts';
+import { findProject } from '../project-lookup.ts';
 import { targetRows } from '../show/targets.ts';
 import { table } from '../terminal.ts';
 import { valid, wrongUsage } from '../values.ts';
@@ -17,12 +17,7 @@ const othersThan = (targets: readonly Target[], channel: string, tag: string, na
 
 /** The repository that the project writes to on this computer. */
 async function repositoryOf(home: Home, channel: string, tag: string): Promise<RepositoryFolders> {
-  const { projects } = await hubOf(home).call('channel', { channel });
-  const project = projects.find((each) => each.tag === tag);
-  if (!project) {
-    const tags = projects.map((each) => each.tag).join(', ') || 'none';
-    throw new Error(`#${channel} has no project [${tag}]. It has: ${tags}.`);
-  }
+  const project = await findProject(home, { channel, tag });
   const admission = await admit(home, readSettings(home), channel, project);
   if ('refusal' in admission) throw new Error(`This computer cannot work on [${tag}]. ${admission.refusal}`);
   const own = admission.folders?.repositories.find(({ folders }) => folders.some(({ writable }) => writable));

@@ -25,8 +25,15 @@ export function declareNode(program: MusterCommand): void {
   node.command('start').description('run the node').examples('muster node start').runs(running, 'node');
 
   node
+    .command('open')
+    .description("get a fresh link to this computer's settings page")
+    .option('--no-open', 'only print the link')
+    .examples('muster node open')
+    .runs(() => import('../commands/node-open.ts'), 'open');
+
+  node
     .command('status')
-    .description('show identity, engines, channels, folders and warnings')
+    .description('show identity, engines, profiles, tools, channels, folders and warnings')
     .examples('muster node status')
     .runs(reports, 'status');
 

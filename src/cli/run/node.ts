@@ -1,9 +1,11 @@
 import { type Node, type NodeOptions, openNode } from '../../node/node.ts';
+import { issuePageLink } from '../../node/page/access.ts';
+import { openDoor } from '../../node/page/door.ts';
 import type { Home } from '../../system/home.ts';
 import { readSignIn } from '../../system/sign-in.ts';
 import { clientFor } from '../hub.ts';
 import { localTime, styled, tell } from '../terminal.ts';
-import { inForeground, sayReady } from './lifetime.ts';
+import { inForeground, type Lifetime, sayReady } from './lifetime.ts';
 
 export const showActivity: NodeOptions['onLine'] = (line, task) =>
   tell([styled('dim', `${localTime(new Date().toISOString()).slice(11)} ${task ? `${task} ` : ''}`), line]);
@@ -14,6 +16,16 @@ export const openNodeIn = (home: Home, options: Partial<NodeOptions> = {}): Prom
     onLine: showActivity,
     ...options,
   });
+
+/** Serves the node's settings page, and gives the line with its link. */
+export async function servePage(home: Home, node: Node, lifetime: Lifetime): Promise<string> {
+  const door = await openDoor(home, async () => {
+    const { createPage } = await import('../page/page.ts');
+    return createPage(home, node);
+  });
+  lifetime.atEnd(() => door.close());
+  return `This computer's settings: ${await issuePageLink(home)}`;
+}
 
 /** What keeps this computer from working, as the next step to take. */
 export function computerSteps(node: Node): string[] {
@@ -37,6 +49,8 @@ export const runNode = (home: Home, options: { json: boolean }): Promise<void> =
     }
     const node = await openNodeIn(home);
     lifetime.atEnd(() => node.stop());
+    // First, since the page also helps while the hub is out of reach.
+    tell(await servePage(home, node, lifetime));
     await node.begin();
     await node.apply();
     const { agent, name } = node.status();

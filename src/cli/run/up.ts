@@ -12,7 +12,7 @@ import { readSignIn } from '../../system/sign-in.ts';
 import { tell } from '../terminal.ts';
 import { runHub } from './hub.ts';
 import { inForeground } from './lifetime.ts';
-import { computerSteps, openNodeIn } from './node.ts';
+import { computerSteps, openNodeIn, servePage } from './node.ts';
 import { announce, type OwnHub, startOwnHub } from './own-hub.ts';
 import { addComputer, addSample, sampleRequest } from './own-node.ts';
 import type { Serving } from './serving.ts';
@@ -69,8 +69,12 @@ export function runUp(
     if (!hub.knows(readSignIn(home)?.node)) await addComputer(hub, home, FIRST_MACHINE);
     await node.begin();
     const applied = node.apply();
-    await Promise.race([applied, sleep(DETECTION_PATIENCE)]);
+    const [pageLine] = await Promise.all([
+      servePage(home, node, lifetime),
+      Promise.race([applied, sleep(DETECTION_PATIENCE)]),
+    ]);
     await announce(hub, options);
+    tell(pageLine);
     await applied;
     tell(...(await nextSteps(hub, node, account())));
     await Promise.race([lifetime.interrupted, hub.failed]);
