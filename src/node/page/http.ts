@@ -84,7 +84,9 @@ export function createPageHttp(home: Home, content: PageContent): RequestListene
     .route('/api', api)
     .get('/assets/*', serveStatic({ root }))
     .get('/:tab?', serveStatic({ root, path: 'settings.html' }))
-    .onError((error, context) => context.json(problemOf(error), error instanceof Refusal ? error.status : 400));
+    .onError((error, context) =>
+      context.json(problemOf(error), error instanceof Refusal ? error.status : 400),
+    );
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   return (request, response) => void answer(request, response);
 }
