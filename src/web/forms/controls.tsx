@@ -69,7 +69,7 @@ export function Choice({
   const { wanted, want } = useChanges(onChange);
   return (
     <select
-      className="control compact"
+      className="text-input control compact"
       aria-label={label}
       aria-busy={wanted !== null}
       value={wanted?.value ?? value}

@@ -1,22 +1,20 @@
-import { type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
+import { Modal } from '../ui/modal.tsx';
 import { Prose } from '../ui/prose.tsx';
 
-/** Open for as long as it is rendered. The focus then returns to where it was. */
+/** It starts at its first control. A stray click beside it does not close it, since it may hold a key or a link. */
 export function Dialog(props: { title: string; onClose: () => void; children: ReactNode }) {
-  const { title, onClose, children } = props;
-  const id = useId();
-  const ref = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => {
-    const dialog = ref.current;
-    dialog?.showModal();
-    return () => dialog?.close();
+  const { children, ...modal } = props;
+  const body = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    body.current?.closest('dialog')?.setAttribute('closedby', 'closerequest');
+    body.current?.querySelector<HTMLElement>('input, textarea, select, button')?.focus();
   }, []);
   return createPortal(
-    <dialog ref={ref} className="form-dialog" aria-labelledby={id} onClose={onClose}>
-      <h2 id={id}>{title}</h2>
-      {children}
-    </dialog>,
+    <Modal {...modal} className="form-dialog">
+      <div ref={body}>{children}</div>
+    </Modal>,
     document.body,
   );
 }

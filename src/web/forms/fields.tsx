@@ -63,7 +63,7 @@ export function Text(props: TextProps & { type?: 'date'; suggestions?: readonly 
             {...field}
             {...VERBATIM}
             {...input}
-            className="control"
+            className="text-input control"
             data-code={code}
             list={suggestions && list}
             onChange={({ target }) => onChange(target.value)}
@@ -91,7 +91,7 @@ export function Lines(props: TextProps & { rows?: number; secret?: boolean }) {
           {...input}
           rows={rows}
           style={{ minHeight: `calc(${rows}lh + 14px)` }}
-          className="control"
+          className="text-input control"
           data-code={code}
           data-secret={secret}
           onChange={({ target }) => onChange(target.value)}
@@ -111,7 +111,7 @@ export function Select(props: Labelled & Binding<string> & { options: readonly O
       {(field) => (
         <select
           {...field}
-          className="control"
+          className="text-input control"
           value={value}
           onChange={({ target }) => onChange(target.value)}
         >

@@ -48,7 +48,7 @@ export function Instruction({ channel }: { channel: Channel }) {
         about="What an engine is asked: the instruction, the project’s prefix, the task, and the project’s suffix."
         action={
           <select
-            className="control compact"
+            className="text-input control compact"
             aria-label="Project to preview"
             value={project?.tag ?? ''}
             onChange={({ target }) => setTag(target.value)}

@@ -1,11 +1,11 @@
 import './manage.css';
-import { useQuery } from '@tanstack/react-query';
-import { Bot, CalendarClock, Folder, ScrollText, Users } from 'lucide-react';
-import { useEffect } from 'react';
+import { ArrowLeft, Bot, CalendarClock, Folder, ScrollText, Users } from 'lucide-react';
 import { Link, useRoute } from 'wouter';
 import { Note } from '../forms/panel.tsx';
 import { Tabs } from '../forms/tabs.tsx';
-import { useSession } from '../session/session.tsx';
+import { useChannel } from '../session/reads.ts';
+import { Page } from '../shell/page.tsx';
+import { channelPath, managePath } from '../shell/paths.ts';
 import { Problem } from '../ui/problem.tsx';
 import { Agents } from './agents.tsx';
 import { Instruction } from './instruction.tsx';
@@ -22,23 +22,24 @@ const TABS = [
 ] as const;
 
 export function ManagePage({ channel: name }: { channel: string }) {
-  const { client } = useSession();
-  const { data: channel, error } = useQuery({
-    queryKey: ['channel', name],
-    queryFn: ({ signal }) => client.call('channel', { channel: name }, signal),
-  });
+  const { data: channel, error } = useChannel(name);
   const [, route] = useRoute('/c/:channel/manage/:tab');
   const tab = TABS.find((each) => each.name === route?.tab.toLowerCase()) ?? TABS[0];
-  const hrefOf = (each: { name: string }) => `/c/${name}/manage/${each.name}`;
-  useEffect(() => void (document.title = `${tab.label} · Manage #${name} · Muster`), [name, tab]);
+  const hrefOf = (each: { name: string }) => managePath(name, each.name);
 
   const offers = channel?.role === 'admin' ? channel.offers.length : 0;
   return (
-    <main className="manage">
-      <header>
-        <h1>Manage #{name}</h1>
-        <Link href={`/c/${name}`}>Back</Link>
-      </header>
+    <Page
+      name={`${tab.label} · Manage #${name}`}
+      header={
+        <>
+          <Link href={channelPath(name)} className="icon-button" aria-label={`Back to #${name}`}>
+            <ArrowLeft />
+          </Link>
+          <h1 className="clip">Manage #{name}</h1>
+        </>
+      }
+    >
       <Tabs
         label="Manage channel"
         current={hrefOf(tab)}
@@ -57,6 +58,6 @@ export function ManagePage({ channel: name }: { channel: string }) {
           {!error && channel && <tab.Page key={name} channel={channel} />}
         </div>
       </div>
-    </main>
+    </Page>
   );
 }

@@ -1,22 +1,18 @@
-import { useQuery } from '@tanstack/react-query';
 import { CalendarClock } from 'lucide-react';
 import { Link } from 'wouter';
 import type { Channel, Schedule } from '../../protocol/resources.ts';
 import { Action, Remove } from '../forms/controls.tsx';
 import { Opens } from '../forms/form.tsx';
-import { Chip, Empty, Facts, Note, Panel, Row } from '../forms/panel.tsx';
+import { Chip, Empty, Facts, Panel, Row } from '../forms/panel.tsx';
 import { ChartLink } from '../inspector/link.tsx';
-import { useSession } from '../session/session.tsx';
+import { useSchedules } from '../session/reads.ts';
+import { messagePath, requestOf } from '../shell/paths.ts';
 import { Prose } from '../ui/prose.tsx';
 import { capitalised, EditSchedule, EVERY } from './edit-schedule.tsx';
 import { useHub } from './use-hub.ts';
 
 export function Schedules({ channel }: { channel: Channel }) {
-  const { client } = useSession();
-  const { data: schedules, error } = useQuery({
-    queryKey: ['channel', channel.name, 'schedules'],
-    queryFn: ({ signal }) => client.call('schedules', { channel: channel.name }, signal),
-  });
+  const schedules = useSchedules(channel.name);
   return (
     <Panel
       title="Schedules"
@@ -29,7 +25,6 @@ export function Schedules({ channel }: { channel: Channel }) {
         )
       }
     >
-      {error && <Note tone="bad" text={error.message} />}
       {schedules?.length === 0 && (
         <Empty
           icon={CalendarClock}
@@ -124,7 +119,7 @@ function ScheduleRow({ channel, schedule }: { channel: Channel; schedule: Schedu
                 {runs.map(({ due, task, skipped }) => (
                   <li key={due + String(task)}>
                     {task ? (
-                      <Link href={`/c/${channel.name}#m${task.slice(1)}`}>{time(due)}</Link>
+                      <Link href={messagePath(channel.name, requestOf(task))}>{time(due)}</Link>
                     ) : (
                       time(due)
                     )}{' '}

@@ -25,7 +25,7 @@ export function Activity() {
       <div className="activity-filter">
         <input
           type="search"
-          className="control"
+          className="text-input control"
           aria-label="Filter"
           placeholder="Filter by a word or a task’s id"
           value={filter}
