@@ -14,6 +14,8 @@ import { viewOf } from './view.ts';
 
 const ACTIVITY_ENTRIES = 500;
 const LONGEST_WAIT = 20 * SECOND;
+/** A node that is switched off does not say when it has found an engine or a tool. */
+const LOOK_AGAIN = 2 * SECOND;
 /** Changes that come within this time are shown together. */
 const GATHERING = 50;
 
@@ -47,7 +49,7 @@ export function createPage(home: Home, node: Node): RequestListener {
       for (const end = performance.now() + LONGEST_WAIT; ; await sleep(GATHERING)) {
         const view = await current();
         if (view.version > after || left.aborted || performance.now() >= end) return view;
-        await node.nextChange(end - performance.now(), left);
+        await node.nextChange(LOOK_AGAIN, left);
       }
     },
     offerable: () => offerableFrom(home, node.settings().serves),

@@ -15,7 +15,9 @@ function Frame(props: FormProps & { onSubmit: () => Promise<void>; before: React
   const { form, verb = 'Save', onSubmit, before, children } = props;
   const ref = useRef<HTMLFormElement>(null);
   useEffect(() => {
-    if (form.refusal) ref.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus();
+    const refused = form.refusal && ref.current?.querySelector<HTMLElement>('[aria-invalid=true]');
+    refused?.focus();
+    refused?.closest('.field')?.scrollIntoView({ block: 'nearest' });
   }, [form.refusal]);
   const isSaving = form.state === 'saving';
   return (

@@ -1,4 +1,5 @@
 import { Folder, MessageCircle } from 'lucide-react';
+import { useRef } from 'react';
 import type { Role } from '../../protocol/project.ts';
 import type { Channel, ProjectView } from '../../protocol/resources.ts';
 import { deployTargets, isTalkOnly } from '../channel/projects.ts';
@@ -97,8 +98,21 @@ function AgentRole(props: { channel: Channel; project: ProjectView; agent: Proje
   const { channel, project } = props;
   const { agent, name, role, deploy, folderProblem, targets } = props.agent;
   const hub = useHub(channel.name);
-  const set = (change: Partial<Role>) =>
-    hub('setRole', { channel: channel.name, tag: project.tag, agent, role, deploy, ...change });
+  // A call carries both halves, so one that follows closely builds on what the last one gave.
+  const underWay = useRef<Promise<Role>>(null);
+  function set(change: Partial<Role>): Promise<Role> {
+    const send = async (before: Role) => {
+      const wanted = { ...before, ...change };
+      await hub('setRole', { channel: channel.name, tag: project.tag, agent, ...wanted });
+      return wanted;
+    };
+    const saved = { role, deploy };
+    const sending = (underWay.current ?? Promise.resolve(saved)).catch(() => saved).then(send);
+    underWay.current = sending;
+    return sending.finally(() => {
+      if (underWay.current === sending) underWay.current = null;
+    });
+  }
   const isOnline = channel.roster.some((each) => each.agent === agent && each.health === 'online');
   const talks = isTalkOnly(project);
   return (

@@ -5,6 +5,9 @@ import { Avatar } from '../ui/avatar.tsx';
 import { KeyChoice } from './oversight.tsx';
 import { useNode } from './use-node.ts';
 
+/** With these marks, the owner would read another text than the engine does. */
+const REORDERING = /[\u202A-\u202E\u2066-\u2069]/g;
+
 export function Approvals() {
   const { view, act } = useNode();
   return (
@@ -31,7 +34,7 @@ export function Approvals() {
             lead={<Avatar name={requester ?? 'muster'} />}
             detail={<code>{task}</code>}
           >
-            <pre className="panel-text">{text}</pre>
+            <pre className="panel-text">{text.replace(REORDERING, '\uFFFD')}</pre>
             <div className="panel-row-controls">
               <Action
                 label="Decline"

@@ -1,9 +1,8 @@
 import { Box, Clapperboard, Container, Globe, Smartphone } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect, useEffectEvent } from 'react';
 import { type KnownTool, TOOL_NAMES } from '../../protocol/tools.ts';
 import { Switch } from '../forms/controls.tsx';
 import { Chip, Note, Panel, Row } from '../forms/panel.tsx';
-import { call } from './calls.ts';
 import { readProject, showProject, useProjects } from './projects.tsx';
 import { useNode } from './use-node.ts';
 
@@ -17,8 +16,9 @@ const LOOKS: Record<KnownTool, { title: string; lead: ReactNode }> = {
 
 export function Tools() {
   const { view, act } = useNode();
-  // What it finds arrives with the node's next view.
-  useEffect(() => void call('/actions/lookForTools', {}).catch(() => {}), []);
+  // It fails only when the node is gone, which the page says already.
+  const look = useEffectEvent(() => void act('lookForTools', {}).catch(() => {}));
+  useEffect(() => look(), []);
   return (
     <Panel
       title="Tools"
