@@ -1,21 +1,25 @@
+import { existsSync } from 'node:fs';
 import { chmod, readFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import which from 'which';
 import { configFile, valueOf } from '../../git/config.ts';
 import { copyLargeFiles, fetchLargeFiles, largeFilesOf } from '../../git/lfs.ts';
-import { copyObjects, type Entry, listTree, SUBMODULE } from '../../git/objects.ts';
+import { copyObjects, type Entry, listSpecial, SUBMODULE } from '../../git/objects.ts';
 import { type Config, type Git, gitFailure, run } from '../../git/run.ts';
 import { formatConfig, layOut, type ObjectFormat, shallowOf } from '../../git/store.ts';
-import type { Mount } from '../../system/confined.ts';
+import { type Mount, seenAt } from '../../system/confined.ts';
 import { confined } from './confined.ts';
 import type { Context } from './context.ts';
 import { TRAILER_HOOK } from './identity.ts';
-import { expand } from './paths.ts';
+import { expand, shellWord } from './paths.ts';
 import { digest, type Source } from './source.ts';
 
 export interface ClonePlan {
   /** Where a session sees it. */
   root: string;
+  /** Where it lies. It is empty, or not there yet. */
+  dir: string;
   source: Source;
   format: ObjectFormat;
   /** Has every object that the clone needs. */
@@ -32,7 +36,6 @@ export interface ClonePlan {
 }
 
 export interface Clone {
-  dir: string;
   /** What git needs beside the clone itself. */
   mounts: Mount[];
   submodules: Entry[];
@@ -42,8 +45,8 @@ export interface Clone {
 
 const LFS_PROGRAM = '/muster/bin/git-lfs';
 
-const LFS: Config = [
-  ['filter.lfs.process', `${LFS_PROGRAM} filter-process`],
+const lfsSettings = (program: string): Config => [
+  ['filter.lfs.process', `${shellWord(program)} filter-process`],
   ['filter.lfs.required', 'true'],
   ['lfs.skipdownloaderrors', 'true'],
 ];
@@ -58,6 +61,16 @@ const SETTINGS: Config = [
   ['core.bare', 'false'],
   ['gc.auto', '0'],
   ['maintenance.auto', 'false'],
+];
+
+// Working in parallel takes two thirds more CPU time, which pays only for many files and with cores to spare.
+const WORKERS = Math.min(Math.floor(availableParallelism() / 2), 8) || 1;
+const CHECK_OUT = `exec git -c checkout.workers=${WORKERS} -c checkout.thresholdForParallelism=2000 read-tree -u --reset HEAD`;
+
+/** What `git init` would find out about the disk. */
+const fileSystemSettings = ({ home }: Context): Config => [
+  ['core.ignorecase', String(existsSync(path.join(home, 'TASKS')))],
+  ['core.precomposeunicode', String(process.platform === 'darwin')],
 ];
 
 /** The patterns that the owner ignores beyond those in the repository. */
@@ -79,7 +92,7 @@ async function supplyLargeFiles(plan: ClonePlan, gitDir: string): Promise<number
   const { store, source, mirror, commit, realCommit } = plan;
   if (!commit || !realCommit) return 0;
   const ids = await largeFilesOf(store, ['--no-walk', commit]);
-  const missing = await copyLargeFiles(ids, [mirror, source.local.url], gitDir);
+  const missing = await copyLargeFiles(ids, [store.dir, mirror, source.local.url], gitDir);
   if (missing.length === 0 || !source.remote) return missing.length;
   await fetchLargeFiles(store, source.remote, realCommit).catch(gitFailure);
   await copyLargeFiles(missing, [store.dir], mirror);
@@ -88,9 +101,8 @@ async function supplyLargeFiles(plan: ClonePlan, gitDir: string): Promise<number
 
 /** Makes a private clone. Its files are checked out inside the sandbox. */
 export async function createClone(context: Context, plan: ClonePlan): Promise<Clone> {
-  const { root, store, commit, branch, borrowed } = plan;
+  const { root, dir, store, commit, branch, borrowed } = plan;
   const name = digest(root, store.dir);
-  const dir = path.join(context.dir, 'clones', name);
   const gitDir = path.join(dir, '.git');
   const objects = {
     source: path.join(plan.mirror, 'objects'),
@@ -100,7 +112,7 @@ export async function createClone(context: Context, plan: ClonePlan): Promise<Cl
   const mounts = borrowed ? [objects] : [];
   const notes: string[] = [];
 
-  const entries = commit ? await listTree(store, commit) : [];
+  const entries = commit ? await listSpecial(store, commit) : [];
   const needsLfs = await usesLfs(store, entries);
   const program = needsLfs && (await which('git-lfs', { path: context.env.PATH, nothrow: true }));
   if (program) mounts.push({ source: program, target: LFS_PROGRAM, writable: false });
@@ -112,11 +124,17 @@ export async function createClone(context: Context, plan: ClonePlan): Promise<Cl
     ...(branch && commit ? { [branch]: commit } : {}),
   });
   const hooks = { 'hooks/prepare-commit-msg': TRAILER_HOOK, ...(program ? LFS_HOOKS : {}) };
+  const seen = (file: string) => seenAt(context.sandbox, mounts, file);
   await layOut(gitDir, {
     HEAD: branch ? `ref: refs/heads/${branch}\n` : `${commit}\n`,
-    config: configFile([...formatConfig(plan.format), ...SETTINGS, ...(program ? LFS : [])]),
+    config: configFile([
+      ...formatConfig(plan.format),
+      ...SETTINGS,
+      ...fileSystemSettings(context),
+      ...(program ? lfsSettings(seen(LFS_PROGRAM)) : []),
+    ]),
     'packed-refs': branches.map(([ref, id]) => `${id} refs/heads/${ref}\n`).join(''),
-    'objects/info/alternates': borrowed ? `${objects.target}\n` : '',
+    'objects/info/alternates': borrowed ? `${seen(objects.target)}\n` : '',
     shallow: borrowed ? await shallowOf(store.dir) : '',
     'info/exclude': await ownExcludes(context, plan.source),
     ...hooks,
@@ -130,10 +148,8 @@ export async function createClone(context: Context, plan: ClonePlan): Promise<Cl
     notes.push(`${missing} of the large files in ${root} could not be fetched, and are only pointers.`);
   if (commit) {
     const place = { root, mounts: [{ source: dir, target: root, writable: true }, ...mounts] };
-    await confined(context, place, (shell) =>
-      shell('exec git -c checkout.workers=0 read-tree -u --reset HEAD'),
-    );
+    await confined(context, place, (shell) => shell(CHECK_OUT));
   }
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE);
-  return { dir, mounts, submodules, lfs: Boolean(program), notes };
+  return { mounts, submodules, lfs: needsLfs, notes };
 }
