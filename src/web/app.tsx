@@ -5,6 +5,7 @@ import { Redirect, Route, Switch } from 'wouter';
 import { ChannelPage, lastChannel } from './channel/channel-page.tsx';
 import { LiveProvider } from './live/live.tsx';
 import { SearchPage } from './search/search-page.tsx';
+import { ManagePage } from "./manage/manage-page.tsx";
 import type { Arrival } from './session/arrive.ts';
 import { SessionProvider, useSession } from './session/session.tsx';
 import { SignedOut } from './session/signed-out.tsx';
@@ -51,6 +52,7 @@ function Pages() {
     <Shell>
       <Switch>
         <Route path="/c/:name">{({ name }) => <ChannelPage key={name} name={name.toLowerCase()} />}</Route>
+        <Route path="/c/:channel/manage/:tab?">{({ channel }) => <ManagePage channel={channel} />}</Route>
         <Route path="/needs-me" component={NeedsMePage} />
         <Route path="/tasks" component={TasksPage} />
         <Route path="/search" component={SearchPage} />
