@@ -145,11 +145,17 @@ async function outlineOf(states, arrows) {
   // The way there and the way back share a line, which then has two heads.
   const backOf = (/** @type {Omit<Way, 'points'>} */ { source, target }) => `${target}>${source}`;
   const isBack = (/** @type {Omit<Way, 'points'>} */ way) => ways.has(backOf(way)) && backOf(way) < way.id;
-  const layout = await layOut(states, [...ways.values()].filter((way) => !isBack(way)));
+  const layout = await layOut(
+    states,
+    [...ways.values()].filter((way) => !isBack(way)),
+  );
   return {
     ...layout.size,
     states: states.map((state) => ({ ...state, ...layout.boxOf(state.path) })),
-    ways: [...ways.values()].map((way) => ({ ...way, points: isBack(way) ? layout.pointsOf(backOf(way)).toReversed() : layout.pointsOf(way.id) })),
+    ways: [...ways.values()].map((way) => ({
+      ...way,
+      points: isBack(way) ? layout.pointsOf(backOf(way)).toReversed() : layout.pointsOf(way.id),
+    })),
   };
 }
 

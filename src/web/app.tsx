@@ -5,7 +5,7 @@ import { Redirect, Route, Switch } from 'wouter';
 import { ChannelPage, lastChannel } from './channel/channel-page.tsx';
 import { LiveProvider } from './live/live.tsx';
 import { SearchPage } from './search/search-page.tsx';
-import { ManagePage } from "./manage/manage-page.tsx";
+import { ManagePage } from './manage/manage-page.tsx';
 import type { Arrival } from './session/arrive.ts';
 import { SessionProvider, useSession } from './session/session.tsx';
 import { SignedOut } from './session/signed-out.tsx';

@@ -30,7 +30,9 @@ function Item({ of, number, title, brief, task, reason, sendable }: FollowUp & {
       <div>
         <b>{title}</b>
         {/* Whoever sends it answers for these words, so all of them show, as they are. */}
-        {!task && <p className="plain">{brief.startsWith(title) ? brief.slice(title.length).trim() : brief}</p>}
+        {!task && (
+          <p className="plain">{brief.startsWith(title) ? brief.slice(title.length).trim() : brief}</p>
+        )}
         {reason && (
           <p data-tone="warn">
             Refused. <Prose text={reason} />

@@ -38,7 +38,13 @@ export function Guide({ channel, hasTask }: { channel: Channel; hasTask: boolean
   const current = STEPS.findIndex(([type]) => type === step.type);
   return (
     <section className="guide" aria-label="Getting started">
-      <button type="button" className="icon-button" aria-label="Hide this guide" title="Hide this guide" onClick={() => hiddenIn.set([...hidden, channel.name])}>
+      <button
+        type="button"
+        className="icon-button"
+        aria-label="Hide this guide"
+        title="Hide this guide"
+        onClick={() => hiddenIn.set([...hidden, channel.name])}
+      >
         <X />
       </button>
       <ol>

@@ -68,7 +68,11 @@ it("sets up a channel and a computer with no command but two, and runs a task af
   await fill(dialogOf(owner), { Name: 'puppet', Command: 'agent | tee log' });
   await owner.keyboard.press('Enter');
   await expectRefused(dialogOf(owner), 'Command', 'agent | tee log', 'No shell runs this');
-  await submit(owner, { Command: `"${process.execPath}" '${builtFile('../test/support/puppet-agent.js')}'` }, 'Add');
+  await submit(
+    owner,
+    { Command: `"${process.execPath}" '${builtFile('../test/support/puppet-agent.js')}'` },
+    'Add',
+  );
   await expectText(rowOf(panelOf(owner, 'Engines'), 'puppet'), 'Ready');
 
   await openTab(owner, 'Channels');
@@ -92,7 +96,12 @@ it("sets up a channel and a computer with no command but two, and runs a task af
   await fill(panelOf(admin, 'Default instruction'), { Instruction: `Be brief. ${MARKUP}` });
   await openTab(admin, 'Projects');
   await press(admin, 'Add a project');
-  await fill(dialogOf(admin), { Folders: 'code/core', Prefix: `Before. ${MARKUP}`, Suffix: 'After.', Tag: 'my core' });
+  await fill(dialogOf(admin), {
+    Folders: 'code/core',
+    Prefix: `Before. ${MARKUP}`,
+    Suffix: 'After.',
+    Tag: 'my core',
+  });
   await admin.keyboard.press('Enter');
   await expectRefused(dialogOf(admin), 'Tag', 'my core', 'A project tag has 1 to 32 letters');
   await expectSound(admin);
@@ -266,7 +275,8 @@ it('manages roles, schedules and members, and shows a member the same without co
   await member.waitForURL('**/c/lab');
   await member.goto(`${team.url}/c/lab/manage`);
   const main = member.getByRole('main');
-  const controls = () => main.locator('.panels').locator('button:enabled, input, textarea, select').allInnerTexts();
+  const controls = () =>
+    main.locator('.panels').locator('button:enabled, input, textarea, select').allInnerTexts();
   for (const [tab, shown, own] of [
     ['Agents', '90 seconds', ['Invite a computer']],
     ['Instruction', 'The instruction is not shown to you', []],
@@ -299,7 +309,9 @@ it('opens only on loopback, under its own name, and with an unused link', async 
   const authorization = `Bearer ${(await signedIn.json()).token}`;
   expect(signedIn.headers.has('set-cookie')).toBe(false);
   const statusOf = (headers: Record<string, string>, route = '/api/view') =>
-    new Promise((resolve) => get(origin + route, { headers }, (answer) => resolve(answer.resume().statusCode)));
+    new Promise((resolve) =>
+      get(origin + route, { headers }, (answer) => resolve(answer.resume().statusCode)),
+    );
 
   expect(await statusOf({ authorization })).toBe(200);
   expect(await statusOf({ authorization, host: `localhost:${port}` })).toBe(200);
@@ -341,7 +353,9 @@ it('shows in red that another computer has its identity, and warns before the dr
   const identity = panelOf(owner, 'Identity');
   const warning = identity.getByRole('alert');
   await expectText(warning, 'Another computer is using this identity.');
-  expect(await warning.evaluate((each) => each.ownerDocument.defaultView.getComputedStyle(each).color)).toBe('rgb(192, 43, 55)');
+  expect(await warning.evaluate((each) => each.ownerDocument.defaultView.getComputedStyle(each).color)).toBe(
+    'rgb(192, 43, 55)',
+  );
   await expectSound(owner);
 
   await fill(identity, { 'Driver ID': 'twin' });
@@ -359,5 +373,8 @@ it('shows in red that another computer has its identity, and warns before the dr
   await expectText(owner.getByRole('main'), 'Switched off');
   await twinNode.end();
   await expectText(owner.getByRole('main'), 'The node does not answer');
-  expect(await twin.exec(['node', 'open'])).toMatchObject({ code: 1, stderr: expect.stringContaining('not running') });
+  expect(await twin.exec(['node', 'open'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('not running'),
+  });
 }, 120_000);

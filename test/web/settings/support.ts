@@ -6,7 +6,8 @@ export const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>';
 
 export const dialogOf = (page: Page): Locator => page.getByRole('dialog');
 
-export const panelOf = (page: Page, name: string): Locator => page.getByRole('main').getByRole('region', { name, exact: true });
+export const panelOf = (page: Page, name: string): Locator =>
+  page.getByRole('main').getByRole('region', { name, exact: true });
 
 export const rowOf = (within: Page | Locator, name: string): Locator =>
   within.getByRole('group', { name, exact: true });
