@@ -3,7 +3,7 @@ import type { Scratch } from '../test/support/processes.ts';
 export interface Figure {
   name: string;
   value: number;
-  unit: 'ms' | 's' | '/s' | 'MiB';
+  unit: 'ms' | 's' | '/s' | 'MiB' | 'KB';
   /** What it is compared with, measured in the same run. */
   against?: { name: string; value: number };
 }

@@ -10,10 +10,11 @@ import { commands } from './parts/commands.ts';
 import { delivery } from './parts/delivery.ts';
 import { dispatch } from './parts/dispatch.ts';
 import { hub } from './parts/hub.ts';
+import { page } from './parts/page.ts';
 import { recovery } from './parts/recovery.ts';
 import { throughput } from './parts/throughput.ts';
 
-const PARTS: Record<string, Part> = { dispatch, throughput, recovery, delivery, chat, commands, hub };
+const PARTS: Record<string, Part> = { dispatch, throughput, recovery, delivery, chat, commands, hub, page };
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above zero.');

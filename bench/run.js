@@ -11,6 +11,7 @@ await rolldown.build({
   cwd: root,
   platform: 'node',
   input: 'bench/main.ts',
+  external: ['playwright-core'],
   output: { file: BUNDLE, codeSplitting: false },
 });
 await become(BUNDLE, []);

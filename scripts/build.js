@@ -81,7 +81,6 @@ const buildNodePage = (out) =>
       outDir: path.join(out, 'node-page'),
       emptyOutDir: false,
       reportCompressedSize: false,
-      assetsInlineLimit: 0,
       rolldownOptions: { input: path.join(root, 'src/web/settings.html') },
     },
   });

@@ -90,6 +90,17 @@ const isDrawn = ({ source, target, trigger, guard }, all) =>
   all.filter((other) => other.target === target && other.trigger === trigger && other.guard === guard)
     .length <= MOST_ALIKE;
 
+/**
+ * A first state that is left only by an event that holds everywhere would stand apart, so it gets that arrow.
+ * @type {(machine: AnyStateMachine, drawn: Transition[], all: Transition[]) => Transition[]}
+ */
+function wayOutOfStart(machine, drawn, all) {
+  const start = String(machine.root.initial.target[0]?.key);
+  const way = all.find(({ source, target }) => source === '' && target !== null && !contains(start, target));
+  if (!way || drawn.some(({ source }) => contains(start, source))) return [];
+  return [{ ...way, id: `${start}:start`, source: start }];
+}
+
 const linesOf = (/** @type {Transition} */ { trigger, guard }) => [
   ...(trigger || !guard ? [{ text: trigger || 'always', guard: false }] : []),
   ...(guard ? [{ text: `[${guard}]`, guard: true }] : []),
@@ -166,7 +177,8 @@ async function outlineOf(states, arrows) {
 export async function draw(machine) {
   const states = getStateNodes(machine).map(stateOf);
   const transitions = transitionsIn(machine, toDirectedGraph(machine.root));
-  const arrows = transitions.filter((transition) => isDrawn(transition, transitions)).map(arrowOf);
+  const own = transitions.filter((transition) => isDrawn(transition, transitions));
+  const arrows = [...own, ...wayOutOfStart(machine, own, transitions)].map(arrowOf);
   // A layout takes seconds, and most builds change no chart.
   const tools = ['scripts/draw-charts.js', 'scripts/chart-layout.js', 'node_modules/elkjs/package.json'];
   const key = JSON.stringify([

@@ -1,6 +1,7 @@
 import { serveStatic } from '@hono/node-server/serve-static';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { compress } from 'hono/compress';
 import { secureHeaders } from 'hono/secure-headers';
 import { streamSSE } from 'hono/streaming';
 import type { Logger } from 'pino';
@@ -38,9 +39,13 @@ import type { Handlers, Services } from './services.ts';
 const MOST_BODY_BYTES = 1024 * 1024;
 
 const PAGE_POLICY = {
-  defaultSrc: ["'self'"],
-  imgSrc: ["'self'", 'data:', 'blob:'],
-  objectSrc: ["'none'"],
+  defaultSrc: ["'none'"],
+  scriptSrc: ["'self'"],
+  styleSrc: ["'self'"],
+  fontSrc: ["'self'"],
+  imgSrc: ["'self'", 'blob:'],
+  connectSrc: ["'self'"],
+  formAction: ["'none'"],
   baseUri: ["'none'"],
   frameAncestors: ["'none'"],
 };
@@ -186,6 +191,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     .use(secureHeaders({ contentSecurityPolicy: PAGE_POLICY, strictTransportSecurity: false }))
     .get(
       '/assets/*',
+      compress(),
       serveStatic({
         root,
         onFound: (_, context) => context.header('cache-control', 'max-age=31536000, immutable'),

@@ -91,6 +91,12 @@ export const ACTIONS = {
   removeTarget: z.strictObject({ project: Project, name: text }),
 };
 
+/** These change nothing, and give a report. */
+export const EXAMINATIONS = { doctor: z.strictObject({}), testProject: Project };
+
+export type ExaminationName = keyof typeof EXAMINATIONS;
+export type ExaminationInput<Name extends ExaminationName> = z.infer<(typeof EXAMINATIONS)[Name]>;
+
 export type ActionName = keyof typeof ACTIONS;
 export type ActionInput<Name extends ActionName> = z.input<(typeof ACTIONS)[Name]>;
 export type ParsedAction<Name extends ActionName> = z.output<(typeof ACTIONS)[Name]>;

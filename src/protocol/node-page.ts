@@ -92,6 +92,17 @@ export interface ActionAnswer {
   notes: string[];
 }
 
+export interface Examination {
+  passed: boolean;
+  findings: {
+    state: 'ok' | 'warning' | 'problem';
+    text: string;
+    mend: string | null;
+    /** The end of what a command printed. */
+    output?: string;
+  }[];
+}
+
 /** The body of an answer outside 2xx. `fields` says what is wrong with each field of the input. */
 export interface PageProblem {
   error: string;

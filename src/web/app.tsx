@@ -13,7 +13,6 @@ import { Page } from './shell/page.tsx';
 import { channelPath } from './shell/paths.ts';
 import { Shell } from './shell/shell.tsx';
 import { NeedsMePage, TasksPage } from './tasks/task-pages.tsx';
-import { Command } from './ui/command.tsx';
 import { Empty } from './ui/empty.tsx';
 import { Splash } from './ui/splash.tsx';
 
@@ -52,7 +51,9 @@ function Pages() {
     <Shell>
       <Switch>
         <Route path="/c/:name">{({ name }) => <ChannelPage key={name} name={name.toLowerCase()} />}</Route>
-        <Route path="/c/:channel/manage/:tab?">{({ channel }) => <ManagePage channel={channel} />}</Route>
+        <Route path="/c/:channel/manage/:tab?">
+          {({ channel }) => <ManagePage channel={channel.toLowerCase()} />}
+        </Route>
         <Route path="/needs-me" component={NeedsMePage} />
         <Route path="/tasks" component={TasksPage} />
         <Route path="/search" component={SearchPage} />
@@ -69,8 +70,7 @@ function Home() {
   return (
     <Page name="Welcome" header={<h1>Welcome</h1>}>
       <Empty Icon={Hash} title="You are in no channel yet">
-        <p>Create one with the plus in the sidebar, or have a channel’s admin add you:</p>
-        <Command text={`muster invite ${account.handle} --channel NAME`} />
+        <p>Create one with the plus in the sidebar, or ask a channel’s admin to add @{account.handle}.</p>
       </Empty>
     </Page>
   );

@@ -40,7 +40,7 @@ describe('signing in', () => {
     for (const [method, path] of Object.values(ROUTES))
       expect(paths[path][method.toLowerCase()].summary).toBeTruthy();
     expect((await fetch(`${team.url}/c/general`)).headers.get('content-security-policy')).toContain(
-      "default-src 'self'",
+      "default-src 'none'; script-src 'self'",
     );
   });
 

@@ -1,9 +1,12 @@
-import axe from 'axe-core';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type axe from 'axe-core';
 import { type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { chromiumPath } from './programs.ts';
 
 const PATIENCE = 45_000;
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** Chromium logs each request that the hub refused or never answered. The page handles those. */
 const FAILED_CALL = /^Failed to load resource/;
@@ -75,22 +78,26 @@ export async function send(page: Page, text: string): Promise<void> {
   await eventually(() => composerOf(page).inputValue()).toBe('');
 }
 
-/** What axe-core finds serious or critical on the page as it is now. */
-export async function seriousFindings(page: Page): Promise<string[]> {
+/** What axe-core finds serious or critical on the page as it is now, by all its rules or by `runOnly`. */
+export async function seriousFindings(page: Page, runOnly?: string[]): Promise<string[]> {
   // The page's content policy forbids a script tag, but does not bind the browser's own tools.
-  if (!(await page.evaluate(`'axe' in window`))) await page.evaluate(axe.source);
+  if (!(await page.evaluate(`'axe' in window`))) await page.evaluate(AXE);
+  const options = JSON.stringify({ resultTypes: ['violations'], preload: false, runOnly });
   const violations = await page.evaluate<axe.Result[]>(
-    `axe.run({ resultTypes: ['violations'], preload: false }).then(({ violations }) => violations)`,
+    `axe.run(${options}).then(({ violations }) => violations)`,
   );
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
 }
 
-/** Fails on a serious finding in either theme, and leaves the page light. */
+/** Fails on a serious finding in either theme, and leaves the page light. Only colours differ between the two. */
 export async function expectAccessible(page: Page): Promise<void> {
-  for (const colorScheme of ['dark', 'light'] as const) {
-    await page.emulateMedia({ colorScheme });
-    expect(await seriousFindings(page), `${page.url()}, ${colorScheme}`).toEqual([]);
-  }
+  await page.emulateMedia({ colorScheme: 'dark' });
+  expect(
+    await seriousFindings(page, ['color-contrast', 'link-in-text-block']),
+    `${page.url()}, dark`,
+  ).toEqual([]);
+  await page.emulateMedia({ colorScheme: 'light' });
+  expect(await seriousFindings(page), page.url()).toEqual([]);
 }

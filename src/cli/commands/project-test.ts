@@ -7,11 +7,12 @@ import { section, table, tell } from '../terminal.ts';
 
 const SHOWN_LINES = 30;
 
-function stepLines({ name, passed, ending, output, reused }: TrialStep): string[] {
-  if (passed)
-    return [`The ${name} command passed${reused ? ', with the dependencies of an earlier one' : ''}.`];
-  const end = output.split('\n').slice(-SHOWN_LINES);
-  return [`The ${name} command ${ending}.`, ...end.filter(Boolean).map((line) => `  ${line}`)];
+export const verdictOf = ({ name, passed, ending, reused }: TrialStep): string =>
+  `The ${name} command ${passed ? `passed${reused ? ', with the dependencies of an earlier one' : ''}` : ending}.`;
+
+function stepLines(step: TrialStep): string[] {
+  const end = step.passed ? [] : step.output.split('\n').slice(-SHOWN_LINES);
+  return [verdictOf(step), ...end.filter(Boolean).map((line) => `  ${line}`)];
 }
 
 const denialLines = (title: string, denied: Denial[]) =>

@@ -4,12 +4,13 @@ import { readActivity } from '../../node/activity-log.ts';
 import type { Node } from '../../node/node.ts';
 import { createPageHttp } from '../../node/page/http.ts';
 import { SECOND } from '../../protocol/limits.ts';
-import { ACTIONS } from '../../protocol/node-actions.ts';
-import type { NodeView, Offerable } from '../../protocol/node-page.ts';
+import { ACTIONS, EXAMINATIONS } from '../../protocol/node-actions.ts';
+import type { Examination, NodeView, Offerable } from '../../protocol/node-page.ts';
 import type { Home } from '../../system/home.ts';
 import { hubOf } from '../hub.ts';
 import { type Line, render, told } from '../terminal.ts';
 import { createActions } from './actions.ts';
+import { createExaminations } from './examinations.ts';
 import { viewOf } from './view.ts';
 
 const ACTIVITY_ENTRIES = 500;
@@ -34,6 +35,7 @@ async function offerableFrom(home: Home, served: readonly string[]): Promise<Off
 /** The settings page of a running node. */
 export function createPage(home: Home, node: Node): RequestListener {
   const actions = createActions(home, node);
+  const examinations = createExaminations(home);
   let activity = readActivity(home).slice(-ACTIVITY_ENTRIES);
   node.onActivity((entry) => (activity = [...activity, entry].slice(-ACTIVITY_ENTRIES)));
   let [version, last] = [0, ''];
@@ -53,6 +55,10 @@ export function createPage(home: Home, node: Node): RequestListener {
       }
     },
     offerable: () => offerableFrom(home, node.settings().serves),
+    examine(name, input, left) {
+      const run = examinations[name] as (input: unknown, signal: AbortSignal) => Promise<Examination>;
+      return run(EXAMINATIONS[name].parse(input), left);
+    },
     async act(name, input) {
       const run = actions[name] as (input: unknown) => Promise<unknown>;
       const notes: Line[] = [];

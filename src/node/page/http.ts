@@ -5,8 +5,14 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { z } from 'zod';
-import { type ActionName, ACTIONS } from '../../protocol/node-actions.ts';
-import type { ActionAnswer, NodeView, Offerable, PageProblem } from '../../protocol/node-page.ts';
+import { type ActionName, ACTIONS, type ExaminationName, EXAMINATIONS } from '../../protocol/node-actions.ts';
+import type {
+  ActionAnswer,
+  Examination,
+  NodeView,
+  Offerable,
+  PageProblem,
+} from '../../protocol/node-page.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Home } from '../../system/home.ts';
 import { randomId } from '../../system/ids.ts';
@@ -19,6 +25,7 @@ const POLICY = {
   defaultSrc: ["'none'"],
   scriptSrc: ["'self'"],
   styleSrc: ["'self'"],
+  fontSrc: ["'self'"],
   imgSrc: ["'self'"],
   connectSrc: ["'self'"],
   formAction: ["'none'"],
@@ -31,6 +38,8 @@ export interface PageContent {
   view(after: number, signal: AbortSignal): Promise<NodeView>;
   offerable(): Promise<Offerable>;
   act(name: ActionName, input: unknown): Promise<ActionAnswer>;
+  /** Stops when the reader leaves. */
+  examine(name: ExaminationName, input: unknown, left: AbortSignal): Promise<Examination>;
 }
 
 function problemOf(error: Error): PageProblem {
@@ -69,6 +78,15 @@ export function createPageHttp(home: Home, content: PageContent): RequestListene
       context.json(await content.view(Number(context.req.query('after') ?? 0), context.req.raw.signal)),
     )
     .get('/offerable', async (context) => context.json(await content.offerable()))
+    .post('/examinations/:name', async (context) => {
+      const { req: request } = context;
+      const name = request.param('name');
+      if (!Object.hasOwn(EXAMINATIONS, name))
+        throw new Refusal('missing', `There is no examination ${name}.`);
+      return context.json(
+        await content.examine(name as ExaminationName, await request.json(), request.raw.signal),
+      );
+    })
     .post('/actions/:name', async (context) => {
       const name = context.req.param('name');
       if (!Object.hasOwn(ACTIONS, name)) throw new Refusal('missing', `There is no action ${name}.`);

@@ -1,10 +1,12 @@
 import './changes.css';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { ChevronRight, GitBranch } from 'lucide-react';
+import { ChevronRight, Download, GitBranch } from 'lucide-react';
 import { useState } from 'react';
 import type { Branch } from '../../protocol/report.ts';
 import type { Card } from '../../protocol/resources.ts';
+import { save } from '../attachments/content.ts';
 import { useSession } from '../session/session.tsx';
+import { useCall } from '../session/use-call.ts';
 import { CopyButton } from '../ui/command.tsx';
 import { counted } from '../ui/figures.ts';
 import { SCROLLS } from '../ui/keys.ts';
@@ -27,6 +29,7 @@ export function Changes({ card, pull, diffOf, onExpand }: Props) {
   const { changedFiles, branch, endedAt, milestones } = card;
   const [open, setOpen] = useState(false);
   const [all, setAll] = useState(false);
+  const patch = useCall('diff');
   if (changedFiles.length === 0 && !branch && !pull) return null;
   // The hub gives no word of a new diff, but one of these changes with it.
   const version = [endedAt, pull?.head, milestones.at(-1), changedFiles];
@@ -42,11 +45,29 @@ export function Changes({ card, pull, diffOf, onExpand }: Props) {
       <header>
         <b>{counted(changedFiles.length, 'file')} changed</b>
         {diffOf && (
-          <button type="button" className="button quiet" aria-expanded={open} onClick={toggle}>
-            <ChevronRight /> {open ? 'Hide diff' : 'Show diff'}
-          </button>
+          <>
+            <button type="button" className="button quiet" aria-expanded={open} onClick={toggle}>
+              <ChevronRight /> {open ? 'Hide diff' : 'Show diff'}
+            </button>
+            <button
+              type="button"
+              className="icon-button"
+              aria-label="Download the patch"
+              title="Download the patch"
+              disabled={patch.isPending}
+              onClick={() =>
+                patch.mutate(
+                  { task: diffOf },
+                  { onSuccess: ({ diff }) => save(`${diffOf}.patch`, new Blob([diff])) },
+                )
+              }
+            >
+              <Download />
+            </button>
+          </>
         )}
       </header>
+      <Problem text={patch.error?.message} />
       <ul aria-label="Changed files">
         {files.map(({ path, added, removed }) => (
           <li key={path}>
@@ -108,7 +129,7 @@ function Diff({ task, version }: { task: string; version: unknown[] }) {
           </span>
         )) ?? <span data-kind="hunk">Loading…</span>}
         {lines && lines.length > SHOWN.lines && (
-          <span data-kind="file">The diff goes on. All of it: muster task diff {task}</span>
+          <span data-kind="file">The diff goes on. Download the patch for all of it.</span>
         )}
       </pre>
     </section>

@@ -21,8 +21,10 @@ export function conditionOf({ health, unable, load, slots }: Agent): Condition {
   return { tone: 'good', label: 'Online' };
 }
 
+/** Whether its account's name means this agent alone. */
+export const isAlone = (agent: Agent, roster: Agent[]): boolean =>
+  roster.filter(({ account }) => account === agent.account).length === 1;
+
 /** The shortest mention that addresses this agent and no other. */
-export function mentionOf(agent: Agent, { roster }: Channel): string {
-  const alone = roster.filter(({ account }) => account === agent.account).length === 1;
-  return `@${alone ? agent.account : agent.name}`;
-}
+export const mentionOf = (agent: Agent, { roster }: Channel): string =>
+  `@${isAlone(agent, roster) ? agent.account : agent.name}`;

@@ -1,9 +1,14 @@
 import './guide.css';
 import { ArrowDown, Check, Play, X } from 'lucide-react';
+import { Link } from 'wouter';
 import type { Agent, Channel } from '../../protocol/resources.ts';
 import { isBlank, useDraft, useDraftControl } from '../composer/draft.ts';
+import { Opens } from '../forms/form.tsx';
+import { EditProject } from '../manage/edit-project.tsx';
+import { Invite } from '../manage/invite.tsx';
 import { useSession } from '../session/session.tsx';
 import { useCall } from '../session/use-call.ts';
+import { managePath } from '../shell/paths.ts';
 import { Command } from '../ui/command.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { Prose } from '../ui/prose.tsx';
@@ -74,14 +79,18 @@ function Instructions({ step, ...props }: Props & { step: NextStep }) {
     case 'computer':
       return (
         <>
-          <p>
-            Agents run on your team’s own computers. {isAdmin ? 'Make' : 'An admin can make'} a link for one,
-            and give it to <code>muster join</code> on that computer.
-          </p>
-          <Command
-            text={`muster invite NAME --machine${channel.name === 'general' ? '' : ` --channel ${channel.name}`}`}
-          />
-          {channel.offers.length > 0 && <p>A computer already offers to serve: it is in the sidebar.</p>}
+          <p>Agents run on your team’s own computers. An invite gives the two commands to run on one.</p>
+          <div className="guide-offer">
+            <Opens label="Invite a computer">
+              {(onClose) => <Invite channel={channel} machine onClose={onClose} />}
+            </Opens>
+            {channel.offers.length > 0 && (
+              <p>
+                A computer offers to serve. {isAdmin ? 'Add' : 'An admin can add'} it to{' '}
+                <Link href={managePath(channel.name)}>the roster</Link>.
+              </p>
+            )}
+          </div>
         </>
       );
     case 'engine':
@@ -94,6 +103,14 @@ function Instructions({ step, ...props }: Props & { step: NextStep }) {
             {isAdmin ? 'Run' : 'An admin can run'} this in a checkout:
           </p>
           <Command text={addProject(channel)} />
+          {isAdmin && (
+            <div className="guide-offer">
+              <Opens label="Add a project">
+                {(onClose) => <EditProject channel={channel} onClose={onClose} />}
+              </Opens>
+              <p>Or name its folders here. Each computer’s owner then grants them.</p>
+            </div>
+          )}
         </>
       );
     case 'message':
@@ -124,7 +141,10 @@ function EngineInstructions({ agents, channel, onSuggest }: Props & { agents: Ag
     );
   return (
     <>
-      <p>Install Claude Code on the agent’s computer and sign in to it. Muster notices by itself.</p>
+      <p>
+        Install Claude Code, Codex, Gemini CLI or OpenCode on the agent’s computer, and sign in to it. Muster
+        notices by itself.
+      </p>
       {agents.map(
         ({ agent, displayName, unable }) =>
           unable && (
@@ -157,8 +177,8 @@ function EngineInstructions({ agents, channel, onSuggest }: Props & { agents: Ag
 function AfterTheScript({ channel }: Props) {
   return (
     <p className="guide-aside">
-      This agent only follows a script. For real work, install Claude Code and sign in, then run{' '}
-      <code>{addProject(channel)}</code> in a checkout.
+      This agent only follows a script. For real work, install an engine such as Claude Code and sign in, then
+      run <code>{addProject(channel)}</code> in a checkout.
     </p>
   );
 }

@@ -1,5 +1,5 @@
 import type { Agent, Channel } from '../../protocol/resources.ts';
-import { ANYONE, type Condition, conditionOf, isReady, SCRIPTED } from '../channel/agents.ts';
+import { ANYONE, type Condition, conditionOf, isAlone, isReady, SCRIPTED } from '../channel/agents.ts';
 import { placeOf } from '../channel/projects.ts';
 
 export interface Choice {
@@ -32,7 +32,7 @@ export function completionAt(text: string, caret: number, channel: Channel): Com
 
   const offer = account === undefined ? (project === undefined ? profiles : projects) : accounts;
   const starts = ({ name }: Choice) => Number(name.startsWith(typed));
-  const choices = offer(channel)
+  const choices = offer(channel, typed)
     .filter(({ name }) =>
       name.split(/(?<=[/_-])/).some((_, at, parts) => parts.slice(at).join('').startsWith(typed)),
     )
@@ -53,7 +53,7 @@ export function complete(text: string, { start, end }: Completion, { kind, name 
   return { text: closed + tail.replace(inTag ? /^( *\])? ?/ : /^ ?/, ''), caret: closed.length };
 }
 
-function accounts({ roster, members }: Channel): Choice[] {
+function accounts({ roster, members }: Channel, typed: string): Choice[] {
   const group = (name: string, agents: Agent[], detail: string): Choice[] => {
     const best = agents.find(isReady) ?? agents[0];
     return best ? [{ kind: 'agent', name, detail, condition: conditionOf(best) }] : [];
@@ -65,7 +65,9 @@ function accounts({ roster, members }: Channel): Choice[] {
   return [
     ...[...new Set(roster.map(({ account }) => account))].flatMap(ofAccount),
     ...group(ANYONE, roster, 'Any agent of this channel'),
-    ...roster.flatMap((agent) => group(agent.name, [agent], agent.displayName)),
+    ...roster
+      .filter((agent) => typed !== '' || !isAlone(agent, roster))
+      .flatMap((agent) => group(agent.name, [agent], agent.displayName)),
     ...members
       .filter(({ handle, kind }) => kind === 'person' && !roster.some(({ account }) => account === handle))
       .map(({ handle, role }): Choice => ({ kind: 'person', name: handle, detail: role })),

@@ -113,8 +113,13 @@ export function DialogForm({
 }
 
 /** A button that opens a dialog. `of` tells it from the same button of other rows. */
-export function Opens(props: { label: string; of?: string; children: (onClose: () => void) => ReactNode }) {
-  const { label, of, children } = props;
+export function Opens(props: {
+  label: string;
+  of?: string;
+  icon?: ReactNode;
+  children: (onClose: () => void) => ReactNode;
+}) {
+  const { label, of, icon = <Plus />, children } = props;
   const [isOpen, setOpen] = useState(false);
   return (
     <>
@@ -125,7 +130,7 @@ export function Opens(props: { label: string; of?: string; children: (onClose: (
         aria-haspopup="dialog"
         onClick={() => setOpen(true)}
       >
-        {!of && <Plus />} {label}
+        {!of && icon} {label}
       </button>
       {isOpen && children(() => setOpen(false))}
     </>

@@ -86,7 +86,9 @@ export function ChartView({ drawing, steps, names, present, chosen }: Props) {
         open={picked !== null}
         onToggle={({ currentTarget }) => currentTarget.open || setPicked(null)}
       >
-        <summary>What events do in {(picked ?? leavesOf(state)[0])?.replaceAll('.', ' › ')}</summary>
+        <summary className="clip">
+          What events do in {(picked ?? leavesOf(state)[0])?.replaceAll('.', ' › ')}
+        </summary>
         <StateNotes drawing={drawing} path={picked ?? leavesOf(state)[0] ?? ''} />
       </details>
     </>

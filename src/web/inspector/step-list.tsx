@@ -24,7 +24,7 @@ export const StepTime = ({ at }: { at: string }) => (
 );
 
 export function StepList({ steps, names, chosen, onChoose }: StepsProps) {
-  const reveal = useReveal(chosen ?? steps.at(-1));
+  const reveal = useReveal(chosen ?? steps.at(-1), 'inspector-steps');
   return (
     <ol className="steps" aria-label="Steps">
       {steps.map((step) => (

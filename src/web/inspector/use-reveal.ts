@@ -1,11 +1,20 @@
 import { useEffect, useRef } from 'react';
 import type { ActorStep } from '../../protocol/history.ts';
 
-/** Keeps one step's row in view. Gives each row its `ref`. */
-export function useReveal(wanted: ActorStep | undefined) {
+/** Keeps one step's row in view, also when it or its scroller changes size. Gives each row its `ref`. */
+export function useReveal(wanted: ActorStep | undefined, scrollerClass: string) {
   const row = useRef<HTMLLIElement>(null);
   useEffect(() => {
-    row.current?.scrollIntoView({ block: 'nearest' });
-  }, [wanted]);
+    const scroller = row.current?.closest(`.${scrollerClass}`);
+    if (!scroller) return undefined;
+    const resizes = new ResizeObserver(() => {
+      const { scrollLeft } = scroller;
+      row.current?.scrollIntoView({ block: 'nearest' });
+      scroller.scrollLeft = scrollLeft;
+    });
+    resizes.observe(scroller);
+    resizes.observe(row.current!);
+    return () => resizes.disconnect();
+  }, [wanted, scrollerClass]);
   return (step: ActorStep) => (step === wanted ? row : undefined);
 }

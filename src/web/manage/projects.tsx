@@ -6,6 +6,7 @@ import { deployTargets, isTalkOnly } from '../channel/projects.ts';
 import { Choice, Remove, Switch } from '../forms/controls.tsx';
 import { Opens } from '../forms/form.tsx';
 import { Chip, codes, Empty, Facts, Note, Panel, Row } from '../forms/panel.tsx';
+import { TargetRow } from './deploy.tsx';
 import { EditProject } from './edit-project.tsx';
 import { useHub } from './use-hub.ts';
 
@@ -75,7 +76,6 @@ function Project({ channel, project }: { channel: Channel; project: ProjectView 
           ['Review bots', bots.join(', ')],
           ['Prefix', prefix],
           ['Suffix', suffix],
-          ['Deploys to', targets.join(', ')],
         ]}
       />
       {agents.length > 0 && (
@@ -85,10 +85,23 @@ function Project({ channel, project }: { channel: Channel; project: ProjectView 
           ))}
         </div>
       )}
-      {targets.length === 0 && (
-        <Note
-          text={`Nobody may deploy it. ${talks ? 'It has no repository.' : 'That takes an agent that may deploy here, and whose owner has given it a target.'}`}
-        />
+      {targets.length > 0 ? (
+        <div className="panel-box">
+          {targets.map((target) => (
+            <TargetRow
+              key={target}
+              channel={channel.name}
+              tag={tag}
+              target={target}
+              mayDeploy={channel.role === 'admin'}
+            />
+          ))}
+        </div>
+      ) : (
+        <p className="panel-row-detail">
+          Nobody may deploy it.{' '}
+          {talks ? 'It has no repository.' : 'That takes an agent that may, and that has a target.'}
+        </p>
       )}
     </Row>
   );

@@ -127,7 +127,14 @@ function Hits({ query, channel }: { query: string; channel: string }) {
 function Hit({ message, query }: { message: Message; query: string }) {
   const card = cardIn(message);
   const parts = card
-    ? [titleOf(card), card.reason, card.result, ...card.milestones]
+    ? [
+        titleOf(card),
+        card.reason,
+        card.result,
+        ...card.milestones,
+        ...card.notes,
+        ...card.changedFiles.map(({ path }) => path),
+      ]
     : [message.text, ...message.attachments.map(({ name }) => name)];
   return (
     <li>

@@ -1,6 +1,7 @@
 import { ScrollText } from 'lucide-react';
 import { useState } from 'react';
 import { Empty, Panel } from '../forms/panel.tsx';
+import { Prose } from '../ui/prose.tsx';
 import { useNode } from './use-node.ts';
 
 const clock = new Intl.DateTimeFormat(undefined, {
@@ -46,7 +47,7 @@ export function Activity() {
                 <time dateTime={at}>{clock.format(new Date(at))}</time>
                 <p>
                   {task && <code className="faint">{task} </code>}
-                  {text}
+                  <Prose text={text} />
                 </p>
               </li>
             ))

@@ -1,11 +1,12 @@
-import { CircleCheck, Power, TriangleAlert } from 'lucide-react';
+import { CircleCheck, Power, Stethoscope, TriangleAlert } from 'lucide-react';
 import { Link } from 'wouter';
 import { DUPLICATE_WARNING, NEW_AGENT_WARNING } from '../../protocol/node-page.ts';
 import { Switch } from '../forms/controls.tsx';
 import { Beside, Text } from '../forms/fields.tsx';
-import { InlineForm } from '../forms/form.tsx';
+import { InlineForm, Opens } from '../forms/form.tsx';
 import { codes, Facts, Panel, Row } from '../forms/panel.tsx';
 import { useForm } from '../forms/use-form.ts';
+import { Examine } from './examination.tsx';
 import { type Obstacle, obstaclesOf } from './standing.ts';
 import { useNode } from './use-node.ts';
 
@@ -15,7 +16,11 @@ export function Agent() {
   const obstacles = obstaclesOf(view);
   return (
     <>
-      <Panel title="Status" about="You decide all of this here. The hub can change none of it.">
+      <Panel
+        title="Status"
+        about="You decide all of this here. The hub can change none of it."
+        action={<CheckUp />}
+      >
         <Row
           title="Take work on this computer"
           lead={<Power />}
@@ -49,6 +54,23 @@ export function Agent() {
   );
 }
 
+const CheckUp = () => (
+  <Opens label="Run a check-up" icon={<Stethoscope />}>
+    {(onClose) => (
+      <Examine
+        title="Would work reach this computer?"
+        name="doctor"
+        input={{}}
+        verdicts={{
+          passed: 'Work reaches this computer.',
+          failed: 'It would not. Mend the problems, from the top.',
+        }}
+        onClose={onClose}
+      />
+    )}
+  </Opens>
+);
+
 export const ObstacleRow = ({ title, text, tab }: Obstacle) => (
   <Row
     title={title}
@@ -58,7 +80,13 @@ export const ObstacleRow = ({ title, text, tab }: Obstacle) => (
       </span>
     }
     detail={text}
-    controls={tab && <Link href={`/${tab}`}>Go to {tab}</Link>}
+    controls={
+      tab && (
+        <Link href={`/${tab}`} className="button">
+          Go to {tab}
+        </Link>
+      )
+    }
   />
 );
 

@@ -4,8 +4,10 @@ import type { NodeView } from '../../protocol/node-page.ts';
 import { Switch } from '../forms/controls.tsx';
 import { Text } from '../forms/fields.tsx';
 import { type Closable, DialogForm, Opens } from '../forms/form.tsx';
-import { Chip, Empty, Note, Panel, Row } from '../forms/panel.tsx';
+import { Chip, Empty, Panel, Row } from '../forms/panel.tsx';
 import { useForm } from '../forms/use-form.ts';
+import { Examine } from './examination.tsx';
+import { showProject } from './projects.tsx';
 import { useNode, useOfferable } from './use-node.ts';
 
 export function Channels() {
@@ -34,7 +36,6 @@ export function Channels() {
             title={name}
             lead={<Hash />}
             badges={served && <Agreement {...served} />}
-            detail={served && projectsOf(served)}
             controls={
               <Switch
                 label={`Serve #${name}`}
@@ -43,8 +44,12 @@ export function Channels() {
               />
             }
           >
-            {served?.projects.map(
-              ({ tag, problem }) => problem && <Note key={tag} tone="warn" text={`[${tag}] ${problem}`} />,
+            {served && served.projects.length > 0 && (
+              <div className="panel-box">
+                {served.projects.map((project) => (
+                  <Project key={project.tag} channel={name} {...project} />
+                ))}
+              </div>
             )}
           </Row>
         );
@@ -60,9 +65,33 @@ function Agreement({ onRoster }: Served) {
   return onRoster ? <Chip tone="good">On the roster</Chip> : <Chip tone="warn">Waiting for an admin</Chip>;
 }
 
-function projectsOf({ projects }: Served): string {
-  const ready = projects.filter(({ problem }) => problem === null).map(({ tag }) => `[${tag}]`);
-  return ready.length > 0 ? `Ready for ${ready.join(', ')}` : '';
+function Project({ channel, tag, problem }: { channel: string } & Served['projects'][number]) {
+  const name = showProject({ channel, tag });
+  return (
+    <Row
+      title={`[${tag}]`}
+      badges={problem ? <Chip tone="warn">Cannot work on it</Chip> : <Chip tone="good">Ready</Chip>}
+      detail={problem}
+      controls={
+        !problem && (
+          <Opens label="Test" of={name}>
+            {(onClose) => (
+              <Examine
+                title={`Set-up and check of ${name}, in the sandbox`}
+                name="testProject"
+                input={{ channel, tag }}
+                verdicts={{
+                  passed: 'It passes on this computer.',
+                  failed: 'It does not pass on this computer.',
+                }}
+                onClose={onClose}
+              />
+            )}
+          </Opens>
+        )
+      }
+    />
+  );
 }
 
 function Serve({ onClose }: Closable) {

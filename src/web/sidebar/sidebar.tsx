@@ -15,6 +15,7 @@ import { Avatar } from '../ui/avatar.tsx';
 import { badge } from '../ui/figures.ts';
 import { commandKey } from '../ui/keys.ts';
 import logo from '../ui/logo.svg';
+import { NotificationNudge } from './nudge.tsx';
 import { Projects } from './projects.tsx';
 import { Roster } from './roster.tsx';
 import { Schedules } from './schedules.tsx';
@@ -73,6 +74,7 @@ export function Sidebar({ current, onOpen }: Props) {
         </nav>
         {membership && <AboutChannel name={membership.name} onInsert={close} />}
       </div>
+      <NotificationNudge />
       <button type="button" className="sidebar-account" onClick={() => onOpen('preferences')}>
         <Avatar name={account.handle} />
         <span className="clip">{account.handle}</span>
