@@ -5,7 +5,7 @@ import { type BrowserContextOptions, chromium, type Locator, type Page } from 'p
 import { expect } from 'vitest';
 import { chromiumPath } from './programs.ts';
 
-const PATIENCE = 45_000;
+const PATIENCE = 20_000;
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** Chromium logs each request that the hub refused or never answered. The page handles those. */
@@ -36,6 +36,7 @@ export async function startBrowser() {
       });
       const page = await context.newPage();
       page.on('response', (response) => response.url().includes('/api/events') && following.add(page));
+      page.on('request', (request) => request.isNavigationRequest() && following.delete(page));
       await page.goto(url);
       return page;
     },
@@ -43,9 +44,11 @@ export async function startBrowser() {
     /** Whether the hub has answered this page's request for its feed. */
     follows: (page: Page): boolean => following.has(page),
 
-    /** Closes every page, and gives their uncaught errors, console errors and breaches of the content policy. */
-    async leave(): Promise<string[]> {
-      await Promise.all(browser.contexts().map((context) => context.close()));
+    /** Closes every page but `kept`, and gives their uncaught errors, console errors and breaches of the content policy. */
+    async leave(kept?: Page): Promise<string[]> {
+      await Promise.all(
+        browser.contexts().map(async (context) => context === kept?.context() || context.close()),
+      );
       return complaints.splice(0);
     },
 
@@ -60,7 +63,7 @@ export const eventually = <Value>(read: () => Promise<Value>) =>
 export const expectText = (element: Locator, expected: string | RegExp) =>
   eventually(() => element.innerText()).toMatch(expected);
 
-export const composerOf = (page: Page): Locator => page.getByRole('textbox');
+export const composerOf = (page: Page): Locator => page.locator('#composer');
 
 export const cardOf = (page: Page, title: string): Locator =>
   page.getByRole('region', { name: `Task: ${title}` }).last();

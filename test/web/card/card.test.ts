@@ -1,14 +1,28 @@
 /* oxlint-disable vitest/expect-expect -- `expectText` and `eventually` assert. */
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
-import { cardOf, composerOf, eventually, expectText, press, rowsOf, send } from '../../support/browser.ts';
+import {
+  cardOf,
+  composerOf,
+  eventually,
+  expectAccessible,
+  expectText,
+  press,
+  rowsOf,
+  send,
+  seriousFindings,
+} from '../../support/browser.ts';
 import { createRemote, createRepository, git, writeFiles } from '../../support/repository.ts';
 import { addPuppet } from '../../support/team.ts';
-import { useVisits } from '../visits.ts';
+import { expectSound, MARKUP } from '../settings/support.ts';
+import { goTo, useVisits } from '../visits.ts';
 
 const visits = useVisits({});
+
+const FILE = '<img src=x>';
 
 /** A project's folder without git. Sessions work in it in place, so they see what a test puts there. */
 let folder: string;
@@ -83,7 +97,7 @@ it('runs a talk-only task again in a project', async () => {
   await expectText(card, `puppet: ${folder}`);
 });
 
-it('widens a task whose computer left, and dims the card that was handed over', async () => {
+it('widens a task whose computer left, and marks the card that was handed over', async () => {
   const computer = await visits.team.addComputer('build', 'laptop');
   const page = await visits.open();
   await send(page, '@build carry on\n!think Starting.\n!hang');
@@ -96,16 +110,16 @@ it('widens a task whose computer left, and dims the card that was handed over', 
   await expectText(earlier, 'Handed over');
   await press(card, 'Stop');
   await expectText(card, 'Stopped');
-  await composerOf(page).click();
-  expect(await earlier.evaluate((box) => Number(getComputedStyle(box).opacity))).toBeLessThan(1);
   expect(await earlier.getByRole('button').count()).toBe(0);
 });
 
 it('completes agents, projects and profiles from the keyboard', async () => {
   const page = await visits.open();
   const { keyboard } = page;
+  await composerOf(page).focus();
   await keyboard.type('@a');
   await expectText(page.getByRole('option', { selected: true }), /agent[^]*Online/);
+  await expectAccessible(page);
   await keyboard.press('ArrowDown');
   await keyboard.press('Enter');
   await keyboard.type('[n');
@@ -119,7 +133,11 @@ it('completes agents, projects and profiles from the keyboard', async () => {
 
   expect(await composerOf(page).inputValue()).toBe('@anyone [notes@puppet] ask @');
   expect(await page.getByRole('listbox').count()).toBe(0);
-  await expectText(page.locator('#forecast'), 'Starts a task for @anyone in notes with puppet');
+  await expectText(
+    page.locator('#forecast'),
+    /Starts a task for @anyone in notes with puppet[^]*can take it[^]*\/notes/,
+  );
+  await composerOf(page).clear();
 });
 
 it('keeps markup as text and loads no outside image, even with the content policy off', async () => {
@@ -156,7 +174,7 @@ it('keeps markup as text and loads no outside image, even with the content polic
   await eventually(async () => requested).toEqual(['/control']);
 });
 
-it('lets an admin merge from the card, cancel one deploy, and end another after a question', async () => {
+it('lets an admin read a diff, send a follow-up, merge, and cancel, end and start deploys', async () => {
   const { owner, api, scratch } = visits.team;
   const checkout = createRepository(path.join(owner.userHome, 'core'));
   const remote = createRemote(checkout, path.join(scratch.dir, 'core.git'));
@@ -164,7 +182,6 @@ it('lets an admin merge from the card, cancel one deploy, and end another after 
   await api.call('addProject', { channel: 'general', tag: 'core', dirs: [checkout] });
   const [page, member] = await Promise.all([visits.open(), visits.open({ as: 'member' })]);
   const projects = page.getByRole('region', { name: 'Projects' });
-  await expectText(projects, /core\s+Nobody may deploy/);
 
   for (const target of ['staging', 'live'])
     await owner.json('node', 'target', 'add', 'general', 'core', target, '--', 'sleep', '120');
@@ -173,12 +190,28 @@ it('lets an admin merge from the card, cancel one deploy, and end another after 
   await expectText(projects, 'Deploys to staging, live');
   const deploys = ['live', 'staging'].map((target) => `!tool request_deploy {"target":"${target}"}`);
   const task = await visits.team.ask(
-    ['@agent [core] greet', '!sh echo hello > greeting', ...deploys].join('\n'),
+    [
+      '@agent [core] greet',
+      `!sh echo '${MARKUP}' > '${FILE}'`,
+      `!tool follow_up ${JSON.stringify({ title: MARKUP, brief: 'Wave too.' })}`,
+      ...deploys,
+    ].join('\n'),
   );
   const card = cardOf(page, 'greet');
   await expectText(card.getByLabel('Pull request'), /into main[^]*Open/);
   const { head, commands } = (await api.call('task', { task })).pullRequest;
   const merge = `Merge ${head.slice(0, 8)}`;
+
+  await expectText(card.getByLabel('Changed files'), FILE);
+  await press(card, 'Show diff');
+  await expectText(card.getByRole('region', { name: 'Diff' }), `+${MARKUP}`);
+  const download = page.waitForEvent('download');
+  await press(card, 'Download the patch');
+  expect(readFileSync(await (await download).path(), 'utf8')).toBe((await api.call('diff', { task })).diff);
+  await expectText(page.getByRole('region', { name: 'Follow-ups' }), MARKUP);
+  await expectSound(page);
+  await press(page, `Send: ${MARKUP}`);
+  await page.getByRole('link', { name: 'Opened as a task' }).waitFor();
 
   const theirs = cardOf(member, 'greet');
   await expectText(theirs, /PR open[^]*Stop/);
@@ -190,11 +223,19 @@ it('lets an admin merge from the card, cancel one deploy, and end another after 
   await press(theirs, merge);
   await theirs.getByRole('button', { name: `Copy ${commands}` }).waitFor();
 
+  await page.getByRole('link', { name: 'All tasks' }).click();
+  await expectText(page.getByRole('list', { name: 'Tasks' }), /PR open\s+greet/);
+  await expectSound(page);
+  await page.getByRole('link', { name: /^Needs me 1/ }).click();
+  await card.waitFor();
+  await expectSound(page);
   const request = page.waitForRequest('**/merge');
   await press(card, merge);
   expect((await request).postDataJSON()).toEqual({ commit: head });
+  await expectText(page.getByRole('main'), 'Nothing needs you');
+  await goTo(page, '/c/general');
   await expectText(card, /Deploying[^]*Merged/);
-  expect(git(remote, 'show', 'main:greeting')).toBe('hello');
+  expect(git(remote, 'show', `main:${FILE}`)).toBe(MARKUP);
 
   const staging = page.getByRole('region', { name: 'Deploy: Deploy to staging' });
   await expectText(staging.locator('.card-state'), 'Deploying');
@@ -203,12 +244,24 @@ it('lets an admin merge from the card, cancel one deploy, and end another after 
   expect((await api.call('task', { task })).state).toBe('working');
   await press(staging, 'End the deploy');
   await expectText(staging, 'was ended by a person');
+
+  await projects.getByRole('link', { name: 'Deploys to' }).click();
+  await press(page, 'Deploy core to live');
+  await press(page.getByRole('dialog'), 'Deploy');
+  const own = page.getByRole('region', { name: 'Deploy: Deploy to live' }).nth(1);
+  await expectText(own.locator('.card-state'), 'Deploying');
+  await press(own, 'Stop');
+  await press(own, 'End the deploy');
+  await expectText(own, 'was ended by a person');
 });
 
-it("runs under the hub's content policy, whose breaches these tests would notice", async () => {
+it("runs under the hub's content policy, whose breaches these tests would notice, as they would a nameless button", async () => {
   const page = await visits.open();
   const breach = page.waitForEvent('console');
-  await page.evaluate(() => document.body.insertAdjacentHTML('beforeend', '<p style="color: red"></p>'));
+  await page.evaluate(() =>
+    document.body.insertAdjacentHTML('beforeend', '<p style="color: red"></p><button></button>'),
+  );
   await breach;
+  expect(await seriousFindings(page, ['button-name'])).toHaveLength(1);
   expect(await visits.browser.leave()).toEqual([expect.stringContaining('Content Security Policy')]);
 });

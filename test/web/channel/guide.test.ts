@@ -1,7 +1,16 @@
 /* oxlint-disable vitest/expect-expect -- `expectText` and `eventually` assert. */
 import { expect, it } from 'vitest';
-import { cardOf, composerOf, eventually, expectText, press } from '../../support/browser.ts';
+import {
+  cardOf,
+  composerOf,
+  eventually,
+  expectAccessible,
+  expectText,
+  press,
+} from '../../support/browser.ts';
 import { git } from '../../support/repository.ts';
+import { addPuppet } from '../../support/team.ts';
+import { submit } from '../settings/support.ts';
 import { useVisits } from '../visits.ts';
 
 const visits = useVisits({});
@@ -12,6 +21,8 @@ it('takes a newcomer with no engine from the printed link to a commit', async ()
   const guide = page.getByRole('region', { name: 'Getting started' });
   await expectText(guide, 'Install Claude Code');
   await expectText(guide, 'no usable engine');
+
+  await expectAccessible(page);
 
   await press(page, 'Try the scripted agent');
   await eventually(() => composerOf(page).inputValue()).toMatch(/^@\S+ \[/);
@@ -33,24 +44,32 @@ it('takes a newcomer with no engine from the printed link to a commit', async ()
   await expectText(card.getByRole('region', { name: 'Diff' }), /^\+/m);
   await page.getByRole('button', { name: 'Jump to latest' }).waitFor();
   expect((await toggle.boundingBox()).y).toBe(place);
-  await expectText(page.getByRole('main'), 'For real work, install Claude Code');
+  await expectText(page.getByRole('main'), 'For real work, install an engine');
 });
 
 it('leads an admin through a new channel: its switch, a computer and a project', async () => {
   const { team } = visits;
-  await team.api.call('createChannel', { name: 'fresh' });
-  const page = await visits.open({ channel: 'fresh', permissions: ['clipboard-read', 'clipboard-write'] });
+  const page = await visits.open({ permissions: ['clipboard-read', 'clipboard-write'] });
+  await press(page, 'Create a channel');
+  await page.keyboard.type('Fresh');
+  await page.keyboard.press('Enter');
+  await page.waitForURL('**/c/fresh');
   const member = await visits.open({ channel: 'fresh', as: 'member' });
   const guide = page.getByRole('region', { name: 'Getting started' });
-  await expectText(guide, 'muster invite NAME --machine --channel fresh');
 
   await expectText(member.getByRole('main'), 'An admin can switch them on');
   await press(page, 'Switch on');
   await member.getByText('switched off').waitFor({ state: 'detached' });
 
-  const computer = await team.addComputer('build', 'laptop');
-  await visits.link('build', { channels: ['fresh'] });
-  await computer.json('node', 'serve', 'fresh');
+  await press(guide, 'Invite a computer');
+  await page.keyboard.type('build');
+  await page.keyboard.press('Enter');
+  const [, link] = /'(\S+)'/.exec(await page.getByText('muster join').innerText());
+  await press(page, 'Done');
+  const computer = team.scratch.installation('laptop');
+  await computer.json('join', link, '--name', 'laptop', '--serve');
+  await addPuppet(computer);
+  computer.start('node', 'start');
   await expectText(member.getByRole('region', { name: 'Offers to serve' }), 'Waiting for an admin');
   await press(page, 'Add build/laptop');
   await expectText(member.getByRole('region', { name: 'Agents' }), /@build\s+Online/);
@@ -59,9 +78,10 @@ it('leads an admin through a new channel: its switch, a computer and a project',
   await eventually(() => page.evaluate(() => navigator.clipboard.readText())).toBe(
     'muster project add fresh core --here',
   );
-  await team.api.call('addProject', { channel: 'fresh', tag: 'core', dirs: ['~/nowhere'] });
-  await page.getByText('Not available to @build/laptop').click();
-  await expectText(page.getByRole('region', { name: 'Projects' }), 'nowhere');
+  await press(guide, 'Add a project');
+  await submit(page, { Tag: 'core', Folders: '~/nowhere' }, 'Add');
   await guide.getByRole('button', { name: '@build [core]' }).click();
-  await expectText(page.locator('#forecast'), 'Starts a task for @build in core');
+  await expectText(page.locator('#forecast'), /Starts a task for @build in core[^]*will wait[^]*~\/nowhere/);
+  await page.getByRole('link', { name: 'Not on @build/laptop' }).click();
+  await expectText(page.getByRole('main'), 'There is no folder ~/nowhere');
 });

@@ -6,7 +6,7 @@ import { channel } from '../resources.ts';
 const at = (typed) => completionAt(typed.replace('|', ''), typed.indexOf('|'), channel());
 
 it.each([
-  ['@|', ['build', 'ci', 'anyone', 'build/laptop', 'ci/rack', 'owner']],
+  ['@|', ['build', 'ci', 'anyone', 'owner']],
   ['**@BU|', ['build', 'build/laptop']],
   ['请@lap|', ['build/laptop']],
   ['@build [|', ['core', 'site', 'ideas']],

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { afterSending, attemptAt, EMPTY } from '../../../src/web/composer/draft.ts';
 
-const attempt = { text: 'hello', replyTo: 'card', key: 'first' };
-const draft = { text: 'hello', replyTo: 'card', attempt };
+const attempt = { text: 'hello', replyTo: 'card', files: [], key: 'first' };
+const draft = { text: 'hello', replyTo: 'card', files: [], attempt };
 
 it('resends the same message under the same key, and a changed one under a new key', () => {
   expect(attemptAt(draft, 'second').key).toBe('first');

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { forecast } from '../../../src/web/composer/forecast.ts';
+import { forecast, withProspects } from '../../../src/web/composer/forecast.ts';
 import { card, channel, task } from '../resources.ts';
 
 it.each([
@@ -15,7 +15,6 @@ it.each([
     'Starts a task for @build in core with codex',
     'No profile codex: uses the default',
   ],
-  ['@ci [core] go', 'Starts a task for @ci in core', 'It will wait until the agent is ready'],
   ['@build/desktop go', 'Starts no task', 'No agent on the roster answers to @build/desktop'],
 ])('says of "%s": %s', (text, summary, caveat) => {
   expect(forecast(text, channel(), null)).toMatchObject({ summary, caveat });
@@ -30,6 +29,25 @@ it.each([
   ['done', '@build once more', 'task'],
 ])('takes a reply to a %s card, "%s", for %s', (state, text, type) => {
   expect(forecast(text, channel(), task(state)).type).toBe(type);
+});
+
+it('puts first those who can take a task, and says when it will wait or be refused', () => {
+  const agents = [
+    { name: 'ci/rack', obstacle: 'is offline' },
+    { name: 'build/laptop', obstacle: null },
+  ];
+  const says = (text, refused = null) =>
+    withProspects(forecast(text, channel(), null), {
+      sender: null,
+      refused,
+      projects: [{ tag: 'core', agents }],
+    });
+  expect(says('@anyone [core] go')).toMatchObject({ caveat: null, work: { takers: agents.toReversed() } });
+  expect(says('@ci [core] go').caveat).toBe('It will wait for an agent');
+  expect(says('@ci [core] go', 'Ten tasks run.')).toMatchObject({
+    type: 'refused',
+    caveat: 'Ten tasks run.',
+  });
 });
 
 it('says that a channel that is off starts nothing', () => {

@@ -30,7 +30,7 @@ it('says how to sign in to a visitor with no sign-in, or with one that the hub d
 
 it("leaves a computer's link unused, and says where it belongs", async () => {
   const link = await visits.link('build', { machine: true });
-  const page = await visits.open();
+  const page = await visits.open({ as: 'member' });
   await page.goto(link);
   await expectText(page.getByRole('alert'), 'muster join');
   expect(await visits.team.scratch.installation('laptop').json('join', link)).toMatchObject({

@@ -58,7 +58,8 @@ export async function expectSound(page: Page): Promise<void> {
   expect(await page.locator('img[src=x], b:text-is("bold")').count()).toBe(0);
   const wide = page.viewportSize()!;
   await page.setViewportSize({ width: 360, height: 720 });
-  const overflowing = await page.evaluate(`[...document.querySelectorAll('html, .panel, .form-fields')]
+  const overflowing =
+    await page.evaluate(`[...document.querySelectorAll('html, .panel, .form-fields, .timeline-scroller, .pane-scroller')]
     .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent)`);
   expect(overflowing, page.url()).toEqual([]);
   await page.setViewportSize(wide);

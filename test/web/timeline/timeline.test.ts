@@ -102,10 +102,14 @@ it('gives up its connection while the tab is hidden, and catches up after', asyn
       document.dispatchEvent(new Event('visibilitychange'));
     }, value);
 
-  const hungUp = page.waitForEvent('requestfailed', (request) => request.url().includes('/api/events'));
   await setHidden(true);
+  // One tab of a browser stays connected, for the notifications. Another now takes that duty.
+  const hungUp = page.waitForEvent('requestfailed', (request) => request.url().includes('/api/events'));
+  const other = await page.context().newPage();
+  await other.goto(page.url());
   await hungUp;
   await post('tabs', 'meanwhile');
+  await other.close();
   await setHidden(false);
   await eventually(() => texts(page)).toEqual(['seen', 'meanwhile']);
 });
@@ -116,9 +120,9 @@ it("fits a phone's width, with the sidebar behind a button", async () => {
   await eventually(() => texts(page)).toHaveLength(2);
   expect(await timelineOf(page).evaluate((box) => box.scrollWidth)).toBeLessThanOrEqual(360);
 
-  expect(await page.getByRole('navigation').isVisible()).toBe(false);
+  expect(await page.getByRole('navigation', { name: 'Channels' }).isVisible()).toBe(false);
   await press(page, 'Menu');
   await page.getByRole('link', { name: 'general' }).tap();
   await expectText(page.getByRole('heading', { level: 1 }), 'general');
-  expect(await page.getByRole('navigation').isVisible()).toBe(false);
+  expect(await page.getByRole('navigation', { name: 'Channels' }).isVisible()).toBe(false);
 });
