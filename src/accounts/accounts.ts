@@ -3,6 +3,8 @@ import { ANYONE, MUSTER } from '../protocol/ids.ts';
 import { DAY } from '../protocol/limits.ts';
 import type {
   AccountRecord,
+  Deed,
+  DeviceRecord,
   LinkRecord,
   Log,
   LogRecord,
@@ -32,6 +34,8 @@ export function createAccounts(log: Log, now: () => number) {
     }
   }
 
+  const deed = (by: string | null): Deed => ({ by, at: now() });
+
   async function addDevice(account: string, name: string): Promise<string> {
     const token = newSecret();
     const hash = hashOf(token);
@@ -43,29 +47,43 @@ export function createAccounts(log: Log, now: () => number) {
     addDevice,
 
     /** Gives the account with this handle, and creates the given one if there is none. */
-    async ensure(account: Account): Promise<{ account: Account; created: boolean }> {
+    async ensure(account: Account, by: string | null): Promise<{ account: Account; created: boolean }> {
       if (account.handle === ANYONE || account.handle === MUSTER) {
         throw new Refusal('invalid', `The handle "${account.handle}" is reserved. Choose another.`);
       }
-      const fresh: AccountRecord = { type: 'account', ...account };
+      const fresh: AccountRecord = { type: 'account', ...account, ...deed(by) };
       const stored = await update<AccountRecord>(`account.${account.handle}`, (found) => found ?? fresh);
+      if (stored.revoked)
+        throw new Refusal('conflict', `${account.handle} has been revoked. Choose another handle.`);
       return { account: accountOf(stored), created: stored === fresh };
     },
 
     /** An admin stays one. */
-    async addMember(channel: string, handle: string, role: MemberRole): Promise<void> {
+    async addMember(channel: string, handle: string, role: MemberRole, by: string | null): Promise<void> {
       await update<MemberRecord>(`member.${channel}.${handle}`, (found) =>
         found?.role && (found.role === 'admin' || role === 'member')
           ? found
-          : { type: 'member', channel, handle, role },
+          : { type: 'member', channel, handle, role, ...deed(by) },
       );
     },
 
     /** With null they are a member no more. */
-    setMember: (channel: string, handle: string, role: MemberRole | null) =>
+    setMember: (channel: string, handle: string, role: MemberRole | null, by: string) =>
       update<MemberRecord>(`member.${channel}.${handle}`, (found) =>
-        found?.role === role ? found : { type: 'member', channel, handle, role },
+        found?.role === role ? found : { type: 'member', channel, handle, role, ...deed(by) },
       ),
+
+    revokeAccount: (account: Account, by: string) =>
+      update<AccountRecord>(`account.${account.handle}`, (found) =>
+        found?.revoked ? found : { type: 'account', ...accountOf(account), revoked: true, ...deed(by) },
+      ),
+
+    async revokeDevice(hash: string, by: string): Promise<void> {
+      await update<DeviceRecord>(`device.${hash}`, (found) => {
+        if (!found) throw new Refusal('missing', 'There is no such device.');
+        return found.revoked ? found : { ...found, revoked: deed(by) };
+      });
+    },
 
     /** The mark only moves forward. */
     markRead: (channel: string, handle: string, upTo: number) =>
@@ -74,7 +92,7 @@ export function createAccounts(log: Log, now: () => number) {
       ),
 
     /** Gives the secret of a link that signs one device in, within a day. */
-    async issueLink(account: string, channels: string[]): Promise<string> {
+    async issueLink(account: string, channels: string[], by: string | null = null): Promise<string> {
       const secret = newSecret();
       await log.append(`link.${hashOf(secret)}`, {
         type: 'link',
@@ -82,6 +100,7 @@ export function createAccounts(log: Log, now: () => number) {
         channels,
         expiresAt: now() + DAY,
         used: false,
+        ...deed(by),
       });
       return secret;
     },
@@ -99,6 +118,7 @@ export function createAccounts(log: Log, now: () => number) {
       const link = await log.last<LinkRecord>(key);
       const found = link && (await log.last<AccountRecord>(`account.${link.record.account}`));
       if (!link || !found) throw refusal('This hub does not know that link. Was all of it copied?');
+      if (found.record.revoked) throw new Refusal('signed-out', `${found.record.handle} has been revoked.`);
       if (now() >= link.record.expiresAt) throw refusal('This link is more than a day old.');
       const account = accountOf(found.record);
       if (account.kind === 'machine' && device.startsWith('browser')) {

@@ -3,9 +3,10 @@ import { Refusal } from '../protocol/refusal.ts';
 import type { Account, MemberRole } from '../protocol/resources.ts';
 import type { Views } from '../views/views.ts';
 
-/** What one account may see and do. Every route and feed asks here. */
-export function visibleTo(account: Account, views: Views) {
-  const roleIn = (channel: string) => views.role(account.handle, channel);
+/** What one account may see and do. Every route and feed asks here. Through a `device`, that ends when it is revoked. */
+export function visibleTo(account: Account, views: Views, device = '') {
+  const isSignedIn = () => device === '' || views.signedInAs(device) !== undefined;
+  const roleIn = (channel: string) => (isSignedIn() ? views.role(account.handle, channel) : undefined);
   const owns = (handle: string) =>
     handle === account.handle || views.account(handle)?.owner === account.handle;
 
@@ -29,7 +30,11 @@ export function visibleTo(account: Account, views: Views) {
   return {
     account,
     channel,
-    channels: () => views.channelsOf(account.handle),
+    device,
+    isSignedIn,
+    /** Whose sign-ins and agents it may list and revoke. */
+    manages: (handle: string): boolean => account.ownsHub || owns(handle),
+    channels: () => (isSignedIn() ? views.channelsOf(account.handle) : []),
 
     message(id: string) {
       const row = views.message(id);
@@ -53,7 +58,11 @@ export function visibleTo(account: Account, views: Views) {
         const { agents, roster } = channel(name).snapshot.context;
         return roster.includes(id) || agents.some((each) => each.id === id && each.serves);
       };
-      if (agent && (owns(agent.context.account) || views.channelsOf(account.handle).some(worksIn)))
+      if (
+        agent &&
+        isSignedIn() &&
+        (owns(agent.context.account) || views.channelsOf(account.handle).some(worksIn))
+      )
         return agent;
       throw new Refusal(
         'missing',

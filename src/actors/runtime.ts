@@ -34,12 +34,21 @@ export function createRuntime(options: RuntimeOptions): Runtime {
   const cache = new LRUCache<string, Loaded>({ max: CACHED_ACTORS });
   const queues = new Map<string, { tail: Promise<unknown>; length: number }>();
 
+  const inEra = (chart: Chart, actor: ActorState): ActorState => ({
+    ...actor,
+    context: chart.inEra?.(actor.context, world.log.era) ?? actor.context,
+  });
+  const unborn = (chart: Chart, address: string): Loaded => ({
+    position: 0,
+    actor: inEra(chart, blankState(chart, splitAddress(address).id)),
+  });
+
   async function load(chart: Chart, address: string): Promise<Loaded> {
     const last = await world.log.last<StepRecord>(`actor.${address}`);
-    if (!last) return { position: 0, actor: blankState(chart, splitAddress(address).id) };
+    if (!last) return unborn(chart, address);
     const snapshot = migrate(chart, last.record);
     if (!snapshot) throw new Error(`${address} was written by a newer Muster. Upgrade this hub.`);
-    return { position: last.position, actor: { ...snapshot, timers: last.record.timers } };
+    return { position: last.position, actor: inEra(chart, { ...snapshot, timers: last.record.timers }) };
   }
 
   async function park(letter: Letter, position: number, cause: unknown): Promise<Outcome> {
@@ -51,7 +60,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
   async function commit(chart: Chart, letter: Letter): Promise<Outcome> {
     const { to: address, from, event } = letter;
     // A guess is safe to write on, since compare-and-set catches it, but not to answer from.
-    const guess = cache.get(address) ?? { position: 0, actor: blankState(chart, splitAddress(address).id) };
+    const guess = cache.get(address) ?? unborn(chart, address);
     let [loaded, certain] = [guess, false];
     cache.delete(address);
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
 import { LRUCache } from 'lru-cache';
 import { type Chunks, MissingChunk } from './blobs.ts';
+import { readStream, type Stored } from './streams.ts';
 import { BLOB_STREAM, blobSubject } from './subjects.ts';
 
 const CACHE_BYTES = 16 * 1024 * 1024;
@@ -9,6 +10,8 @@ const CACHE_BYTES = 16 * 1024 * 1024;
 export interface ChunkStore extends Chunks {
   /** Deletes all at or below an owner. */
   purge(owner: string): Promise<void>;
+  /** Every chunk that is there now. */
+  dump(): AsyncIterable<Stored>;
   /** The shelves that have anything on them. */
   shelves(): Promise<string[]>;
 }
@@ -32,6 +35,8 @@ export function createChunkStore(client: JetStreamClient, manager: JetStreamMana
       return hash;
     },
     get: (owner, hash) => cache.forceFetch(blobSubject(owner, hash)),
+    dump: () => readStream(client, manager, BLOB_STREAM),
+
     async purge(owner) {
       await manager.streams.purge(BLOB_STREAM, { filter: blobSubject(owner, '>') });
     },

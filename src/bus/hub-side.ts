@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { jetstream, JetStreamApiError, type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
-import { connect, jwtAuthenticator, nanos, type NatsConnection } from '@nats-io/transport-node';
+import { jetstream, jetstreamManager } from '@nats-io/jetstream';
+import { connect, jwtAuthenticator, type NatsConnection } from '@nats-io/transport-node';
 import semver from 'semver';
 import type { Letter, Outcome } from '../protocol/records.ts';
 import { type ChunkStore, createChunkStore } from './chunk-store.ts';
 import type { BusKeys } from './credentials.ts';
 import { type BusLog, createLog } from './log.ts';
 import { safely } from './servers.ts';
-import { actorSubject, BLOB_STREAM, blobSubject, HUBS, LOG_STREAM, logSubject } from './subjects.ts';
+import { addStream, endOf, findStream } from './streams.ts';
+import { actorSubject, BLOB_STREAM, HUBS, LOG_STREAM } from './subjects.ts';
 
 /** Older servers let more than one writer win a compare-and-set on a cluster. */
 const OLDEST_SERVER = '2.12.5';
 export const REPLICAS = 3;
-const STREAM_NOT_FOUND = 10059;
 const WRITE_TIMEOUT = 2500;
 const STEP_TIMEOUT = 3000;
 
@@ -29,24 +29,29 @@ export interface HubBus {
   serveActors(handle: (letter: Letter) => Promise<Outcome>): void;
 }
 
+/** In the log's metadata while a restore fills it. */
+export const RESTORING = 'muster-restoring';
+
 /** A cluster that is electing its leaders is given time. */
-async function ensureStreams(manager: JetStreamManager, log: BusLog, replicas: number) {
-  const ensure = async (config: Parameters<typeof manager.streams.add>[0]) =>
-    manager.streams.info(config.name).catch((error: unknown) => {
-      if (!(error instanceof JetStreamApiError) || error.code !== STREAM_NOT_FOUND) throw error;
-      // Muster gives no message ids, and a starting server reads all that lies within this window.
-      return manager.streams.add({ ...config, num_replicas: replicas, duplicate_window: nanos(100) });
-    });
+export async function whenReady<Result>(work: () => Promise<Result>): Promise<Result> {
   for (const end = performance.now() + 60_000; ; await sleep(200)) {
     try {
-      // The log has no limit of age or size: one would drop a quiet actor's only record.
-      const { created } = await ensure({ name: LOG_STREAM, subjects: [logSubject('>')] });
-      await ensure({ name: BLOB_STREAM, subjects: [blobSubject('*', '>')], max_msgs_per_subject: 1 });
-      return { logIdentity: created, endAtStart: await log.end() };
+      return await work();
     } catch (cause) {
       if (performance.now() > end) throw new Error(`JetStream is not ready: ${String(cause)}`, { cause });
     }
   }
+}
+
+export async function openJetStream(connection: NatsConnection, timeout = WRITE_TIMEOUT) {
+  const { version = '0.0.0', cluster } = connection.info ?? {};
+  if (semver.lt(version, OLDEST_SERVER))
+    throw new Error(`nats-server ${version} is too old. Muster needs ${OLDEST_SERVER} or newer.`);
+  return {
+    client: jetstream(connection, { timeout }),
+    manager: await jetstreamManager(connection, { timeout, checkAPI: false }),
+    replicas: { num_replicas: cluster ? REPLICAS : 1 },
+  };
 }
 
 /** A connection with a hub's rights, which comes back by itself. */
@@ -69,17 +74,20 @@ export const connectAsHub = (servers: string[], keys: BusKeys): Promise<NatsConn
 export async function connectHub(servers: string[], keys: BusKeys): Promise<HubBus> {
   const connection = await connectAsHub(servers, keys);
   try {
-    const { version = '0.0.0', cluster } = connection.info ?? {};
-    if (semver.lt(version, OLDEST_SERVER)) {
-      throw new Error(`nats-server ${version} is too old. Muster needs ${OLDEST_SERVER} or newer.`);
-    }
-    const client = jetstream(connection, { timeout: WRITE_TIMEOUT });
-    const manager = await jetstreamManager(connection, { timeout: WRITE_TIMEOUT, checkAPI: false });
-    const log = createLog(client, manager);
+    const { client, manager, replicas } = await openJetStream(connection);
+    const ensure = async (name: typeof LOG_STREAM | typeof BLOB_STREAM) =>
+      (await findStream(manager, name)) ?? addStream(manager, name, replicas);
+    const [{ created, config }, , endAtStart] = await whenReady(
+      async () =>
+        [await ensure(LOG_STREAM), await ensure(BLOB_STREAM), await endOf(manager, LOG_STREAM)] as const,
+    );
+    if (config.metadata?.[RESTORING])
+      throw new Error('A restore of this hub has not finished. Run `muster restore` again.');
     return {
       connection,
-      log,
-      ...(await ensureStreams(manager, log, cluster ? REPLICAS : 1)),
+      log: createLog(client, manager, config.first_seq || 0),
+      logIdentity: created,
+      endAtStart,
       chunks: createChunkStore(client, manager),
 
       deliver: ({ to, ...letter }) =>

@@ -6,10 +6,13 @@ import {
   type JetStreamManager,
 } from '@nats-io/jetstream';
 import type { Entry, Log, LogRecord } from '../protocol/records.ts';
+import { endOf, readStream, type Stored } from './streams.ts';
 import { LOG_STREAM, logSubject } from './subjects.ts';
 
 /** "Wrong last sequence": the first from any server, the second from a cluster with a write in flight. */
 const CONFLICT_CODES = new Set([10071, 10164]);
+/** "Sequence not found", and a failure to delete that says the same. */
+const GONE_CODES = new Set([10043, 10057]);
 const FEED_HEARTBEAT = 1000;
 const FEED_SILENCE = 2.5 * FEED_HEARTBEAT;
 
@@ -23,11 +26,13 @@ export interface Following {
 export interface BusLog extends Log {
   /** The position of the newest record of all. */
   end(): Promise<number>;
+  /** Every record that is there now, as it is stored. */
+  dump(): AsyncIterable<Stored>;
   /** Feeds every record in order, across outages, until the signal aborts. */
   follow(following: Following): Promise<void>;
 }
 
-export function createLog(client: JetStreamClient, manager: JetStreamManager): BusLog {
+export function createLog(client: JetStreamClient, manager: JetStreamManager, era: number): BusLog {
   async function followOnce(following: Following): Promise<void> {
     const consumer = await client.consumers.get(LOG_STREAM, {
       deliver_policy: DeliverPolicy.StartSequence,
@@ -81,8 +86,24 @@ export function createLog(client: JetStreamClient, manager: JetStreamManager): B
       }
     },
 
-    // Any narrower wildcard makes the server walk through every key.
-    end: async () => (await manager.streams.getMessage(LOG_STREAM, { last_by_subj: '>' }))?.seq ?? 0,
+    era,
+
+    async remove(position) {
+      await manager.streams.deleteMessage(LOG_STREAM, position, false).catch((error: unknown) => {
+        const isGone =
+          error instanceof JetStreamApiError &&
+          GONE_CODES.has(error.code) &&
+          /found|deleted/.test(error.message);
+        if (!isGone) throw error;
+      });
+    },
+
+    async purge(key, upTo) {
+      await manager.streams.purge(LOG_STREAM, { filter: logSubject(key), seq: upTo + 1 });
+    },
+
+    end: () => endOf(manager, LOG_STREAM),
+    dump: () => readStream(client, manager, LOG_STREAM),
 
     async follow(following) {
       while (!following.signal.aborted) {

@@ -9,12 +9,12 @@ const PING_TIMEOUT = 2000;
 const LONGEST_ERROR = 2000;
 
 export type UplinkHandlers = {
-  [V in Verb]: (agent: string, request: UplinkRequest<V>) => Promise<UplinkAnswer<V>>;
+  [V in Verb]: (line: string, request: UplinkRequest<V>) => Promise<UplinkAnswer<V>>;
 };
 
-/** The hub's end of what nodes send. The agent is taken from the subject, which the server has checked. */
+/** The hub's end of what nodes send. The line, and so the agent, is taken from the subject, which the server has checked. */
 export function openNodeDoor(connection: NatsConnection) {
-  function subscribe(verb: string, queue: string | undefined, take: (agent: string, message: Msg) => void) {
+  function subscribe(verb: string, queue: string | undefined, take: (line: string, message: Msg) => void) {
     connection.subscribe(up('*', verb), {
       queue,
       callback(error, message) {
@@ -31,12 +31,12 @@ export function openNodeDoor(connection: NatsConnection) {
 
   function serve<V extends Verb>(verb: V, handle: UplinkHandlers[V]): void {
     const schema = UPLINK[verb].request as unknown as z.ZodType<UplinkRequest<V>>;
-    const answer = async (agent: string, message: Msg) => handle(agent, parse(schema, message));
-    subscribe(verb, HUBS, (agent, message) => {
+    const answer = async (line: string, message: Msg) => handle(line, parse(schema, message));
+    subscribe(verb, HUBS, (line, message) => {
       // The asker chooses the reply subject, and the answer goes out with the hub's rights.
-      if (!message.reply?.startsWith(down(agent, ''))) return;
+      if (!message.reply?.startsWith(down(line, ''))) return;
       const respond = (body: object) => connection.isClosed() || message.respond(JSON.stringify(body));
-      void answer(agent, message)
+      void answer(line, message)
         .then(respond)
         // This also catches an answer that is too large for the bus.
         .catch((error: Error) => respond({ error: error.message.slice(0, LONGEST_ERROR) }));
@@ -50,29 +50,29 @@ export function openNodeDoor(connection: NatsConnection) {
     },
 
     /** Every hub hears these. */
-    overhear<Body>(verb: string, schema: z.ZodType<Body>, hear: (agent: string, body: Body) => void): void {
-      subscribe(verb, undefined, (agent, message) => {
+    overhear<Body>(verb: string, schema: z.ZodType<Body>, hear: (line: string, body: Body) => void): void {
+      subscribe(verb, undefined, (line, message) => {
         let body: Body;
         try {
           body = parse(schema, message);
         } catch {
           return;
         }
-        hear(agent, body);
+        hear(line, body);
       });
     },
 
-    push(agent: string, boot: string, wanted: Wanted): void {
-      if (!connection.isClosed()) connection.publish(down(agent, `${boot}.wanted`), JSON.stringify(wanted));
+    push(line: string, boot: string, wanted: Wanted): void {
+      if (!connection.isClosed()) connection.publish(down(line, `${boot}.wanted`), JSON.stringify(wanted));
     },
 
     /** Whether that run of the node still answers. */
-    ping: (agent: string, boot: string): Promise<boolean> =>
+    ping: (line: string, boot: string): Promise<boolean> =>
       connection
-        .request(down(agent, `${boot}.ping`), '', {
+        .request(down(line, `${boot}.ping`), '', {
           timeout: PING_TIMEOUT,
           noMux: true,
-          reply: up(agent, `pong.${randomUUID()}`),
+          reply: up(line, `pong.${randomUUID()}`),
         })
         .then(
           () => true,

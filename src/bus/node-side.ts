@@ -20,7 +20,8 @@ export interface LineOptions {
   hub: HubEntrance;
   jwt: string;
   seed: Uint8Array;
-  agent: string;
+  /** Names the subjects that the JWT reaches. */
+  line: string;
   boot: string;
   onWanted(wanted: Wanted): void;
 }
@@ -43,22 +44,22 @@ async function reach({ servers, hub }: LineOptions, settings: ConnectionOptions)
 }
 
 export async function dial(options: LineOptions): Promise<Line> {
-  const { agent, boot } = options;
+  const { line, boot } = options;
   const connection = await reach(options, {
-    name: `muster node ${agent}`,
+    name: `muster node ${line}`,
     authenticator: jwtAuthenticator(options.jwt, options.seed),
-    inboxPrefix: down(agent, `${boot}.inbox`),
+    inboxPrefix: down(line, `${boot}.inbox`),
     reconnect: false,
     timeout: 3000,
     pingInterval: 3000,
     noAsyncTraces: true,
   });
-  connection.subscribe(down(agent, `${boot}.ping`), {
+  connection.subscribe(down(line, `${boot}.ping`), {
     callback(error, ping) {
       if (!error) ping.respond();
     },
   });
-  connection.subscribe(down(agent, `${boot}.wanted`), {
+  connection.subscribe(down(line, `${boot}.wanted`), {
     callback(error, message) {
       const wanted = error ? undefined : Wanted.safeParse(message.json()).data;
       if (wanted) options.onWanted(wanted);
@@ -68,13 +69,13 @@ export async function dial(options: LineOptions): Promise<Line> {
   return {
     async call(verb, request) {
       const body = JSON.stringify({ ...request, boot });
-      const reply = await connection.request(up(agent, verb), body, { timeout: CALL_TIMEOUT });
+      const reply = await connection.request(up(line, verb), body, { timeout: CALL_TIMEOUT });
       const answer = reply.json<{ error?: string }>();
       if (answer.error !== undefined) throw new Error(answer.error);
       return (UPLINK[verb].answer as z.ZodType).parse(answer) as UplinkAnswer<typeof verb>;
     },
     show(activity) {
-      if (!connection.isClosed()) connection.publish(up(agent, 'activity'), JSON.stringify(activity));
+      if (!connection.isClosed()) connection.publish(up(line, 'activity'), JSON.stringify(activity));
     },
     closed: connection.closed(),
     close: () => connection.close(),

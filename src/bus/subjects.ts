@@ -8,6 +8,6 @@ export const logSubject = (key: string): string => `log.${key}`;
 export const blobSubject = (owner: string, hash: string): string => `blob.${owner}.${hash}`;
 export const actorSubject = (address: string): string => `actor.${address}`;
 
-// An agent may publish below `up.<id>` and subscribe below `down.<id>`, and nothing else.
-export const up = (agent: string, rest: string): string => `up.${agent}.${rest}`;
-export const down = (agent: string, rest: string): string => `down.${agent}.${rest}`;
+// A node may publish below `up.<line>` and subscribe below `down.<line>`, and nothing else.
+export const up = (line: string, rest: string): string => `up.${line}.${rest}`;
+export const down = (line: string, rest: string): string => `down.${line}.${rest}`;

@@ -48,7 +48,7 @@ async function send(url: string, { method, headers, body, signal }: RequestInit,
     sending.end(body);
   });
   const status = response.statusCode ?? 0;
-  const live = response.headers['content-type']?.startsWith('text/event-stream');
+  const live = /^(text\/event-stream|application\/x-ndjson)/.test(response.headers['content-type'] ?? '');
   const bytes = Buffer.concat(live ? [] : ((await response.toArray()) as Buffer[]));
   return {
     status,

@@ -1,5 +1,6 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { MusterCommand } from './command.ts';
+import { declareAccess, declareBackups } from './declare/access.ts';
 import { declareChannel, declareMember, declareRoster } from './declare/channel.ts';
 import { declareChat, declareTask } from './declare/chat.ts';
 import { declareInspect } from './declare/inspect.ts';
@@ -44,6 +45,10 @@ export function createProgram(): MusterCommand {
   declareMember(program);
   declareRoster(program);
   declareProject(program);
+  program.commandsGroup('Look after the hub:');
+  declareAccess(program);
+  declareBackups(program);
+
   program.commandsGroup('This computer:');
   declareNode(program);
   declareDoctor(program);

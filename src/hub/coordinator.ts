@@ -19,6 +19,8 @@ import { Refusal } from '../protocol/refusal.ts';
 import type { UplinkRequest } from '../protocol/uplink.ts';
 import type { Wanted } from '../protocol/wanted.ts';
 import type { Views } from '../views/views.ts';
+import { agentOn, lineTo } from './lines.ts';
+import { trimHistory } from './trim.ts';
 
 /** Long enough to outlast the election of a stream's leader. */
 export const PATIENCE = 15 * SECOND;
@@ -31,7 +33,7 @@ export interface CoordinatorOptions {
   charts?: readonly Chart[];
   purge(owner: string): Promise<void>;
   shelves(): Promise<string[]>;
-  push(agent: string, boot: string, wanted: Wanted): void;
+  push(line: string, boot: string, wanted: Wanted): void;
 }
 
 /** The part of a hub that keeps work moving: it steps actors, relays their letters and counts silence. */
@@ -75,6 +77,10 @@ export function createCoordinator(options: CoordinatorOptions) {
     }
   }
 
+  async function trim(): Promise<void> {
+    while (await trimHistory(world.log, views, world.now()));
+  }
+
   /** Waits for the views to show something that is on its way. */
   async function awaitViews(condition: () => boolean): Promise<void> {
     if (condition() || (await views.until(condition, { patience: PATIENCE }))) return;
@@ -96,7 +102,7 @@ export function createCoordinator(options: CoordinatorOptions) {
     sweep: () => relay.sweep(),
     tick: (elapsed: number) => expiry.tick(elapsed),
     /** Call it about once a minute. What the bus does not let it finish is left for the next time. */
-    tidy: () => emptyOldShelves().catch(() => {}),
+    tidy: () => Promise.allSettled([emptyOldShelves(), trim()]),
     forward,
     awaitViews,
     reach,
@@ -110,7 +116,9 @@ export function createCoordinator(options: CoordinatorOptions) {
       return refusal;
     },
 
-    hear(agent: string, { boot, leases }: UplinkRequest<'heartbeat'>): void {
+    hear(line: string, { boot, leases }: UplinkRequest<'heartbeat'>): void {
+      const agent = agentOn(line, views);
+      if (agent === null) return;
       expiry.heard(`${agent} ${boot}`);
       for (const { part, epoch } of leases) expiry.heard(`${agent} ${part} ${epoch}`);
     },
@@ -121,8 +129,9 @@ export function createCoordinator(options: CoordinatorOptions) {
         .apply(entries)
         .filter(({ entry: { record } }) => record.type === 'step' && record.by === hub);
       for (const agent of new Set(own.flatMap(({ agents }) => agents))) {
-        const boot = views.agent(agent)?.boot;
-        if (boot) options.push(agent, boot, views.wanted(agent));
+        const row = views.agent(agent);
+        const line = row?.boot && lineTo(row, views);
+        if (row?.boot && line) options.push(line, row.boot, views.wanted(agent));
       }
     },
   };

@@ -6,6 +6,7 @@ import { SECOND } from '../protocol/limits.ts';
 import type { FeedEvent } from '../protocol/resources.ts';
 import type { LiveActivity } from '../protocol/uplink.ts';
 import { showMessage } from '../views/message-view.ts';
+import { agentOn } from './lines.ts';
 import type { Services } from './services.ts';
 
 const KEEP_ALIVE = 10 * SECOND;
@@ -42,7 +43,7 @@ export function createFeeds({ views, reader }: Pick<Services, 'views' | 'reader'
     signal.addEventListener('abort', () => watchers.delete(watcher));
 
     let visible = channels();
-    for (let cursor = subscription.after, lastSent = -Infinity; !signal.aborted;) {
+    for (let cursor = subscription.after, lastSent = -Infinity; !signal.aborted && viewer.isSignedIn();) {
       const upTo = Math.min(views.position(), cursor + POSITIONS_AT_ONCE);
       const before = visible;
       visible = channels();
@@ -74,8 +75,9 @@ export function createFeeds({ views, reader }: Pick<Services, 'views' | 'reader'
   return {
     serve,
     /** Passes a session's thinking on to those who are looking, if it comes from the holder. */
-    show(agent: string, { part, activity }: LiveActivity): void {
+    show(line: string, { part, activity }: LiveActivity): void {
       if (watchers.size === 0) return;
+      const agent = agentOn(line, views);
       const { id, lease, request } = views.snapshots.part(part)?.context ?? {};
       if (!id || !request || lease?.holder?.agent !== agent) return;
       const event = {

@@ -20,12 +20,12 @@ function ownerHandle(): string {
 export async function signInOwner(services: Services): Promise<Device> {
   const { accounts, views } = services;
   const handle = views.hubOwner() ?? ownerHandle();
-  const { account } = await accounts.ensure({ handle, kind: 'person', owner: null, ownsHub: true });
+  const { account } = await accounts.ensure({ handle, kind: 'person', owner: null, ownsHub: true }, null);
   if (views.members(FIRST_CHANNEL).length === 0) {
     const owner = visibleTo(account, views);
     await demand(services, owner, channelAddress(FIRST_CHANNEL), { type: 'create', by: handle });
     await demand(services, owner, channelAddress(FIRST_CHANNEL), { type: 'switch', enabled: true });
-    await accounts.addMember(FIRST_CHANNEL, handle, 'admin');
+    await accounts.addMember(FIRST_CHANNEL, handle, 'admin', null);
   }
   const token = await accounts.addDevice(handle, 'the hub itself');
   await services.catchUp();

@@ -10,8 +10,10 @@ import { hashOf } from '../accounts/accounts.ts';
 import { type Viewer, visibleTo } from '../accounts/visibility.ts';
 import { API, DownloadQuery, FeedQuery, UploadQuery } from '../protocol/api.ts';
 import { type Attachment, imageTypeOf } from '../protocol/attachment.ts';
+import { deviceOf } from '../protocol/ids.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import {
+  BACKUP_PATH,
   DOWNLOAD_PATH,
   EVENTS_PATH,
   POSITION_HEADER,
@@ -21,9 +23,12 @@ import {
 } from '../protocol/routes.ts';
 import { builtFile } from '../system/installation.ts';
 import { createAttachments } from './attachments.ts';
+import { dumpData } from './backup/format.ts';
+import { demandRoom } from './disk.ts';
 import type { Feeds } from './feed.ts';
 import { describeApi } from './openapi.ts';
 import { createRateLimit } from './rate-limit.ts';
+import { accessRoutes } from './routes/access.ts';
 import { accountRoutes } from './routes/accounts.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { channelRoutes } from './routes/channels.ts';
@@ -56,6 +61,9 @@ async function inputOf<Input>(context: Context, schema: z.ZodType<Input>): Promi
   }
   return schema.parse({ ...z.looseObject({}).parse(fields), ...request.param() });
 }
+
+/** With a full disk, work can still be ended, and nodes can still come back to report theirs. */
+const NEEDS_NO_ROOM = new Set<RouteName>(['stop', 'cancelDeploy', 'enrol', 'connect', 'markRead']);
 
 const routeOf = (path: string) => path.replace(/\{(\w+)\}/g, ':$1');
 
@@ -90,6 +98,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     ...deliveryRoutes(services),
     ...chatRoutes(services),
     ...memberRoutes(services),
+    ...accessRoutes(services),
     ...scheduleRoutes(services),
   };
   const attachments = createAttachments(services);
@@ -101,11 +110,15 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
       throw new Refusal('signed-out', 'Sign in first: send `Authorization: Bearer TOKEN`.');
     const hash = hashOf(token);
     const seen = Number(request.header(POSITION_HEADER));
-    if (seen > views.position() || !views.deviceAccount(hash)) await services.catchUp();
+    if (seen > views.position() || !views.device(deviceOf(hash))) await services.catchUp();
     const account = views.account(views.deviceAccount(hash) ?? '');
-    if (!account) throw new Refusal('signed-out', 'This hub does not know this sign-in. Ask for a new link.');
+    if (!account)
+      throw new Refusal(
+        'signed-out',
+        `${views.device(deviceOf(hash)) ? 'This sign-in has been revoked' : 'This hub does not know this sign-in'}. Ask for a new link.`,
+      );
     count(account.handle);
-    return visibleTo(account, views);
+    return visibleTo(account, views, deviceOf(hash));
   }
 
   const answer = (context: Context, body: object) =>
@@ -116,6 +129,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     const { req: request } = context;
     try {
       const viewer = await viewerOf(context);
+      demandRoom(views);
       const input = UploadQuery.parse({ ...request.query(), ...request.param() });
       const body = request.raw.body?.values({ preventCancel: true }) ?? Readable.from([]);
       return answer(
@@ -155,12 +169,20 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     const handle = handlers[name] as (input: unknown, viewer: Viewer) => Promise<object> | object;
     api.on(method, routeOf(path), async (context) => {
       const viewer = await viewerOf(context);
+      if (method !== 'GET' && method !== 'DELETE' && !NEEDS_NO_ROOM.has(name)) demandRoom(views);
       return answer(context, await handle(await inputOf<unknown>(context, API[name].input), viewer));
     });
   }
   api.get(EVENTS_PATH, async (context) => {
     const viewer = await viewerOf(context);
-    const { after = views.position(), channel } = await inputOf(context, FeedQuery);
+    const { after: asked = views.position(), channel } = await inputOf(context, FeedQuery);
+    const { era } = services.log;
+    if (asked > 0 && asked < era)
+      throw new Refusal(
+        'conflict',
+        'The hub has been restored from a backup since. Read its channels again.',
+      );
+    const after = Math.max(asked, era - 1);
     if (channel !== undefined) viewer.channel(channel);
     await coordinator.reach(after);
     return streamSSE(context, async (stream) => {
@@ -171,6 +193,15 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
         .serve({ viewer, after, channel, send, signal: closed.signal })
         .catch((error: unknown) => logger.warn({ err: error }, 'A feed ended'))
         .finally(() => closed.abort());
+    });
+  });
+  api.get(BACKUP_PATH, async (context) => {
+    if (!(await viewerOf(context)).account.ownsHub)
+      throw new Refusal('forbidden', "Only the hub's owner can back it up.");
+    const lines = Readable.from(dumpData(services), { objectMode: false });
+    return context.body(Readable.toWeb(lines), 200, {
+      'content-type': 'application/x-ndjson',
+      'cache-control': 'no-store',
     });
   });
   api.all('*', ({ req: request }) => {

@@ -7,12 +7,14 @@ import type { LookoutAct, NodeAct } from '../protocol/events.ts';
 import { agentAddress, splitAddress, taskOfPart } from '../protocol/ids.ts';
 import { SECOND } from '../protocol/limits.ts';
 import { proseIn } from '../protocol/report.ts';
-import type { Presence, UplinkRequest } from '../protocol/uplink.ts';
+import type { Presence, UplinkAnswer, UplinkRequest, Verb } from '../protocol/uplink.ts';
 import type { Reader } from '../views/card-view.ts';
 import { isIn } from '../views/snapshots.ts';
 import type { Views } from '../views/views.ts';
 import { createContexts } from './context.ts';
 import type { Coordinator } from './coordinator.ts';
+import { demandRoom } from './disk.ts';
+import { agentOn, lineTo } from './lines.ts';
 import { createRateLimit } from './rate-limit.ts';
 
 /** Shorter than a node waits, since the node asks again by itself. */
@@ -26,10 +28,14 @@ export interface DeskOptions {
   now(): number;
   /** Settles once the views show all that the log holds now. */
   catchUp(): Promise<void>;
-  ping(agent: string, boot: string): Promise<boolean>;
+  ping(line: string, boot: string): Promise<boolean>;
 }
 
-/** Answers nodes. `agent` is authenticated, and everything else that they say is not. */
+type AgentHandlers = {
+  [V in Verb]: (agent: string, request: UplinkRequest<V>, device: string) => Promise<UplinkAnswer<V>>;
+};
+
+/** Answers nodes. Their line is authenticated, and everything else that they say is not. */
 export function createNodeDesk(options: DeskOptions): UplinkHandlers {
   const { coordinator, views, chunks } = options;
   const contextOf = createContexts(views, options.reader);
@@ -96,14 +102,23 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
     if (!mayRead && !isWritten) throw new Error(`${owner} is not of this work.`);
   }
 
-  const handlers: UplinkHandlers = {
-    async hello(agent, { boot, revision, advert }) {
+  const handlers: AgentHandlers = {
+    async hello(agent, { boot, revision, advert }, device) {
       await options.catchUp();
       const row = views.agent(agent);
       if (!row) throw new Error('This agent is not enrolled.');
       const incumbent = row.boot === boot ? null : row.boot;
-      const replaces = incumbent !== null && !(await options.ping(agent, incumbent)) ? incumbent : null;
-      const event = { type: 'hello', boot, revision, advert: servable(row.account, advert), replaces };
+      const line = lineTo(row, views);
+      const replaces =
+        incumbent !== null && !(line && (await options.ping(line, incumbent))) ? incumbent : null;
+      const event = {
+        type: 'hello',
+        boot,
+        device,
+        revision,
+        advert: servable(row.account, advert),
+        replaces,
+      };
       const refusal = await coordinator.tellThrough({
         to: agentAddress(agent),
         from: `node.${agent}`,
@@ -142,6 +157,7 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
       const { lease } = await heldPart(agent, part, position);
       if (owner !== part && !owner.startsWith(`${lease.shelf}.`))
         throw new Error(`${owner} is not of this work.`);
+      demandRoom(views);
       return { hash: await chunks.put(owner, Buffer.from(chunk, 'base64')) };
     },
 
@@ -162,9 +178,13 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
 
   const limited = Object.entries(handlers).map(([verb, handle]) => [
     verb,
-    async (agent: string, request: never) => {
+    async (line: string, request: never) => {
+      const [agent = '', device = ''] = line.split('-');
       count(agent);
-      return handle(agent, request);
+      if (!views.device(device)) await options.catchUp();
+      if (agentOn(line, views) !== null) return handle(agent, request, device);
+      if (verb === 'hello' || verb === 'heartbeat') return { standing: 'revoked', duplicated: false };
+      throw new Error('This sign-in has been revoked.');
     },
   ]);
   return Object.fromEntries(limited) as UplinkHandlers;

@@ -2,7 +2,14 @@ import { z } from 'zod';
 import { API, DownloadQuery, FeedQuery, Problem, UploadQuery } from '../protocol/api.ts';
 import { Attachment } from '../protocol/attachment.ts';
 import { FeedEvent } from '../protocol/resources.ts';
-import { DOWNLOAD_PATH, EVENTS_PATH, type RouteName, ROUTES, UPLOAD_PATH } from '../protocol/routes.ts';
+import {
+  BACKUP_PATH,
+  DOWNLOAD_PATH,
+  EVENTS_PATH,
+  type RouteName,
+  ROUTES,
+  UPLOAD_PATH,
+} from '../protocol/routes.ts';
 
 const content = (schema: z.ZodType, type = 'application/json') => ({
   [type]: { schema: z.toJSONSchema(schema) },
@@ -48,6 +55,13 @@ export function describeApi(): object {
         operationId: 'events',
         summary: 'Follow your channels, as server-sent events',
         ...operation('GET', EVENTS_PATH, FeedQuery, content(FeedEvent, 'text/event-stream')),
+      },
+    },
+    [BACKUP_PATH]: {
+      get: {
+        operationId: 'backup',
+        summary: "All of the hub's data, without its keys. For the hub's owner",
+        ...operation('GET', BACKUP_PATH, z.object({}), { 'application/x-ndjson': {} }),
       },
     },
     [UPLOAD_PATH]: {

@@ -1,12 +1,12 @@
 import type { Accounts } from '../accounts/accounts.ts';
 import type { Viewer } from '../accounts/visibility.ts';
 import type { ChunkStore } from '../bus/chunk-store.ts';
+import type { BusLog } from '../bus/log.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import { whyNotSender } from '../machines/channel-work.ts';
 import type { Output, ParsedInput } from '../protocol/api.ts';
 import type { ActorEvent } from '../protocol/events.ts';
 import type { Demo } from '../protocol/history.ts';
-import type { Log } from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { RouteName } from '../protocol/routes.ts';
 import type { Reader } from '../views/card-view.ts';
@@ -15,7 +15,7 @@ import type { Coordinator } from './coordinator.ts';
 
 /** What the routes work with. */
 export interface Services {
-  log: Log;
+  log: BusLog;
   chunks: ChunkStore;
   views: Views;
   reader: Reader;
@@ -30,7 +30,7 @@ export interface Services {
   url(): string;
   /** Of the hub's own certificate, while it serves with that. */
   pin?: string;
-  busAccess(agent: string, publicKey: string): Promise<Output<'connect'>>;
+  busAccess(line: string, publicKey: string): Promise<Omit<Output<'connect'>, 'line'>>;
   /** Set where a node runs beside the hub, under the same owner. Gives a message to try. */
   useScriptedAgent?: (channel: string) => Promise<string>;
   /** Set in `muster demo`. `setConnection` is false for an agent that is not the demo's. */

@@ -14,6 +14,8 @@ export const AgentContext = z.object({
   presence: AgentStatus.shape.presence,
   /** The run of the node that gets this agent's work. */
   boot: z.string().nullable(),
+  /** The sign-in that it last spoke with. */
+  device: z.string(),
   advert: Advert,
   /** Orders the adverts of one run. */
   advertRevision: z.int(),
@@ -30,6 +32,7 @@ const blankAgent = (id: string): AgentContext => ({
   name: '',
   presence: 'offline',
   boot: null,
+  device: '',
   advert: {
     displayName: '',
     serves: [],
@@ -98,18 +101,25 @@ const machine = setup({
     ...effects,
     enrol: change((agent, event) => {
       assertEvent(event, 'enrol');
-      const { account, name, displayName, serves } = event;
-      return { account, name, advert: { ...agent.advert, displayName, serves } };
+      const { account, name, device, displayName, serves } = event;
+      return { account, name, device, advert: { ...agent.advert, displayName, serves } };
     }),
     advertise: change((_, event) => {
       assertEvent(event, 'hello');
-      return { presence: 'online', boot: event.boot, advert: event.advert, advertRevision: event.revision };
+      return {
+        presence: 'online',
+        boot: event.boot,
+        device: event.device,
+        advert: event.advert,
+        advertRevision: event.revision,
+      };
     }),
     dismiss: change(({ advert }, event) => {
       assertEvent(event, 'dismiss');
       return { advert: { ...advert, serves: advert.serves.filter((channel) => channel !== event.channel) } };
     }),
     goOffline: change(() => ({ presence: 'offline' })),
+    withdraw: change(({ advert }) => ({ presence: 'gone', boot: null, advert: { ...advert, serves: [] } })),
     goMissing: change(() => ({ presence: 'gone' })),
     forgetRun: assign({ boot: null }),
   },
@@ -121,6 +131,7 @@ const machine = setup({
     enrol: { actions: 'enrol' },
     hello: { actions: 'advertise', target: '.online' },
     dismiss: { actions: 'dismiss' },
+    revoke: { actions: 'withdraw', target: '.revoked' },
     bye: ignored,
     silence: ignored,
   },
@@ -157,6 +168,9 @@ const machine = setup({
       },
     },
     gone: { description: 'It has not registered for a week' },
+    revoked: {
+      on: { revoke: ignored, '*': refused('This agent has been revoked. A new driver ID makes a new one.') },
+    },
   },
 });
 

@@ -8,6 +8,7 @@ import { Pull } from '../protocol/pull.ts';
 import { effects, ignored, type Letter, refused } from './effects.ts';
 import { held, leaseDelays, leaseEvents, leaseLogic, planningThenWorking, seeking } from './lease-states.ts';
 import { blankListed, Listed, listingActions, needs, tellChannel } from './listing.ts';
+import { inEra } from './part.ts';
 import { verdictOf } from './watch-rules.ts';
 
 /** A step of a watch that another agent has to take, and so has a lease of its own. */
@@ -101,5 +102,6 @@ export const confirmationChart: Chart = {
   Event: ConfirmationEvent,
   Context: ConfirmationContext,
   blank,
+  inEra,
   migrations: [],
 };

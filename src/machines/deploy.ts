@@ -9,7 +9,7 @@ import { effects, ignored, type Letter, refused } from './effects.ts';
 import { fenced, held, leaseDelays, leaseEvents, leaseLogic, seeking } from './lease-states.ts';
 import { holderBarred } from './lease.ts';
 import { alerting, blankListed, Listed, listingActions, needs, tellChannel } from './listing.ts';
-import { endedFor, toTask } from './part.ts';
+import { endedFor, inEra, toTask } from './part.ts';
 
 export const DeployContext = Listed.extend({
   /** What its task has said, which may come before the opening does. */
@@ -172,6 +172,17 @@ const machine = setup({
     go: { actions: 'go' },
     cancel: { actions: 'cancel' },
     stop: { actions: 'stop' },
+    restored: [
+      { guard: 'hasStarted', actions: 'release', target: '#outcomeUnknown' },
+      {
+        actions: {
+          type: 'explain',
+          params:
+            'The hub was restored from a backup, and it may have run since. Check its target before you retry.',
+        },
+        target: '#needsInput',
+      },
+    ],
     release: refused('Only a deploy whose outcome is unknown can be released.'),
   },
   states: {
@@ -255,6 +266,7 @@ const machine = setup({
         turn: { actions: leaveTarget },
         cancel: refused('This deploy has ended.'),
         go: ignored,
+        restored: ignored,
         stop: ignored,
         decline: ignored,
       },
@@ -275,5 +287,6 @@ export const deployChart: Chart = {
   Event: DeployEvent,
   Context: DeployContext,
   blank,
+  inEra,
   migrations: [],
 };

@@ -37,3 +37,9 @@ export const endedFor = <Context extends Part>(part: Context, reason: string, at
 export const toTask = ({ id }: Part): string => taskAddress(taskOfPart(id));
 
 export const isUnopened = ({ context }: { context: Part }): boolean => context.createdAt === 0;
+
+/** A node that outlived a backup may hold any epoch of an earlier era. */
+export function inEra(context: unknown, era: number): Part {
+  const part = context as Part;
+  return part.lease.epoch >= era ? part : { ...part, lease: { ...part.lease, epoch: era } };
+}

@@ -41,7 +41,7 @@ const machine = setup({
     new: { on: { start: { actions: ['start', 'countFromNow'], target: 'kept' } } },
     kept: {
       type: 'parallel',
-      on: { run: { actions: 'runNow' } },
+      on: { run: { actions: 'runNow' }, restored: ignored },
       states: {
         clock: {
           initial: 'waiting',
@@ -53,6 +53,7 @@ const machine = setup({
               on: {
                 pause: { actions: 'catchUp', target: 'paused' },
                 resume: ignored,
+                restored: { actions: 'countFromNow', target: 'waiting', reenter: true },
                 change: { actions: ['catchUp', 'change', 'countFromNow'], target: 'waiting', reenter: true },
               },
             },

@@ -9,7 +9,7 @@ import { currentCard } from './card.ts';
 import { applying, effects, ignored, type Letter, refused } from './effects.ts';
 import { held, leaseDelays, leaseEvents, leaseLogic, planningThenWorking, seeking } from './lease-states.ts';
 import { newReplies, type On, repliesIn } from './lease.ts';
-import { blankPart, endedFor, isUnopened, Part, toTask } from './part.ts';
+import { blankPart, endedFor, inEra, isUnopened, Part, toTask } from './part.ts';
 
 export const ShareContext = Part.extend({ standingRevision: z.int() });
 export type ShareContext = z.infer<typeof ShareContext>;
@@ -150,5 +150,6 @@ export const shareChart: Chart = {
   Event: ShareEvent,
   Context: ShareContext,
   blank: blankShare,
+  inEra,
   migrations: [],
 };

@@ -4,6 +4,7 @@ import { type ScheduleEvent, TaskEvent } from '../protocol/events.ts';
 import { scheduleAddress } from '../protocol/ids.ts';
 import { DAY, HOUR } from '../protocol/limits.ts';
 import type { Case } from '../protocol/tagged.ts';
+import { currentCard } from './card.ts';
 import * as delivery from './delivery.ts';
 import { applying, effects, ignored, type Letter, refused } from './effects.ts';
 import { nameFollowUp, sendFollowUp } from './follow-ups.ts';
@@ -11,7 +12,7 @@ import * as leadership from './leadership.ts';
 import { held, leaseDelays, leaseEvents, leaseLogic, planningThenWorking, seeking } from './lease-states.ts';
 import { newReplies } from './lease.ts';
 import { alerting, listingActions, needs, tellChannel } from './listing.ts';
-import { endedFor } from './part.ts';
+import { endedFor, inEra } from './part.ts';
 import * as task from './task-context.ts';
 import { TaskContext } from './task-context.ts';
 import { forgoTools, nameTool, nobodyIsEquipped, whyUnequipped } from './tool-needs.ts';
@@ -44,6 +45,9 @@ const retriable = {
 } as const;
 
 const REPLACED = 'It never started, and the next run of its schedule has taken its place.';
+
+const RESTORED =
+  'The hub was restored from a backup, and this task may have gone further since. See what became of it, then retry or stop it.';
 
 const tellSchedule = (standing: Case<ScheduleEvent, 'previous-run'>['standing']) =>
   ({
@@ -81,7 +85,7 @@ const machine = setup({
     sharesAreBack: ({ context }) => context.shares.every(({ outcome }) => outcome !== null),
     hasSharedCommits: ({ context }) => leadership.hasSharedCommits(context),
     hasWaitedAWeek: ({ context, event }) => event.at - (context.lease.waitingSince ?? event.at) >= 7 * DAY,
-    neverStarted: ({ context }) => context.lease.epoch === 0,
+    neverStarted: ({ context }) => currentCard(context.lease.cards).agent === null,
     wasReplaced: ({ context }) => context.lease.reason === REPLACED,
     nobodyIsEquipped: ({ context }) => nobodyIsEquipped(context),
     isForced: ({ event }) => event.type === 'stop' && event.force === true,
@@ -181,6 +185,10 @@ const machine = setup({
     'watch-lapsed': ignored,
     'deploy-ended': { actions: 'takeDeployEnding' },
     stop: { actions: 'stop', target: '#stopped' },
+    restored: {
+      actions: [{ type: 'explain', params: RESTORED }, 'stopShares', 'stopDelivery'],
+      target: '#needsInput',
+    },
     retry: ignored,
     widen: refused('Only a task that waits for an agent can be widened.'),
   },
@@ -291,6 +299,7 @@ const machine = setup({
       entry: ['sayNeedsPerson', ...needs('idle')],
       after: { aWeek: { actions: 'stopForAge', target: '#stopped' } },
       on: {
+        restored: ignored,
         retry,
         steer: steerAgain,
         widen: { guard: 'nobodyIsEquipped', actions: ['widen', 'afresh'], target: '#queued' },
@@ -304,6 +313,7 @@ const machine = setup({
         // The channel still counts this task, from a status that came late.
         standing: { actions: tellChannel },
         decline: ignored,
+        restored: ignored,
         stop: refused('This task has already ended.'),
       },
       states: {
@@ -342,5 +352,6 @@ export const taskChart: Chart = {
   Event: TaskEvent,
   Context: TaskContext,
   blank: task.blankTask,
+  inEra,
   migrations: [],
 };

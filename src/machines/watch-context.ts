@@ -32,6 +32,8 @@ export const WatchContext = Listed.extend({
   hindrance: z.object({ commit: z.string(), why: z.string() }).nullable(),
   order: MergeOrder.nullable(),
   orders: z.int(),
+  /** The watcher that has reported merging it. */
+  mergedBy: z.string().nullable(),
 });
 export type WatchContext = z.infer<typeof WatchContext>;
 
@@ -54,4 +56,5 @@ export const blankWatch = (id: string): WatchContext => ({
   hindrance: null,
   order: null,
   orders: 0,
+  mergedBy: null,
 });

@@ -100,6 +100,8 @@ function concluded(watch: WatchContext, outcome: DutyOutcome): WatchContext {
   if (duty.type === 'review' && outcome.type === 'reviewed') {
     return { ...watch, verdict: verdictOf(watch, duty.commit, outcome) };
   }
+  if (duty.type === 'merge' && outcome.type === 'merged')
+    return { ...watch, mergedBy: currentCard(watch.lease.cards).agentName };
   return duty.type === 'merge' && outcome.type === 'merge-refused'
     ? { ...watch, hindrance: { commit: duty.commit, why: outcome.reason } }
     : watch;

@@ -7,7 +7,7 @@ import { applying, effects, ignored, type Letter, refused } from './effects.ts';
 import { fenced, held, leaseDelays, leaseEvents, leaseLogic, seeking } from './lease-states.ts';
 import { holds } from './lease.ts';
 import { alerting, listingActions, needs, tellChannel } from './listing.ts';
-import { endedFor, toTask } from './part.ts';
+import { endedFor, inEra, toTask } from './part.ts';
 import { blankWatch, WatchContext } from './watch-context.ts';
 import { dutyStands } from './watch-duty.ts';
 import * as rules from './watch-rules.ts';
@@ -266,5 +266,6 @@ export const watchChart: Chart = {
   Event: WatchEvent,
   Context: WatchContext,
   blank: blankWatch,
+  inEra,
   migrations: [],
 };

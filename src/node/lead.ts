@@ -1,5 +1,5 @@
 // The work of a lead or of a share: turns of one session in one workspace, and then a result.
-import { fetchBytes } from '../bus/blobs.ts';
+import { fetchBytes, unlessMissing } from '../bus/blobs.ts';
 import { startCheckpoints } from './checkpoints.ts';
 import { withContext } from './context.ts';
 import type { Hold } from './hold.ts';
@@ -21,7 +21,10 @@ async function prepare(work: Work): Promise<void> {
   // Saved first, so that no workspace can exist which a restart would not know of.
   await file.save();
   const { checkpoint } = hold.grant();
-  const from = checkpoint ? () => fetchBytes(hold.chunks, checkpoint) : undefined;
+  // One that a restored hub no longer has counts as damaged: the work begins without it, and the card says so.
+  const from = checkpoint
+    ? async () => (await fetchBytes(hold.chunks, checkpoint).catch(unlessMissing)) ?? Buffer.from('lost')
+    : undefined;
   work.workspace = await openWorkspace(shop, state, state.folders, { signal, checkpoint: from });
   for (const note of work.workspace.notes) reporter.note(note);
 }

@@ -47,8 +47,10 @@ export function openLink(options: LinkOptions) {
   let access: Output<'connect'> | undefined;
   let [position, revision, numbered, advertised] = [0, 0, '', ''];
 
+  const isShutOut = () => state.standing === 'rival' || state.standing === 'revoked';
+
   function take(wanted: Wanted | undefined): void {
-    if (!wanted || wanted.position < position || state.standing === 'rival') return;
+    if (!wanted || wanted.position < position || isShutOut()) return;
     [position, state.wanted] = [wanted.position, wanted];
     options.onChange();
   }
@@ -65,8 +67,10 @@ export function openLink(options: LinkOptions) {
         if (answer.returned && lastHeard !== undefined) options.onLapse(Date.now() - lastHeard);
         lastHeard = Date.now();
       }
-      // The other node has this identity's leases now.
-      if (answer.standing === 'rival')
+      if (answer.standing === 'revoked')
+        state.trouble = 'Its sign-in has been revoked. Join again with a new link.';
+      // Its leases are no longer this node's.
+      if (isShutOut())
         state.wanted = { position, offers: [], leases: [], parked: [], lookouts: [], channels: [] };
       options.onChange();
     }
@@ -89,7 +93,7 @@ export function openLink(options: LinkOptions) {
   async function pulse(): Promise<void> {
     // A channel that the account could not serve may have let it in since.
     if (options.advert().serves.length !== state.wanted?.channels.length) advertised = '';
-    if (state.standing !== 'rival') await call('heartbeat', { leases: options.leases() });
+    if (!isShutOut()) await call('heartbeat', { leases: options.leases() });
     await advertise();
   }
 
@@ -106,8 +110,7 @@ export function openLink(options: LinkOptions) {
       // The bus may be up while this node's own hub is not.
       if (!access || (error instanceof HubRefusal && error.status < 500)) throw error;
     }
-    const agent = String(state.identity?.agent);
-    return dial({ ...access, hub: options.hub, seed: key.seed, agent, boot, onWanted: take });
+    return dial({ ...access, hub: options.hub, seed: key.seed, boot, onWanted: take });
   }
 
   async function converse(dialled: Line): Promise<void> {

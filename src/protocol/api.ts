@@ -8,6 +8,7 @@ import {
   AgentId,
   AttachmentId,
   ChannelName,
+  DeviceId,
   Handle,
   MessageId,
   ProfileName,
@@ -20,7 +21,18 @@ import { LEASE_TERM, LIMITS, SECOND } from './limits.ts';
 import { ProjectSetup, Role } from './project.ts';
 import { Typed } from './prose.ts';
 import { Commit } from './pull.ts';
-import { Account, Channel, FollowUp, MemberRole, Message, Prospects, Schedule, Task } from './resources.ts';
+import {
+  Account,
+  AuditEntry,
+  Channel,
+  Device,
+  FollowUp,
+  MemberRole,
+  Message,
+  Prospects,
+  Schedule,
+  Task,
+} from './resources.ts';
 import type { RouteName } from './routes.ts';
 
 /** One object holds a call's path parameters and its query (GET, DELETE) or JSON body. */
@@ -61,6 +73,15 @@ const scheduleFields = z.object({
   text: Typed.refine((text) => text.trim() !== '', 'A schedule needs a text: say what each run is to do.'),
 });
 const leaseRange = 'A lease lasts from 15 seconds to 1 hour.';
+
+const EnrolledAgent = z.object({
+  agent: z.string(),
+  name: z.string().describe('`account/name`'),
+  displayName: z.string(),
+  state: z.enum(['online', 'offline', 'gone', 'revoked']).describe('`gone` has not registered for a week'),
+  device: z.string(),
+  serves: z.array(z.string()),
+});
 
 export const Posted = z.object({
   message: z.string(),
@@ -105,6 +126,33 @@ export const API = {
       link: z.string().nullable().describe('Null where an existing account was only added to channels'),
     }),
   ),
+  accounts: call(
+    "Your account and your machine accounts. For the hub's owner, all",
+    {},
+    z.array(Account.extend({ revoked: z.boolean() })),
+  ),
+  revokeAccount: call(
+    'Cut an account off for good, with its machine accounts and their agents',
+    { handle: Handle },
+    z.object({ revoked: z.array(z.string()) }),
+  ),
+  devices: call('The sign-ins of those accounts', { account: Handle.optional() }, z.array(Device)),
+  revokeDevice: call('Sign a browser, a home or a node out', { device: DeviceId }, Device),
+  agents: call('The agents of those accounts', {}, z.array(EnrolledAgent)),
+  revokeAgent: call(
+    'Cut an agent off for good, with the sign-in that it runs under',
+    { agent },
+    EnrolledAgent,
+  ),
+  audit: call(
+    "Admins' acts, merges and deploys, newest first. For the hub's owner, and with a channel for its admins",
+    {
+      channel: channel.optional(),
+      limit,
+      before: z.coerce.number<number>().int().optional().describe("An entry's `position`"),
+    },
+    z.object({ entries: z.array(AuditEntry), more: z.boolean() }),
+  ),
   enrol: call(
     'Register a computer as an agent of the signed-in account',
     {
@@ -124,7 +172,11 @@ export const API = {
   connect: call(
     'Get bus credentials that reach the subjects of this agent alone',
     { agent: AgentId, publicKey: z.string().regex(/^U[A-Z2-7]{55}$/), protocol: z.int() },
-    z.object({ servers: z.array(z.string()), jwt: z.string() }),
+    z.object({
+      servers: z.array(z.string()),
+      jwt: z.string(),
+      line: z.string().describe('Names those subjects'),
+    }),
   ),
   createChannel: call('Create a channel, switched off', { name: ChannelName }, Channel),
   channel: call('A channel with its roster and projects', { channel }, Channel),

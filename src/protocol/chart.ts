@@ -14,6 +14,8 @@ export interface Chart {
   Context: z.ZodType;
   /** The context of an actor that has no record yet. It is in the machine's initial state. */
   blank(id: string): unknown;
+  /** Brings a context into the log's era, before the actor is stepped. */
+  inEra?(context: unknown, era: number): unknown;
   /** The first takes a stored snapshot from version 1 to 2, and so on. */
   migrations: readonly ((stored: Snapshot) => Snapshot)[];
 }

@@ -6,6 +6,7 @@ import { PullNews, Verdict } from './duty.ts';
 import {
   AgentId,
   ChannelName,
+  DeviceId,
   Handle,
   Mention,
   MessageId,
@@ -113,6 +114,9 @@ export type Request = z.infer<typeof Request>;
 /** A person cancels a deploy that is not wanted any more. One that is stopped with its task comes back at a retry. */
 export const DeployEnding = z.enum(['done', 'cancelled', 'stopped', 'failed']);
 
+/** The hub's data has been restored from a backup, after which anything may have happened. */
+const restored = tagged('restored', {});
+
 export const TaskEvent = z.discriminatedUnion('type', [
   ...LeaseEvent.options,
   tagged('open', {
@@ -134,6 +138,7 @@ export const TaskEvent = z.discriminatedUnion('type', [
   tagged('stop', { by: Handle, force: z.boolean().optional() }),
   tagged('retry', { by: Handle }),
   tagged('widen', { by: Handle }),
+  restored,
   tagged('share-ended', { number: z.int(), outcome: ShareOutcome }),
   tagged('pull-ended', { news: PullNews }),
   /** The watch of this run gave up waiting. */
@@ -200,6 +205,7 @@ export const DeployEvent = z.discriminatedUnion('type', [
   tagged('stop', { force: z.boolean() }),
   /** A person frees the target of a deploy whose outcome is unknown. */
   tagged('release', { by: Handle }),
+  restored,
 ]);
 export type DeployEvent = z.infer<typeof DeployEvent>;
 
@@ -238,6 +244,7 @@ export const ScheduleEvent = z.discriminatedUnion('type', [
   /** How the task of its previous run stands, now that the run with this number is due. */
   tagged('previous-run', { number: z.int(), standing: z.enum(['busy', 'replaced', 'out-of-the-way']) }),
   tagged('remove', {}),
+  restored,
 ]);
 export type ScheduleEvent = z.infer<typeof ScheduleEvent>;
 
@@ -288,12 +295,20 @@ export const AgentEvent = z.discriminatedUnion('type', [
   tagged('enrol', {
     account: Handle,
     name: ShortName,
+    device: DeviceId,
     ...Advert.pick({ displayName: true, serves: true }).shape,
   }),
   /** `replaces` is a boot that the hub has just found not to answer. */
-  tagged('hello', { boot: Boot, revision: z.int(), advert: Advert, replaces: Boot.nullable() }),
+  tagged('hello', {
+    boot: Boot,
+    device: DeviceId,
+    revision: z.int(),
+    advert: Advert,
+    replaces: Boot.nullable(),
+  }),
   /** Its account has lost the right to serve this channel. */
   tagged('dismiss', { channel: ChannelName }),
+  tagged('revoke', {}),
   tagged('bye', { boot: Boot }),
   tagged('silence', { boot: Boot }),
 ]);

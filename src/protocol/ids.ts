@@ -33,6 +33,11 @@ export const TaskId = z
   .regex(/^t[a-z0-9]{14}$/, 'This is not a task id. `muster task list` shows them.');
 /** A task's id, or that of one of its parts, which has a letter and a number after it. */
 export const PartId = z.string().regex(/^t[a-z0-9]{14}(-[swcd]\d{1,4})?$/);
+export const DeviceId = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^d[a-f0-9]{14}$/, 'This is not a device id. `muster device list` shows them.');
 export const ScheduleId = z.string().regex(/^s[a-z0-9]{14}$/);
 export const AttachmentId = z
   .string()
@@ -47,6 +52,10 @@ export const MessageId = z
 
 /** An actor's kind and id, such as `task.t0123456789abcd`: the end of its subject. */
 export const Address = z.string().regex(/^[a-z]+\.[a-z0-9_~-]{1,100}$/);
+
+export const deviceOf = (tokenHash: string): string => `d${tokenHash.slice(0, 14)}`;
+/** What a node's bus credentials reach: one agent as one sign-in, so that revoking that leaves them nothing. */
+export const lineOf = (agent: string, device: string): string => `${agent}-${device}`;
 
 export const channelAddress = (channel: string): string => `channel.${channel}`;
 export const agentAddress = (agent: string): string => `agent.${agent}`;

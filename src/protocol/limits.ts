@@ -46,3 +46,8 @@ export const LEASE_TERM = { least: 15 * SECOND, usual: 20 * SECOND, most: HOUR }
 
 /** A scheduled run that would start later than this is skipped. */
 export const LATEST_RUN = HOUR;
+
+/** Steps are kept for the inspector while they are within both. */
+export const HISTORY = { time: 14 * DAY, records: 200_000 } as const;
+/** Every era is a multiple of this. */
+export const ERA_UNIT = 100_000;

@@ -97,6 +97,18 @@ export interface ReceiptRecord {
   delivered: number[];
 }
 
+/** Under `trim`: history up to this position has been deleted, but for what the views are built from. */
+export interface TrimRecord {
+  type: 'trim';
+  upTo: number;
+}
+
+/** Who did it and when, for the audit trail. `by` is null for the hub itself. */
+export interface Deed {
+  by: string | null;
+  at: number;
+}
+
 /** Under `parked`: a letter whose step threw. */
 export interface ParkedRecord {
   type: 'parked';
@@ -106,12 +118,13 @@ export interface ParkedRecord {
 }
 
 /** Under `account.<handle>`. */
-export interface AccountRecord extends Account {
+export interface AccountRecord extends Account, Deed {
   type: 'account';
+  revoked?: true;
 }
 
 /** Under `link.<hash>`. */
-export interface LinkRecord {
+export interface LinkRecord extends Deed {
   type: 'link';
   account: string;
   channels: string[];
@@ -126,10 +139,11 @@ export interface DeviceRecord {
   account: string;
   name: string;
   at: number;
+  revoked?: Deed;
 }
 
 /** Under `member.<channel>.<handle>`. */
-export interface MemberRecord {
+export interface MemberRecord extends Deed {
   type: 'member';
   channel: string;
   handle: string;
@@ -151,6 +165,7 @@ export type LogRecord =
   | OpenedRecord
   | ReadRecord
   | ReceiptRecord
+  | TrimRecord
   | ParkedRecord
   | AccountRecord
   | LinkRecord
@@ -165,10 +180,16 @@ export interface Entry<Record = LogRecord> {
 
 /** The one source of truth. A call that rejects may still have had its effect. */
 export interface Log {
+  /** 0, until a restore starts a new era. Positions and epochs then count from here, above all that ever were. */
+  era: number;
   /** The newest record under a key, read from the leader. */
   last<Record extends LogRecord>(key: string): Promise<Entry<Record> | null>;
   /** With `after`, only if that is the position of the key's newest record (0 for none). */
   append(key: string, record: LogRecord, after?: number): Promise<number | 'conflict'>;
+  /** Deletes the record at a position, if it is still there. */
+  remove(position: number): Promise<void>;
+  /** Deletes a key's records up to a position. */
+  purge(key: string, upTo: number): Promise<void>;
 }
 
 /** Whose letters a record's sends are. */

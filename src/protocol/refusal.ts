@@ -7,6 +7,7 @@ const STATUS = {
   'too-large': 413,
   'too-many': 429,
   unavailable: 503,
+  'disk-full': 507,
 } as const;
 
 /** The hub's no to a request. The message is for the user, and names the cause and the next step. */

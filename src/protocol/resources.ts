@@ -15,6 +15,31 @@ export const Account = z.object({
 });
 export type Account = z.infer<typeof Account>;
 
+export const Device = z.object({
+  id: z.string(),
+  account: z.string(),
+  name: z.string(),
+  signedInAt: z.string(),
+  current: z.boolean().describe('The one that asks'),
+  revoked: z.boolean(),
+});
+export type Device = z.infer<typeof Device>;
+
+export const AuditEntry = z.object({
+  position: z.int(),
+  at: z.string(),
+  by: z
+    .string()
+    .nullable()
+    .describe(
+      'A handle, or `account/name` for an agent. Null for the hub itself, and for what happened on a forge',
+    ),
+  channel: z.string().nullable(),
+  act: z.string().describe('Such as `add-to-roster`, `merged` or `deploy-started`'),
+  detail: z.string(),
+});
+export type AuditEntry = z.infer<typeof AuditEntry>;
+
 export const MemberRole = z.enum(['admin', 'member']);
 export type MemberRole = z.infer<typeof MemberRole>;
 

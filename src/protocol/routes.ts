@@ -3,6 +3,13 @@ export const ROUTES = {
   signIn: ['POST', '/sign-in'],
   me: ['GET', '/me'],
   invite: ['POST', '/invites'],
+  accounts: ['GET', '/accounts'],
+  revokeAccount: ['DELETE', '/accounts/{handle}'],
+  devices: ['GET', '/devices'],
+  revokeDevice: ['DELETE', '/devices/{device}'],
+  agents: ['GET', '/agents'],
+  revokeAgent: ['DELETE', '/agents/{agent}'],
+  audit: ['GET', '/audit'],
   enrol: ['POST', '/agents'],
   connect: ['POST', '/agents/{agent}/credentials'],
   createChannel: ['POST', '/channels'],
@@ -56,6 +63,8 @@ export const BUS_PATH = '/bus';
 /** These two carry a file's own bytes in place of JSON. */
 export const UPLOAD_PATH = '/channels/{channel}/attachments';
 export const DOWNLOAD_PATH = '/attachments/{attachment}';
+/** All of the hub's data, as lines of JSON. */
+export const BACKUP_PATH = '/backup';
 /** Server-sent events. */
 export const EVENTS_PATH = '/events';
 

@@ -17,7 +17,7 @@ const call = <Shape extends z.ZodRawShape, Answer extends z.ZodType>(shape: Shap
 
 const Presence = z.object({
   /** `rival`: another running node has this identity, and gets its work. `unknown`: say hello. */
-  standing: z.enum(['current', 'rival', 'unknown']),
+  standing: z.enum(['current', 'rival', 'revoked', 'unknown']),
   /** Two nodes have been seen with this identity, more than once. */
   duplicated: z.boolean(),
   /** For a hello: the agent was offline until now. */

@@ -10,6 +10,7 @@ import { hasLead, type TaskContext } from '../machines/task-context.ts';
 import { migrate, type Snapshot } from '../protocol/chart.ts';
 import {
   cardOf,
+  deviceOf,
   followUpListOf,
   isPartAddress,
   kindOfPart,
@@ -22,6 +23,7 @@ import {
 import { type Entry, type MemberRecord, senderOf, type StepRecord } from '../protocol/records.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 import { type Assignment, channelAssignments, partAssignments } from './assignments.ts';
+import { type Audited, auditOfAccess, auditOfStep } from './audit.ts';
 import { createChatRows, placeOf } from './chat-rows.ts';
 import { isIn, type Snapshots } from './snapshots.ts';
 import { indexStep } from './steps.ts';
@@ -30,6 +32,18 @@ type Noticing = Pick<Part, 'id'> & Partial<Pick<TaskContext, 'notices'>>;
 type Shown = Part & Noticing & Partial<Pick<TaskContext, 'followUps'>>;
 
 const hash = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('base64');
+
+/** Whether a step adds a message: a task's first, a new card, a notice, or the list of follow-ups. */
+function shapesRows({ context: now }: Snapshot, earlier: Snapshot | undefined): boolean {
+  const marks = ({ lease, notices, followUps, request }: Partial<Shown>) =>
+    [
+      lease && currentCard(lease.cards).number,
+      notices?.at(-1)?.number,
+      Boolean(followUps?.length),
+      request?.channel,
+    ].join();
+  return !earlier || marks(now as Shown) !== marks(earlier.context as Shown);
+}
 
 /** Turns records into rows. It gives the agents whose wanted state the record changed. */
 export function createProjector(database: Sqlite, snapshots: Snapshots): (entry: Entry) => string[] {
@@ -165,6 +179,20 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     return assign(record.actor, channelAssignments(context, hash), position).agents;
   }
 
+  function audit(position: number, entry: Audited | null): boolean {
+    if (entry)
+      database.run(
+        'INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?)',
+        position,
+        entry.at,
+        entry.by,
+        entry.channel,
+        entry.act,
+        entry.detail,
+      );
+    return entry !== null;
+  }
+
   function projectStep(entry: Entry<StepRecord>): string[] {
     const { position, record } = entry;
     const { kind } = splitAddress(record.actor);
@@ -175,7 +203,19 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     if (isIn(snapshot, 'new')) return [];
 
     const before = snapshots.get<Shown>(record.actor);
+    database.run(
+      'INSERT INTO superseded SELECT ?, position, ? FROM actors WHERE address = ? AND NOT lasting',
+      position,
+      record.at,
+      record.actor,
+    );
     snapshots.put(record.actor, position, snapshot);
+    // Views that are built again have to get the same messages and audit trail from what a trim has left.
+    if (audit(position, auditOfStep(record, snapshot, before, snapshots)) || shapesRows(snapshot, before)) {
+      database.run('UPDATE actors SET lasting = 1 WHERE address = ?', record.actor);
+      if (record.actor.startsWith('watch.') || record.actor.startsWith('channel.'))
+        database.run('DELETE FROM superseded WHERE successor = ?', position);
+    }
     database.run('DELETE FROM timers WHERE actor = ?', record.actor);
     for (const { type, due } of record.timers)
       database.run('INSERT INTO timers VALUES (?, ?, ?)', record.actor, type, due);
@@ -188,8 +228,8 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       touchChannel(schedule.channel, position);
     }
     if (kind !== 'agent') return [];
-    const { id, account, name, boot } = snapshot.context as AgentContext;
-    database.run('REPLACE INTO agents VALUES (?, ?, ?, ?, ?)', id, account, name, boot, position);
+    const { id, account, name, boot, device } = snapshot.context as AgentContext;
+    database.run('REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?)', id, account, name, boot, position, device);
     return [];
   }
 
@@ -212,6 +252,13 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       const letters = record.sends.map((send) => ({ ...send, from: senderOf(record) }));
       database.run('INSERT INTO unsent VALUES (?, ?, ?)', position, record.at, JSON.stringify(letters));
     }
+    if (
+      record.type === 'account' ||
+      record.type === 'device' ||
+      record.type === 'link' ||
+      record.type === 'member'
+    )
+      audit(position, auditOfAccess(record));
     switch (record.type) {
       case 'step':
         return projectStep({ position, record });
@@ -239,6 +286,15 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
         for (const delivered of record.delivered)
           database.run('DELETE FROM unsent WHERE position = ?', delivered);
         break;
+      case 'trim':
+        for (const rows of [
+          'unsent WHERE position',
+          'steps WHERE position',
+          'superseded WHERE successor',
+          'parked WHERE position',
+        ])
+          database.run(`DELETE FROM ${rows} <= ?`, record.upTo);
+        break;
       case 'parked':
         database.run(
           'INSERT INTO parked VALUES (?, ?, ?, ?, ?)',
@@ -251,15 +307,24 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
         break;
       case 'account':
         database.run(
-          'REPLACE INTO accounts VALUES (?, ?, ?, ?)',
+          'REPLACE INTO accounts VALUES (?, ?, ?, ?, ?)',
           record.handle,
           record.kind,
           record.owner,
           Number(record.ownsHub),
+          Number(record.revoked ?? false),
         );
         break;
       case 'device':
-        database.run('REPLACE INTO devices VALUES (?, ?)', record.hash, record.account);
+        database.run(
+          'REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?)',
+          deviceOf(record.hash),
+          record.hash,
+          record.account,
+          record.name,
+          record.at,
+          Number(record.revoked !== undefined),
+        );
         break;
       case 'member':
         projectMember({ position, record });

@@ -26,6 +26,7 @@ export interface AgentRow {
   /** The run of its node that is online. */
   boot: string | null;
   touched: number;
+  device: string;
 }
 
 const END = Number.MAX_SAFE_INTEGER;
@@ -34,13 +35,6 @@ const MOST_COUNTED = 100;
 
 /** Every question that the views answer straight from a table. */
 export const createQueries = (database: Sqlite) => ({
-  account(handle: string): Account | undefined {
-    const row = database.get<Account>('SELECT * FROM accounts WHERE handle = ?', handle);
-    return row && { handle, kind: row.kind, owner: row.owner, ownsHub: Boolean(row.ownsHub) };
-  },
-  hubOwner: () => database.get<{ handle: string }>('SELECT handle FROM accounts WHERE ownsHub')?.handle,
-  deviceAccount: (hash: string) =>
-    database.get<{ account: string }>('SELECT account FROM devices WHERE hash = ?', hash)?.account,
   role: (handle: string, channel: string) =>
     database.get<{ role: MemberRole }>(
       'SELECT role FROM members WHERE handle = ? AND channel = ?',
@@ -165,6 +159,21 @@ export const createQueries = (database: Sqlite) => ({
       .sort((a, b) => b.place - a.place)
       .slice(0, limit)
       .map(({ id }) => id);
+  },
+
+  channelNames: () => database.all<{ name: string }>('SELECT name FROM channels').map(({ name }) => name),
+
+  /** The next records that a trim can delete, oldest first. None is newer than a letter that is still unsent. */
+  superseded(before: { time: number; position: number }, limit: number) {
+    const rows = database.all<{ successor: number; position: number; at: number }>(
+      'SELECT * FROM superseded WHERE successor < coalesce((SELECT min(position) FROM unsent), ?) ORDER BY successor LIMIT ?',
+      END,
+      limit,
+    );
+    return rows.slice(
+      0,
+      rows.findLastIndex(({ successor, at }) => at < before.time || successor < before.position) + 1,
+    );
   },
 
   unsent: (time: number) =>

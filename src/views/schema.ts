@@ -1,11 +1,16 @@
 /** Raise this with any change to the tables or the projectors. Views of another version are rebuilt. */
-export const VIEWS_VERSION = 3;
+export const VIEWS_VERSION = 4;
 
 export const SCHEMA = `
   CREATE TABLE meta (source TEXT NOT NULL, cursor INTEGER NOT NULL);
 
-  -- The newest snapshot of each actor.
-  CREATE TABLE actors (address TEXT PRIMARY KEY, position INTEGER NOT NULL, snapshot TEXT NOT NULL);
+  -- The newest snapshot of each actor. Its record is "lasting" if a message or the audit trail comes from it.
+  CREATE TABLE actors (address TEXT PRIMARY KEY, position INTEGER NOT NULL, snapshot TEXT NOT NULL, lasting INTEGER NOT NULL);
+
+  -- The other steps, which a trim can delete once it reaches the step that followed each.
+  CREATE TABLE superseded (successor INTEGER PRIMARY KEY, position INTEGER NOT NULL, at INTEGER NOT NULL);
+  CREATE TABLE audit (position INTEGER PRIMARY KEY, at INTEGER NOT NULL, by TEXT, channel TEXT, act TEXT NOT NULL, detail TEXT NOT NULL);
+  CREATE INDEX audit_by_channel ON audit (channel, position);
 
   -- What the inspector shows of each step. A task's history also holds the steps of its shares.
   CREATE TABLE steps (
@@ -41,7 +46,8 @@ export const SCHEMA = `
 
   -- "touched" is the position at which what the hub wants of the agent last changed.
   CREATE TABLE agents (
-    id TEXT PRIMARY KEY, account TEXT NOT NULL, name TEXT NOT NULL, boot TEXT, touched INTEGER NOT NULL
+    id TEXT PRIMARY KEY, account TEXT NOT NULL, name TEXT NOT NULL, boot TEXT, touched INTEGER NOT NULL,
+    device TEXT NOT NULL
   ) WITHOUT ROWID;
   CREATE INDEX agents_by_name ON agents (account, name);
 
@@ -59,8 +65,10 @@ export const SCHEMA = `
   CREATE INDEX timers_by_due ON timers (due);
   CREATE TABLE parked (position INTEGER PRIMARY KEY, at INTEGER, actor TEXT, event TEXT, error TEXT);
 
-  CREATE TABLE accounts (handle TEXT PRIMARY KEY, kind TEXT NOT NULL, owner TEXT, ownsHub INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE devices (hash TEXT PRIMARY KEY, account TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE accounts (handle TEXT PRIMARY KEY, kind TEXT NOT NULL, owner TEXT, ownsHub INTEGER NOT NULL, revoked INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE devices (
+    id TEXT PRIMARY KEY, hash TEXT NOT NULL, account TEXT NOT NULL, name TEXT NOT NULL, at INTEGER NOT NULL, revoked INTEGER NOT NULL
+  ) WITHOUT ROWID;
   CREATE TABLE members (
     handle TEXT NOT NULL, channel TEXT NOT NULL, role TEXT NOT NULL, readUpTo INTEGER NOT NULL,
     PRIMARY KEY (handle, channel)

@@ -35,7 +35,12 @@ export function createSearch(database: Sqlite, viewed: () => number) {
 
     /** Takes in the next few changes. One call at a time. */
     async advance(textOf: (row: MessageRow) => Promise<string>, signal: AbortSignal): Promise<void> {
-      const upTo = Math.min(viewed(), position() + POSITIONS_AT_ONCE);
+      const next =
+        database.get<{ n: number | null }>(
+          'SELECT min(revision) n FROM messages WHERE revision > ?',
+          position(),
+        )?.n ?? Infinity;
+      const upTo = Math.min(viewed(), next + POSITIONS_AT_ONCE);
       const rows = database.all<MessageRow>(
         'SELECT * FROM messages INDEXED BY messages_by_revision WHERE revision > ? AND revision <= ?',
         position(),

@@ -47,7 +47,7 @@ export function createSnapshots(database: Sqlite) {
     schedule: (id: string) => get<ScheduleContext>(scheduleAddress(id)),
     agent: (id: string) => get<AgentContext>(agentAddress(id)),
     put(address: string, position: number, snapshot: Snapshot): void {
-      database.run('REPLACE INTO actors VALUES (?, ?, ?)', address, position, JSON.stringify(snapshot));
+      database.run('REPLACE INTO actors VALUES (?, ?, ?, 0)', address, position, JSON.stringify(snapshot));
       cache.set(address, snapshot);
     },
   };

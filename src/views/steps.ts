@@ -3,6 +3,7 @@ import type { Part } from '../machines/part.ts';
 import type { Snapshot } from '../protocol/chart.ts';
 import type { ActorStep } from '../protocol/history.ts';
 import { isPartAddress, splitAddress, taskAddress, taskOfPart } from '../protocol/ids.ts';
+import { ERA_UNIT } from '../protocol/limits.ts';
 import type { Entry, StepRecord } from '../protocol/records.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 import { isoTime } from './card-view.ts';
@@ -55,7 +56,7 @@ export function indexStep(
     detailOf(kind, event),
     after.state,
     moved ? [before, ...via] : [],
-    lease?.holder ? [lease.holder.agent, lease.epoch] : null,
+    lease?.holder ? [lease.holder.agent, lease.epoch % ERA_UNIT] : null,
     listed.map((send) => [send.to, send.event.type]),
     sends.length - listed.length,
   ];

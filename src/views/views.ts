@@ -1,6 +1,8 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statfsSync } from 'node:fs';
+import path from 'node:path';
 import type { Entry } from '../protocol/records.ts';
 import { openSqlite, type Sqlite } from '../system/sqlite.ts';
+import { createAccessQueries } from './access-queries.ts';
 import { createProjector } from './projector.ts';
 import { createQueries } from './queries.ts';
 import { SCHEMA, VIEWS_VERSION } from './schema.ts';
@@ -15,6 +17,11 @@ const PRAGMAS = 'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA 
 /** The file has been removed, so opening the views again rebuilds them. */
 export class ViewsDamaged extends Error {
   override name = 'ViewsDamaged';
+}
+
+function roomAt(dir: string): number {
+  const { bavail, bsize } = statfsSync(dir);
+  return bavail * bsize;
 }
 
 function discard(file: string): void {
@@ -91,6 +98,9 @@ export function openViews(
 
   return {
     ...createQueries(database),
+    ...createAccessQueries(database),
+    /** In bytes, on the disk that holds the views, and a hub's own bus with them. */
+    room: () => (file === IN_MEMORY ? Infinity : roomAt(path.dirname(file))),
     snapshots,
     steps: createStepQueries(database),
     search: createSearch(database, () => cursor),

@@ -37,12 +37,15 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
     const channels = input.channels?.length ? input.channels : needsChannel ? [FIRST_CHANNEL] : [];
     for (const channel of channels) viewer.channel(channel, ownMachine ? 'member' : 'admin');
 
-    const { account, created } = await accounts.ensure({
-      handle,
-      kind: forMachine ? 'machine' : 'person',
-      owner: forMachine ? inviter.handle : null,
-      ownsHub: false,
-    });
+    const { account, created } = await accounts.ensure(
+      {
+        handle,
+        kind: forMachine ? 'machine' : 'person',
+        owner: forMachine ? inviter.handle : null,
+        ownsHub: false,
+      },
+      inviter.handle,
+    );
     // Another request has just created it, which changes what this one may do.
     if (!known && !created) return invite(input, viewer);
     const getsLink = created || viewer.mayHaveLinkFor(account);
@@ -52,12 +55,13 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
         `${handle} exists, and its links go only to itself, its owner or the hub's owner.`,
       );
     }
-    for (const channel of channels) await accounts.addMember(channel, handle, admin ? 'admin' : 'member');
+    for (const channel of channels)
+      await accounts.addMember(channel, handle, admin ? 'admin' : 'member', inviter.handle);
     for (const channel of admin ? channels : [])
       await demand(services, viewer, channelAddress(channel), { type: 'add-admin', handle });
     const offered = channels.length > 0 ? channels : views.channelsOf(handle).map(({ name }) => name);
     const link = getsLink
-      ? linkTo(services.url(), await accounts.issueLink(handle, offered), services.pin)
+      ? linkTo(services.url(), await accounts.issueLink(handle, offered, inviter.handle), services.pin)
       : null;
     await services.catchUp();
     return { link };

@@ -1,4 +1,4 @@
-import { agentAddress } from '../../protocol/ids.ts';
+import { agentAddress, lineOf } from '../../protocol/ids.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { NODE_PROTOCOL } from '../../protocol/wanted.ts';
 import { nameOf } from '../../rules/eligibility.ts';
@@ -17,8 +17,13 @@ export function agentRoutes(services: Services): Handlers<'enrol' | 'connect'> {
         views.agent(agent)?.name ??
         (await accounts.reserveName(account, nameFrom(displayName, 'computer'), agent));
       const serves = [...new Set(wished)].filter(viewer.mayServe);
-      const event = { type: 'enrol', account, name, displayName, serves };
-      await coordinator.tellThrough({ to: agentAddress(agent), from: `account.${account}`, event });
+      const event = { type: 'enrol', account, name, device: viewer.device, displayName, serves };
+      const refusal = await coordinator.tellThrough({
+        to: agentAddress(agent),
+        from: `account.${account}`,
+        event,
+      });
+      if (refusal !== null) throw new Refusal('forbidden', refusal);
       const onRoster = (channel: string) =>
         views.snapshots.channel(channel)?.context.roster.includes(agent) ?? false;
       return {
@@ -30,7 +35,7 @@ export function agentRoutes(services: Services): Handlers<'enrol' | 'connect'> {
       };
     },
 
-    connect({ agent, publicKey, protocol }, viewer) {
+    async connect({ agent, publicKey, protocol }, viewer) {
       if (protocol !== NODE_PROTOCOL) {
         const behind =
           protocol < NODE_PROTOCOL
@@ -41,7 +46,8 @@ export function agentRoutes(services: Services): Handlers<'enrol' | 'connect'> {
       if (views.agent(agent)?.account !== viewer.account.handle) {
         throw new Refusal('forbidden', `${agent} is not an agent of ${viewer.account.handle}.`);
       }
-      return services.busAccess(agent, publicKey);
+      const line = lineOf(agent, viewer.device);
+      return { ...(await services.busAccess(line, publicKey)), line };
     },
   };
 }

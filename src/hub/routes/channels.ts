@@ -74,7 +74,7 @@ export function channelRoutes(services: Services): Handlers<Routes | ProjectRout
       // The creator may repeat it until they are a member, which mends a crash between the two writes.
       if (views.role(by, name)) throw new Refusal('conflict', `#${name} already exists.`);
       await demand(services, viewer, channelAddress(name), { type: 'create', by });
-      await accounts.addMember(name, by, 'admin');
+      await accounts.addMember(name, by, 'admin', by);
       await services.catchUp();
       return show(name, viewer);
     },
