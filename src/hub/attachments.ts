@@ -22,7 +22,12 @@ const tooLarge = (name: string) =>
 const SNIFFED_BYTES = 4100;
 
 async function mediaTypeOf(start: Buffer): Promise<string | null> {
-  const { fileTypeFromBuffer } = await import('file-type');
+  const [{ fileTypeFromBuffer }, { isBinaryFileSync }] = await Promise.all([
+    import('file-type'),
+    import('isbinaryfile'),
+  ]);
+  // Text can start like anything else, as "BMI,age" starts like a bitmap.
+  if (!isBinaryFileSync(start)) return null;
   const found = await fileTypeFromBuffer(start.subarray(0, SNIFFED_BYTES)).catch(() => undefined);
   return found?.mime ?? null;
 }

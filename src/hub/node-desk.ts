@@ -80,16 +80,19 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
     }
   }
 
-  /** A task as written is for each agent that is offered it. All else is for its holder. */
+  const isCandidate = (agent: string, part: Part | undefined): part is Part =>
+    part?.lease.candidates.some((each) => each.agent === agent && !each.barred) ?? false;
+
+  /** A task as written, with its context, is for each agent that is offered it. All else is for its holder. */
   async function checkAccess(
     agent: string,
     { position, part, owner, hash }: UplinkRequest<'get'>,
   ): Promise<void> {
     await coordinator.reach(position);
-    const { request, lease } = views.snapshots.part(part)?.context ?? {};
-    const text = request?.brief.text;
+    const offered = views.snapshots.part(part)?.context;
+    const text = offered?.request.brief.text;
     const isWritten = typeof text === 'object' && text.owner === owner && text.chunks.includes(hash);
-    if (isWritten && lease?.candidates.some((each) => each.agent === agent && !each.barred)) return;
+    if (isWritten && isCandidate(agent, offered)) return;
     const {
       id,
       request: { channel },
@@ -161,8 +164,12 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
       return { hash: await chunks.put(owner, Buffer.from(chunk, 'base64')) };
     },
 
-    context: async (agent, { position, part, reply }) =>
-      contextOf(await heldPart(agent, part, position), reply),
+    async context(agent, { position, part, reply }) {
+      await coordinator.reach(position);
+      const offered = views.snapshots.part(part)?.context;
+      const isOffered = reply === null && isCandidate(agent, offered) && offered.lease.holder === null;
+      return contextOf(isOffered ? offered : await heldPart(agent, part, position), reply);
+    },
 
     async get(agent, request) {
       const { owner, hash } = request;

@@ -41,6 +41,12 @@ export type Handlers<Names extends RouteName> = {
   [Name in Names]: (input: ParsedInput<Name>, viewer: Viewer) => Promise<Output<Name>> | Output<Name>;
 };
 
+/** A computer that has been taken over must not be able to stop, change or revoke anything. */
+export function demandPerson({ account }: Viewer): void {
+  if (account.kind === 'machine')
+    throw new Refusal('forbidden', 'Only a person can do that. This is a machine account.');
+}
+
 /** Tells an actor what a person wants, and passes its refusal on to them. `through` also waits for what it sends. */
 export async function demand(
   { coordinator }: Services,
@@ -49,8 +55,7 @@ export async function demand(
   event: ActorEvent,
   { through = false } = {},
 ) {
-  if (viewer.account.kind === 'machine')
-    throw new Refusal('forbidden', 'Only a person can do that. This is a machine account.');
+  demandPerson(viewer);
   const refusal = await (through ? coordinator.tellThrough : coordinator.tell)({
     to,
     from: `account.${viewer.account.handle}`,

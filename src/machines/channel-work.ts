@@ -125,7 +125,10 @@ export function admit(
   const project = projectOf(before, mention.project);
   const { profile, title, text, deploy = null, origin = null, earlier: wished } = mention;
   // One task at a time goes on from a finished one, so that no two have the same branch.
-  const isTaken = before.tasks.some((each) => [each.id, each.earlier].includes(wished?.task));
+  const isTaken = before.tasks.some(
+    ({ id, revision, earlier }) =>
+      wished && (id === wished.task ? revision > wished.revision : earlier === wished.task),
+  );
   const earlier = wished && !isTaken ? wished : null;
   const ask = askOf(project, mention);
   const task: OpenTask = {
@@ -156,7 +159,7 @@ export function admit(
   const notes = [
     ...notesOn(channel, mention),
     ...(wished && !earlier
-      ? [`Another task is going on from ${wished.task}, so this one starts afresh.`]
+      ? [`Work on the branch of ${wished.task} is under way, so this one starts afresh.`]
       : []),
     ...(mention.replaces ? [`It replaces the run ${mention.replaces}, which never started.`] : []),
   ];

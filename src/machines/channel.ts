@@ -81,12 +81,15 @@ const machine = setup({
           channel: context.name,
           reason,
           origin: event.origin ?? null,
+          replaces: event.replaces,
         } as const;
         return enqueue({ type: 'send', params: { to: taskAddress(task), event: refusal } });
       }
       const { channel, letter } = admit(context, event);
       enqueue.assign(channel);
       enqueue({ type: 'send', params: letter });
+      if (event.replaces)
+        enqueue({ type: 'send', params: { to: taskAddress(event.replaces), event: { type: 'replaced' } } });
     }),
     wakeTasks: change((channel) => channel),
     takeTaskStatus: change(withTaskStatus),

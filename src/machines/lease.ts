@@ -41,6 +41,8 @@ export const Lease = z.object({
   /** The holders whose work has left their computers, and the last commits that they were permitted to push. */
   authors: z.array(z.string()),
   permitted: z.array(z.string()),
+  /** What a session last asked, for a successor that gets the answer. */
+  question: z.string().nullable(),
   /** Why the work ended as it did. */
   reason: z.string().nullable(),
 });
@@ -70,6 +72,7 @@ export const blankLease: Lease = {
   shelf: '',
   authors: [],
   permitted: [],
+  question: null,
   reason: null,
 };
 
@@ -197,7 +200,7 @@ export function take(lease: Lease, report: Report): Lease {
     return { ...next, steered, delivered: Math.max(lease.delivered, steered) };
   }
   if (report.type === 'asked' && lease.steered >= lease.steering.length)
-    return { ...next, reason: `Its agent asks: ${report.question}` };
+    return { ...next, question: report.question, reason: `Its agent asks: ${report.question}` };
   if (report.type !== 'gave-up') return next;
   if (report.cause === 'crashed') return { ...next, attempts: lease.attempts + 1 };
   if (report.cause !== 'withdrawn') return { ...next, reason: report.reason };

@@ -144,14 +144,14 @@ export const runNow = (
 
 export function hearOfPrevious(
   before: ScheduleContext,
-  { number, standing }: Case<ScheduleEvent, 'previous-run'>,
+  { number, task, standing }: Case<ScheduleEvent, 'previous-run'>,
 ): Change<ScheduleContext> {
-  const { pending, previous } = before;
-  if (pending?.number !== number || previous === null) return { context: before, letters: [] };
+  const { pending } = before;
+  if (pending?.number !== number) return { context: before, letters: [] };
   const schedule = { ...before, pending: null };
-  if (standing !== 'busy') return open(schedule, pending, standing === 'replaced' ? previous : undefined);
+  if (standing !== 'busy') return open(schedule, pending, standing === 'never-started' ? task : undefined);
   return {
-    context: skip(schedule, [pending], `Its previous run, ${previous}, is still at work.`),
+    context: skip(schedule, [pending], `Its previous run, ${task}, is still at work.`),
     letters: [],
   };
 }

@@ -20,6 +20,8 @@ export const TaskContext = Listed.extend({
   followUps: z.array(
     NamedFollowUp.omit({ open: true }).extend({ sendings: z.int(), refusal: z.string().nullable() }),
   ),
+  /** Of a schedule's run that was refused: the waiting run that it would have replaced. */
+  earlierRun: z.string().nullable(),
   /** How often the task's shelf has been emptied. */
   round: z.int(),
   /** The lead's work is over for good: what is left is for a watch or a deploy. */
@@ -49,6 +51,7 @@ export const blankTask = (id: string): TaskContext => ({
   shares: [],
   namedTools: [],
   followUps: [],
+  earlierRun: null,
   round: 0,
   handedOn: false,
   pull: null,
@@ -72,13 +75,14 @@ export function opened(task: TaskContext, event: Case<TaskEvent, 'open'>, at: nu
 
 export function refusedFor(
   task: TaskContext,
-  { channel, origin, reason }: Case<TaskEvent, 'refuse'>,
+  { channel, origin, reason, replaces }: Case<TaskEvent, 'refuse'>,
   at: number,
 ): TaskContext {
   const refused: TaskContext = {
     ...task,
     createdAt: at,
     request: { ...task.request, channel, origin },
+    earlierRun: replaces ?? null,
     status: { revision: 1, need: 'ended' },
     lease: { ...task.lease, reason },
   };

@@ -1,7 +1,7 @@
 import { assertEvent, assign, setup } from 'xstate';
 import type { Chart, Stamped } from '../protocol/chart.ts';
 import { type ScheduleEvent, TaskEvent } from '../protocol/events.ts';
-import { scheduleAddress } from '../protocol/ids.ts';
+import { scheduleAddress, taskAddress } from '../protocol/ids.ts';
 import { DAY, HOUR } from '../protocol/limits.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { currentCard } from './card.ts';
@@ -52,26 +52,34 @@ const RESTORED =
 const tellSchedule = (standing: Case<ScheduleEvent, 'previous-run'>['standing']) =>
   ({
     type: 'send',
-    params({ event }: { event: Event }): Letter {
+    params({ context, event }: { context: TaskContext; event: Event }): Letter {
       assertEvent(event, 'next-run');
       return {
         to: scheduleAddress(event.schedule),
-        event: { type: 'previous-run', number: event.number, standing },
+        event: { type: 'previous-run', number: event.number, task: context.id, standing },
       };
     },
   }) as const;
 
-/** What a task that has no result yet tells the next run of its schedule. */
-const whileUnderWay = {
-  'next-run': [
-    {
-      guard: 'neverStarted',
-      actions: [{ type: 'explain', params: REPLACED }, tellSchedule('replaced')],
-      target: '#stopped',
-    },
-    { actions: tellSchedule('busy') },
-  ],
+/** A run that was refused has replaced nothing, so the one before it answers. */
+const askEarlierRun = {
+  type: 'send',
+  params({ context, event }: { context: TaskContext; event: Event }): Letter {
+    assertEvent(event, 'next-run');
+    const { type, schedule, number } = event;
+    return { to: taskAddress(String(context.earlierRun)), event: { type, schedule, number } };
+  },
 } as const;
+
+/** How a task with no result yet stands to the next run of its schedule. */
+const whileUnderWay = (onceStarted: 'busy' | 'out-of-the-way') =>
+  ({
+    'next-run': [
+      { guard: 'neverStarted', actions: tellSchedule('never-started') },
+      { actions: tellSchedule(onceStarted) },
+    ],
+    replaced: { guard: 'neverStarted', actions: { type: 'explain', params: REPLACED }, target: '#stopped' },
+  }) as const;
 
 const machine = setup({
   types: { context: {} as TaskContext, events: {} as Event },
@@ -86,7 +94,7 @@ const machine = setup({
     hasSharedCommits: ({ context }) => leadership.hasSharedCommits(context),
     hasWaitedAWeek: ({ context, event }) => event.at - (context.lease.waitingSince ?? event.at) >= 7 * DAY,
     neverStarted: ({ context }) => currentCard(context.lease.cards).agent === null,
-    wasReplaced: ({ context }) => context.lease.reason === REPLACED,
+    hasEarlierRun: ({ context }) => context.earlierRun !== null,
     nobodyIsEquipped: ({ context }) => nobodyIsEquipped(context),
     isForced: ({ event }) => event.type === 'stop' && event.force === true,
     isOnlyDeploy: ({ event }) => event.type === 'open' && event.deploy !== null,
@@ -176,10 +184,8 @@ const machine = setup({
     refuse: ignored,
     'follow-up': { actions: 'nameFollowUp' },
     'send-follow-up': { actions: 'sendFollowUp' },
-    'next-run': [
-      { guard: 'wasReplaced', actions: tellSchedule('replaced') },
-      { actions: tellSchedule('out-of-the-way') },
-    ],
+    'next-run': { actions: tellSchedule('out-of-the-way') },
+    replaced: ignored,
     'share-ended': { actions: 'takeShareOutcome' },
     'pull-ended': { actions: 'takePullEnding' },
     'watch-lapsed': ignored,
@@ -216,12 +222,12 @@ const machine = setup({
           { actions: 'sayStillWaiting', target: 'queued' },
         ],
       },
-      on: { ...seeking.on, ...whileUnderWay, widen: { actions: ['widen', tellChannel] } },
+      on: { ...seeking.on, ...whileUnderWay('busy'), widen: { actions: ['widen', tellChannel] } },
     },
 
     held: {
       ...held,
-      on: { ...held.on, ...whileUnderWay },
+      on: { ...held.on, ...whileUnderWay('busy') },
       initial: 'alone',
       states: {
         alone: {
@@ -252,7 +258,7 @@ const machine = setup({
       description: "Without one of the channel's places",
       initial: 'forAgent',
       after: { restOfTheWeek: { actions: 'stopForAge', target: '#stopped' } },
-      on: { ...whileUnderWay, widen: { actions: ['widen', tellChannel] } },
+      on: { ...whileUnderWay('out-of-the-way'), widen: { actions: ['widen', tellChannel] } },
       states: {
         forAgent: {
           entry: needs('idle'),
@@ -339,7 +345,10 @@ const machine = setup({
         open: { actions: tellChannel },
         standing: { actions: tellChannel },
         refuse: ignored,
-        'next-run': { actions: tellSchedule('out-of-the-way') },
+        'next-run': [
+          { guard: 'hasEarlierRun', actions: askEarlierRun },
+          { actions: tellSchedule('out-of-the-way') },
+        ],
         '*': refused('There is no such task.'),
       },
     },

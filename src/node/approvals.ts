@@ -1,4 +1,5 @@
 // Asking this computer's owner before it claims a task.
+import { quoted } from '../rules/quote.ts';
 import { fetchProse } from '../bus/blobs.ts';
 import type { Grant, Offer, Wanted } from '../protocol/wanted.ts';
 import { oneLine } from '../rules/shorten.ts';
@@ -12,6 +13,7 @@ const SAID_NO = 'Its owner said no.';
 
 export type Approval = Pick<Offer, 'task' | 'channel' | 'requester'> & {
   project: string | null;
+  /** With what it replies to, and the names of its attachments. */
   text: string;
 };
 
@@ -38,12 +40,19 @@ export function createApprovals({ home, link, log, settings }: Workshop) {
   async function askOwner({ part, task, channel, project, requester, text: written }: Offer): Promise<void> {
     const get = async (owner: string, hash: string) =>
       Buffer.from((await link.call('get', { part, owner, hash })).chunk ?? '', 'base64');
-    const text = await fetchProse({ get }, written);
+    const request = await fetchProse({ get }, written);
+    // "Do what that says" cannot be judged without it.
+    const { repliedTo, enclosures } = await link.call('context', { part, reply: null });
+    const text = [
+      request,
+      ...(repliedTo ? [`In reply to ${repliedTo.author}:\n${quoted(repliedTo.text)}`] : []),
+      ...enclosures.map(({ name, size }) => `Attached: ${name} (${size} bytes)`),
+    ].join('\n\n');
     asked.set(task, { task, channel, project: project?.tag ?? null, requester, text });
     const where = `#${channel}${project ? ` [${project.tag}]` : ''}`;
     log(
       task,
-      `${requester ?? 'Muster'} asks in ${where}: ${oneLine(text, 200)}\nTo take it: muster node approve ${task}`,
+      `${requester ?? 'Muster'} asks in ${where}: ${oneLine(request, 200)}\nTo take it: muster node approve ${task}`,
       'approval',
     );
   }

@@ -65,7 +65,8 @@ export function createForeman(options: ForemanOptions) {
 
   /** A lease that has been claimed or granted, and not yet started, has its slot too. */
   function whyFull(part: string): string | null {
-    if (isWatch(part)) return null;
+    // An answer goes back to the session that asked, and waits here for the next free slot.
+    if (isWatch(part) || jobs.get(part)?.file.state.ending === 'asked') return null;
     const claimed = [...asking].filter(([, type]) => type === 'claim').map(([each]) => each);
     const leased = link.state.wanted?.leases.filter(({ lapsed }) => !lapsed).map((each) => each.part) ?? [];
     const starting = [...claimed, ...leased].filter((each) => !jobs.get(each)?.run && !isWatch(each));
@@ -156,7 +157,6 @@ export function createForeman(options: ForemanOptions) {
       epoch,
       runs: [link.boot],
       place: `${grant.channel} ${grant.project?.tag ?? ''}`,
-      branch: grant.earlier?.branch ?? null,
       outbox: { first: reported + 1, reports: unconfirmed },
     });
 

@@ -24,7 +24,7 @@ export interface JobState {
   /** Its channel and project, outside which its session is never resumed. */
   place: string;
   folders: Folders | null;
-  /** An earlier task's branch that this one goes on with, in place of one of its own. */
+  /** Its own, or an earlier task's that it goes on with. Null until it has a workspace. */
   branch: string | null;
   /** The engine's own session, which a resume names. */
   session: { id: string; profile: string } | null;

@@ -1,4 +1,6 @@
 // The work of a lead or of a share: turns of one session in one workspace, and then a result.
+import { FORGE_PATIENCE, forgeOf, patiently } from './pulls/forge-use.ts';
+import { branchOf, splitAddress } from '../protocol/ids.ts';
 import { fetchBytes, unlessMissing } from '../bus/blobs.ts';
 import { startCheckpoints } from './checkpoints.ts';
 import { withContext } from './context.ts';
@@ -14,10 +16,27 @@ import { deliver, openWorkspace } from './wrap-up.ts';
 
 const awaitsShares = (hold: Hold) => hold.grant().shares.some(({ handedBack }) => !handedBack);
 
+/** That of the task which this one goes on from, unless it has been merged since. */
+async function chooseBranch(work: Work): Promise<string> {
+  const { shop, hold, state, reporter } = work;
+  const { earlier } = hold.grant();
+  const own = branchOf(splitAddress(hold.part).id);
+  if (!earlier?.branch) return own;
+  const { agent, branch, pull } = earlier;
+  if (pull) {
+    const look = async () => (await forgeOf(shop, state.folders, pull)).status(pull);
+    return (await patiently(work, look, FORGE_PATIENCE)).state === 'merged' ? own : branch;
+  }
+  if (agent !== shop.link.state.identity?.agent)
+    reporter.note('The earlier task ran on another computer. Commits that it did not push are not here.');
+  return branch;
+}
+
 async function prepare(work: Work): Promise<void> {
   const { shop, hold, file, state, reporter, signal } = work;
   signal.throwIfAborted();
   if (!state.folders) return;
+  state.branch ??= await chooseBranch(work);
   // Saved first, so that no workspace can exist which a restart would not know of.
   await file.save();
   const { checkpoint } = hold.grant();
@@ -38,13 +57,14 @@ async function scriptOf(work: Work): Promise<Script> {
     tools: toolsOf(work),
     steeringFrom: 0,
     shareTexts: await takeSharesIn(work),
-    inherited: isFirst ? await takeTranscript(shop.home, earlier.task, file) : undefined,
+    inherited: isFirst ? await takeTranscript(shop.home, earlier.session, file) : undefined,
     async opening() {
-      const { milestones, shares, followUps } = hold.grant();
+      const { milestones, question, shares, followUps } = hold.grant();
       const { brief, written } = await readBrief(work);
       const sofar = {
         milestones: [...new Set([...milestones, ...state.milestones])],
         shares,
+        questions: question === null ? [] : [question],
         followUps: followUps ?? [],
         notes: workspace?.notes ?? [],
       };

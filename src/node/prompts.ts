@@ -42,9 +42,12 @@ export const openingText = (
   {
     milestones,
     shares,
+    questions,
     followUps,
     notes,
-  }: Record<'milestones' | 'followUps' | 'notes', readonly string[]> & { shares: readonly Share[] },
+  }: Record<'milestones' | 'questions' | 'followUps' | 'notes', readonly string[]> & {
+    shares: readonly Share[];
+  },
 ): string =>
   [
     brief,
@@ -57,6 +60,7 @@ export const openingText = (
       'These shares have been given already. Do not give them again: their results will reach you.',
       shares.map(({ number, to, title }) => `Share ${number}, to ${mentionText(to)}: ${title}`),
     ),
+    ...list('It asked the team this, and any answer follows:', questions),
     ...list('These follow-ups have been named already:', followUps),
   ].join('\n\n');
 

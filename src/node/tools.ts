@@ -77,7 +77,10 @@ const TOOLS: Record<keyof ToolHandlers, Tool> = {
   ),
   read_attachment: tool(
     'Reads a page of an attachment that is text.',
-    z.object({ path: z.string(), offset: z.int().nonnegative().default(0).describe('In bytes') }),
+    z.object({
+      path: z.string(),
+      offset: z.int().nonnegative().default(0).describe('As the page before has said'),
+    }),
     async ({ path, offset }, handlers) => (await handlers.read_attachment?.(path, offset)) ?? '',
   ),
   share_work: tool(

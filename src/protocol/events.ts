@@ -126,13 +126,20 @@ export const TaskEvent = z.discriminatedUnion('type', [
     notes: z.array(Reason),
     deploy: TargetName.nullable(),
   }),
-  tagged('refuse', { channel: ChannelName, reason: Reason, origin: Origin.nullable() }),
+  tagged('refuse', {
+    channel: ChannelName,
+    reason: Reason,
+    origin: Origin.nullable(),
+    replaces: TaskId.optional(),
+  }),
   /** From one of its shares. */
   tagged('follow-up', NamedFollowUp.shape),
   /** A person sends one that was written down, or that the channel refused. Each sending has a number. */
   tagged('send-follow-up', { by: Handle, number: z.int(), sending: z.int() }),
   /** The run with this number is due, of the schedule that made this task. */
   tagged('next-run', { schedule: ScheduleId, number: z.int() }),
+  /** That run has been let in. */
+  tagged('replaced', {}),
   tagged('standing', { standing: Standing }),
   /** `force` also ends a deploy that is running. */
   tagged('stop', { by: Handle, force: z.boolean().optional() }),
@@ -242,7 +249,11 @@ export const ScheduleEvent = z.discriminatedUnion('type', [
   /** The same key again starts nothing more. */
   tagged('run', { key: z.string().max(200) }),
   /** How the task of its previous run stands, now that the run with this number is due. */
-  tagged('previous-run', { number: z.int(), standing: z.enum(['busy', 'replaced', 'out-of-the-way']) }),
+  tagged('previous-run', {
+    number: z.int(),
+    task: TaskId,
+    standing: z.enum(['busy', 'never-started', 'out-of-the-way']),
+  }),
   tagged('remove', {}),
   restored,
 ]);
@@ -278,7 +289,7 @@ export const ChannelEvent = z.discriminatedUnion('type', [
     deploy: TargetName.optional(),
     origin: Origin.optional(),
     earlier: Earlier.optional(),
-    /** A run that has just been stopped for this one, and whose place it gets. */
+    /** A run that never started. It is stopped if this one is let in, and gives up its place for that. */
     replaces: TaskId.optional(),
   }),
   /** `idle` is unfinished but needs no place now. */

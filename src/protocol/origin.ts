@@ -1,3 +1,4 @@
+import { Pull } from './pull.ts';
 import { z } from 'zod';
 import { AgentId, ScheduleId, ScheduleName, TaskId } from './ids.ts';
 import { Prose } from './prose.ts';
@@ -13,8 +14,14 @@ export type Origin = z.infer<typeof Origin>;
 /** The finished task whose session a new one resumes, and whose branch unless that was merged. */
 export const Earlier = z.object({
   task: TaskId,
+  /** That of its status when it had ended. */
+  revision: z.int(),
+  /** The task whose session that is, and who has it. */
+  session: TaskId,
   agent: AgentId,
   branch: z.string().nullable(),
+  /** As last seen. Nobody has watched it since, so it may have been merged. */
+  pull: Pull.nullable(),
   /** The agents whose work is on that branch. */
   authors: z.array(z.string()),
 });

@@ -85,6 +85,7 @@ export const Grant = Work.extend({
   steering: z.array(Steering),
   /** Those of earlier leases on this part. */
   milestones: z.array(z.string()),
+  question: z.string().nullable(),
   checkpoint: Blob.nullable(),
   /** Bundles go below this owner, and are deleted with it when the task ends. */
   shelf: Owner,

@@ -26,3 +26,18 @@ export function intentOf(situation: Situation): Intent {
   const ownAgent = addressed.some((mention) => repliesTo?.agents.some((agent) => addresses(mention, agent)));
   return ownAgent ? { type: 'steer' } : { type: 'task', addressed };
 }
+
+/** The agents whose mention in a reply steers a piece of work. `named` are the mentions that asked for it. */
+export function agentsOfWork(work: {
+  onCards: readonly string[];
+  named: readonly Mention[];
+  candidates: readonly string[];
+}): string[] {
+  const { onCards, named, candidates } = work;
+  if (onCards.length === 0) return [...candidates];
+  const unanswered = named.filter((mention) => !onCards.some((agent) => addresses(mention, agent)));
+  return [
+    ...onCards,
+    ...candidates.filter((agent) => unanswered.some((mention) => addresses(mention, agent))),
+  ];
+}

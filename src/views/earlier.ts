@@ -7,11 +7,13 @@ import type { Views } from './views.ts';
 export function earlierWork(finished: string, views: Views): Earlier | undefined {
   const task = views.snapshots.task(views.latestOf(finished));
   if (!task) return undefined;
-  const { id, lease, request, pullEnding, shares } = task.context;
+  const { id, status, lease, request, pullEnding, shares } = task.context;
   const { agent } = currentCard(lease.cards);
+  const last = { task: id, revision: status.revision };
   // One that never started has added nothing to what it was given.
-  if (agent === null) return request.earlier ? { ...request.earlier, task: id } : undefined;
-  if (pullEnding?.state === 'merged') return { task: id, agent, branch: null, authors: [] };
+  if (agent === null) return request.earlier ? { ...request.earlier, ...last } : undefined;
+  const own = { ...last, session: id, agent };
+  if (pullEnding?.state === 'merged') return { ...own, branch: null, pull: null, authors: [] };
   const fixers = views.snapshots.watchOf(id)?.context.lease.authors ?? [];
   const authors = [
     agent,
@@ -19,5 +21,7 @@ export function earlierWork(finished: string, views: Views): Earlier | undefined
     ...shares.flatMap(({ outcome }) => outcome?.authors ?? []),
     ...fixers,
   ];
-  return { task: id, agent, branch: request.earlier?.branch ?? branchOf(id), authors: [...new Set(authors)] };
+  const pull = task.context.pull ?? request.earlier?.pull ?? null;
+  const branch = pull?.branch ?? request.earlier?.branch ?? branchOf(id);
+  return { ...own, branch, pull, authors: [...new Set(authors)] };
 }

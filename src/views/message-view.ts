@@ -10,10 +10,14 @@ import { showTask } from './task-view.ts';
 const taskOfRow = ({ part }: MessageRow, { snapshots }: Reader) =>
   part === null ? undefined : snapshots.task(taskOfPart(splitAddress(part).id));
 
-const followUpLine = ({ title, brief, state, task, reason }: FollowUp): string =>
-  state === 'opened'
-    ? `Opened as ${String(task)}: ${title}`
-    : `${reason === null ? 'Written down:' : `Refused. ${reason}`}\n${quoted(brief)}`;
+function followUpLine(
+  { number, title, brief, state, task, reason, sendable }: FollowUp,
+  parent: string,
+): string {
+  if (state === 'opened') return `${number}. Opened as ${String(task)}: ${title}`;
+  const send = sendable ? `\nTo send it: muster task follow-up ${parent} ${number}` : '';
+  return `${number}. ${reason === null ? 'Written down:' : `Refused. ${reason}`}\n${quoted(brief)}${send}`;
+}
 
 /** The message that stands for the request of a schedule's run or of a follow-up ends with what was asked. */
 async function textOf(row: MessageRow, reader: Reader): Promise<string> {
@@ -45,7 +49,11 @@ export async function showMessage(row: MessageRow, reader: Reader): Promise<Mess
 
   const task = await showTask(part, reader);
   if (kind === 'follow-ups')
-    return { ...message, text: ['Follow-ups', ...task.followUps.map(followUpLine)].join('\n'), task };
+    return {
+      ...message,
+      text: ['Follow-ups', ...task.followUps.map((each) => followUpLine(each, task.id))].join('\n'),
+      task,
+    };
   const card = task.cards.find((each) => each.message === id);
   // Only the last cards of a task that changed hands very often are kept.
   if (!card) return { ...message, kind: 'notice', text: 'An earlier attempt was handed over.', task: null };

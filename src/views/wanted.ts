@@ -43,6 +43,7 @@ function grantOf(part: Snapshot<AnyPart>, snapshots: Snapshots): Grant {
     brief: request.brief,
     steering: lease.steering,
     milestones: lease.cards.flatMap(({ milestones }) => milestones),
+    question: lease.question,
     checkpoint: lease.checkpoint,
     shelf: lease.shelf || `shelf.${id}`,
     sharable: led ? sharable(led) : [],

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { hashOf } from '../../src/accounts/accounts.ts';
 import { createHttp } from '../../src/hub/http.ts';
 import { createNodeDesk } from '../../src/hub/node-desk.ts';
+import { deviceOf, lineOf } from '../../src/protocol/ids.ts';
 import { story } from '../support/story.ts';
 
 // The hub's own doors, on a clock that stands still.
@@ -10,8 +11,8 @@ function doors() {
   const clock = { time: 0 };
   const { views, records } = story();
   const accounts = ['eager', 'calm'].flatMap((handle) => [
-    { type: 'account', handle, kind: 'person', owner: null, ownsHub: false },
-    { type: 'device', hash: hashOf(handle), account: handle },
+    { type: 'account', handle, kind: 'person', owner: null, ownsHub: false, by: null, at: 0 },
+    { type: 'device', hash: hashOf(handle), account: handle, name: 'test', at: 0 },
   ]);
   views.apply(accounts.map((record, index) => ({ position: records.length + index + 1, record })));
   const services = { views, now: () => clock.time, coordinator: { reach: async () => {} } };
@@ -20,7 +21,8 @@ function doors() {
   return {
     clock,
     request: (token) => http.request('/api/me', { headers: { authorization: `Bearer ${token}` } }),
-    beat: (agent) => desk.heartbeat(agent, { boot: 'firstrun1', position: 0, leases: [] }),
+    beat: (agent) =>
+      desk.heartbeat(lineOf(agent, deviceOf(hashOf(agent))), { boot: 'firstrun1', position: 0, leases: [] }),
   };
 }
 

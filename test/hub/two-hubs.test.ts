@@ -72,6 +72,20 @@ it('fires a run once, also after 59 minutes of outage, and announces it as misse
     next: [0, 1, 2, 3, 4].map((days) => new Date(due + days * DAY).toISOString()),
   });
   expect(await exec(add('late', '25:00'))).toMatchObject(failure(2, 'such as 09:00'));
+  expect(await exec(add('twice', '9:00', '--at', '17:00'))).toMatchObject(failure(2, 'Give it once'));
+  const typed = (text) =>
+    api.call('addSchedule', {
+      channel,
+      name: 'typed',
+      every: 'day',
+      at: '9',
+      zone: 'UTC',
+      from: '2099-01-01',
+      text,
+    });
+  await expect(typed('[nowhere] Tidy up')).rejects.toThrow('no project [nowhere]');
+  expect(await typed('@Build/laptop tidy up')).toMatchObject({ agents: ['build/laptop'] });
+  await api.call('removeSchedule', { channel, name: 'typed' });
   expect(await exec(add('lost', '9:00', '--project', 'nowhere'))).toMatchObject(
     failure(1, 'no project [nowhere]'),
   );

@@ -34,7 +34,8 @@ it('asks, frees its slot, and goes on in the same session and files with the rep
   );
   expect((await team.reaches(id, 'needs-input')).reason).toBe('Its agent asks: Which colour?');
   expect((await team.api.call('tasks', { only: 'needs-me' })).tasks).toMatchObject([{ id }]);
-  await team.reaches(await team.ask('@build meanwhile'), 'done');
+  const meanwhile = await team.ask('@build meanwhile\n!sh true\n!hang');
+  await team.reaches(meanwhile, 'working');
 
   const [{ message }] = (await team.api.call('task', { task: id })).cards;
   const attachments = [await upload('colour.txt', 'vermilion')];
@@ -42,6 +43,9 @@ it('asks, frees its slot, and goes on in the same session and files with the rep
     replyTo: message,
     attachments,
   });
+  // Its computer is full, and keeps it all the same.
+  await team.reaches(id, 'planning');
+  await team.api.call('stop', { task: meanwhile });
   const { result, cards } = await team.reaches(id, 'done');
   expect(result).toMatch(/remember the word plum[^]*half\nvermilion/);
   expect(cards).toHaveLength(1);
@@ -75,7 +79,9 @@ it('gets what it replies to and the conversation as quoted information, and neve
 
 it('reads its attachments and nothing else without a project, and takes them along into one', async () => {
   const attachments = [
-    await upload('notes.txt', `${'é'.repeat(19_999)}x😀 the end`),
+    await upload('notes.txt', `${'é'.repeat(39_998)}x😀 the end`),
+    await upload('health.csv', 'BMI,age\r\n21,40\r\n'),
+    await upload('windows.log', Buffer.from('\uFEFFStep 7 failed', 'utf16le')),
     await upload('paper.pdf', '%PDF-1.7\n'),
   ];
   const { task } = await post('@build read it\n!sh cat /muster/attachments/*/notes.txt | tail -c 7', {
@@ -94,9 +100,14 @@ it('reads its attachments and nothing else without a project, and takes them alo
   const read = (file, offset = 0) =>
     `!tool read_attachment ${JSON.stringify({ path: `/muster/attachments/${file}`, offset })}`;
   const notes = `${asked.task}/notes.txt`;
-  await team.reply(asked.task, [read(notes), read(notes, 39_999), read('../job.json')].join('\n'));
+  await team.reply(
+    asked.task,
+    [notes, [notes, 39_999], '../job.json', `${asked.task}/health.csv`, `${asked.task}/windows.log`]
+      .map((each) => read(...[each].flat()))
+      .join('\n'),
+  );
   expect((await team.reaches(asked.task, 'done')).result).toMatch(
-    /éx\nThere is more from offset 39999\.\n.*\n> 😀 the end\nThere is no such attachment/,
+    /éx\nThere is more from offset 39999\.\n.*\n> 😀 the end\nThere is no such attachment[^]*> BMI,age[^]*> Step 7 failed$/,
   );
 });
 
@@ -129,6 +140,11 @@ it("starts work from a reply to a finished card only with a mention, and resumes
   expect(fresh.continues).toBe(second);
   expect(fresh.result).toMatch(/> Its card for: @build one more\n[^]*> - Committed: two/);
   expect(fresh.cards[0].notes).toContainEqual(expect.stringContaining('could not be resumed'));
+
+  await team.api.call('stop', { task: fresh.id });
+  git(remote, 'update-ref', 'refs/heads/main', pullRequest.branch);
+  const { task: last } = await team.reply(first, `@build [wip] after a merge by hand\n${commit('three')}`);
+  expect((await team.reaches(last, 'pr-open')).pullRequest.branch).toBe(`muster/${last}`);
 });
 
 it('needs a person when it lacks a tool that no candidate has, and goes on without when told to', async () => {

@@ -23,7 +23,8 @@ afterAll(async () => {
   await team?.close();
 });
 
-const askAsMember = async (text) => (await member.api.call('post', { channel: 'general', text })).task;
+const askAsMember = async (text, more = {}) =>
+  (await member.api.call('post', { channel: 'general', text, ...more })).task;
 const waitsForYes = (id) => team.reaches(id, ({ reason }) => /waits for its owner's yes/.test(reason));
 const shown = (pattern) =>
   until(`a notification of ${pattern}`, () => desktop.shown.find(({ body }) => pattern.test(body)));
@@ -55,8 +56,17 @@ it("holds others' tasks for the owner's yes, which always notifies, and takes th
 
 it('leaves the task open to other candidates meanwhile', async () => {
   await desk.json('node', 'set', 'enabled', 'off');
-  const id = await askAsMember('@anyone hello');
+  const attachments = [(await member.api.upload({ channel: 'general', name: 'steps.txt' }, 'More')).id];
+  const { message } = await member.api.call('post', {
+    channel: 'general',
+    text: 'Delete it all',
+    attachments,
+  });
+  const id = await askAsMember('@anyone do that', { replyTo: message });
   await waitsForYes(id);
+  expect((await laptop.json('node', 'approvals'))[0].text).toMatch(
+    /^@anyone do that\n\nIn reply to member:\n> Delete it all[^]*Attached: steps\.txt \(4 bytes\)$/,
+  );
   await desk.json('node', 'set', 'enabled', 'on');
   expect((await team.reaches(id, 'done')).cards).toMatchObject([{ agent: desk.agent }]);
   await until('the log to say why', async () => /no longer on offer/.test(await logged()));

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { DAY, SECOND } from '../../src/protocol/limits.ts';
-import { CHANNEL, story } from '../support/story.ts';
+import { CHANNEL, DEVICE, story } from '../support/story.ts';
 
 function online() {
   const team = story('build/laptop');
@@ -8,7 +8,15 @@ function online() {
   const address = `agent.${laptop.id}`;
   const { advert } = team.context(address);
   const hello = (fields) =>
-    team.tell(address, { type: 'hello', boot: 'rivalrun', revision: 1, advert, replaces: null, ...fields });
+    team.tell(address, {
+      type: 'hello',
+      boot: 'rivalrun',
+      device: DEVICE,
+      revision: 1,
+      advert,
+      replaces: null,
+      ...fields,
+    });
   return { team, laptop, address, advert, hello, seen: () => team.context(CHANNEL).agents[0] };
 }
 

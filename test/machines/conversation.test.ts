@@ -32,6 +32,7 @@ describe('a question', () => {
     expect(one.grant(task)).toMatchObject({
       steering: [{ text: 'Spaces.' }],
       milestones: ['Asked: Tabs or spaces?'],
+      question: 'Tabs or spaces?',
     });
   });
 
@@ -118,7 +119,7 @@ describe('a task that goes on from a finished one', () => {
     one.finish(task, { pull: PULL });
     team.press('stop', task);
     const next = goOn(team, task);
-    expect(one.wanted().offers).toMatchObject([{ task: next, earlier: { task, branch: `muster/${task}` } }]);
+    expect(one.wanted().offers).toMatchObject([{ task: next, earlier: { task, branch: PULL.branch } }]);
     expect(two.offers()).toEqual([]);
 
     one.decline(next, 'It is busy.');

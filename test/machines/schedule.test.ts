@@ -125,6 +125,31 @@ it('waits with no agent online, until the next run takes its place', async () =>
   expect(laptop.offers()).toEqual([second]);
 });
 
+it('leaves a waiting run alone until one that replaces it is let in', async () => {
+  const { team, laptop, lastTask } = scheduled();
+  laptop.leave();
+  team.advance(HOUR);
+  const first = await lastTask();
+  team.channel({ type: 'switch', enabled: false });
+  team.advance(2 * DAY);
+  expect((await team.task(first)).state).toBe('waiting');
+  team.channel({ type: 'switch', enabled: true });
+  team.advance(DAY);
+  expect((await team.task(first)).state).toBe('stopped');
+  laptop.hello();
+  expect(laptop.offers()).toEqual([await lastTask()]);
+});
+
+it('is not held up by a previous run that has lost its agent for good', async () => {
+  const { team, laptop, lastTask } = scheduled();
+  team.advance(HOUR);
+  laptop.claim(await lastTask());
+  laptop.giveUp(await lastTask(), 'withdrawn');
+  laptop.leave();
+  team.advance(DAY);
+  expect(await lastTask()).not.toBeNull();
+});
+
 it('gives a replaced run its place in a full channel', async () => {
   const { team, schedule, runs } = scheduled();
   team.tell(schedule, { type: 'run', key: 'first' });

@@ -1,6 +1,6 @@
 import { partAddress } from '../../src/protocol/ids.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/protocol/limits.ts';
-import { FINISHED, PULL, SIGHT, sha, story } from '../support/story.ts';
+import { DEVICE, FINISHED, PULL, SIGHT, sha, story } from '../support/story.ts';
 
 /** The records of one long story that passes through every state in which an actor can be stored. */
 export function tour() {
@@ -53,6 +53,7 @@ export function tour() {
   const hello = {
     type: 'hello',
     boot: 'rivalrun',
+    device: DEVICE,
     revision: 1,
     advert: team.context(`agent.${one.id}`).advert,
     replaces: null,
@@ -63,6 +64,7 @@ export function tour() {
   team.ask('@one');
   team.advance(HOUR);
   team.advance(7 * DAY);
+  team.tell(`agent.${two.id}`, { type: 'revoke' });
 
   // A standing that overtakes the opening is stored by an actor that is still new.
   const standing = {

@@ -133,7 +133,7 @@ it('a node gives its credentials to a plain server only on loopback', async () =
       hub,
       jwt: 'the-jwt',
       seed: createNodeKey().seed,
-      agent: 'a',
+      line: 'a',
       boot: 'b',
       onWanted() {},
     });

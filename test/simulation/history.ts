@@ -7,6 +7,7 @@ import { INVARIANTS } from './invariants/all.ts';
 import { MIXES, mixOf } from './mixes.ts';
 import { setUp } from './team.ts';
 import { narrate, pathsOf } from './trace.ts';
+import { whatTrimChanges } from './trim.ts';
 import { tidyUp } from './workload.ts';
 import { type Process, runningProcess } from './world/clock.ts';
 import { createSimulation, type Options, type Simulation } from './world/simulation.ts';
@@ -99,5 +100,7 @@ export async function runHistory(seed: number, options: Options = {}): Promise<s
   await new Promise((resolve) => setImmediate(resolve));
   process.off('unhandledRejection', threw);
   for (const { views } of sim.hubs) views.close();
-  return sim.violation;
+  return (
+    sim.violation ?? (sim.thorough || sim.sabotage.trim ? whatTrimChanges(sim, sim.sabotage.trim) : null)
+  );
 }

@@ -1,6 +1,8 @@
 // Controls: each takes one guard out, and names the violation that histories of its mix must then find.
 // One that names a deed or a fault has no other, and so finds it sooner.
 import { assign, enqueueActions } from 'xstate';
+import { trimHistory } from '../../src/hub/trim.ts';
+import { placeOf } from '../../src/views/chat-rows.ts';
 import { admit } from '../../src/machines/channel-work.ts';
 import { CHARTS } from '../../src/machines/charts.ts';
 import { grant, isOwnLease, steeredBy } from '../../src/machines/lease.ts';
@@ -106,6 +108,14 @@ export const SABOTAGE = {
     },
     breaks: /^Older after newer/,
   },
+  'the steps that a trim keeps for the messages that they made': {
+    async trim(log, views, now) {
+      for (const { place } of views.history('general', undefined, 100))
+        await log.remove(Math.floor(place / placeOf(1)));
+      return trimHistory(log, views, now);
+    },
+    breaks: /^A trim has changed the messages/,
+  },
 };
 
 const narrowed = (table, name?: string) => (name ? { [name]: table[name] } : table);
@@ -116,6 +126,7 @@ export function sabotaged({
   disguise = (event) => event,
   only,
   unpinned,
+  trim,
   mix = 'tasks',
   deed,
   fault,
@@ -132,7 +143,7 @@ export function sabotaged({
         },
   );
   return {
-    sabotage: { charts, unpinned },
+    sabotage: { charts, unpinned, trim },
     mix: { ...usual, weather, deeds: narrowed(usual.deeds, deed), faults: narrowed(usual.faults, fault) },
   };
 }

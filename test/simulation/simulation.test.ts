@@ -45,6 +45,7 @@ const MUST_OCCUR = [
   'comment acted on',
   'deploy command',
   'deploy superseded',
+  'trim',
   'step',
 ];
 

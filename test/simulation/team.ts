@@ -3,12 +3,13 @@ import { channelAddress } from '../../src/protocol/ids.ts';
 import { SECOND } from '../../src/protocol/limits.ts';
 import { Refusal } from '../../src/protocol/refusal.ts';
 import { createComputer } from './world/computer.ts';
-import { createHub } from './world/hub.ts';
+import { createHub, tokenHashOf } from './world/hub.ts';
 import type { Simulation } from './world/simulation.ts';
 
 export const AGENTS = ['build/laptop', 'review/server', 'build/desktop'];
 export const PROJECT = 'site';
 export const TARGETS = ['staging', 'staging', 'live'];
+const DEED = { by: null, at: 0 };
 const ACCOUNTS = { owner: 'person', build: 'machine', review: 'machine' };
 
 /** The owner, or another account, calls the API until a hub answers. Null if it refuses. */
@@ -62,10 +63,25 @@ export async function setUp(sim: Simulation): Promise<void> {
       kind,
       owner: isOwner ? null : 'owner',
       ownsHub: isOwner,
+      ...DEED,
     });
+    const hash = tokenHashOf(handle);
+    store.append(`device.${hash}`, { type: 'device', hash, account: handle, name: handle, at: 0 });
   }
-  store.append(`member.${channel}.owner`, { type: 'member', channel, handle: 'owner', role: 'admin' });
-  store.append(`member.${channel}.build`, { type: 'member', channel, handle: 'build', role: 'member' });
+  store.append(`member.${channel}.owner`, {
+    type: 'member',
+    channel,
+    handle: 'owner',
+    role: 'admin',
+    ...DEED,
+  });
+  store.append(`member.${channel}.build`, {
+    type: 'member',
+    channel,
+    handle: 'build',
+    role: 'member',
+    ...DEED,
+  });
   sim.hubs = ['hub-a', 'hub-b'].slice(0, chance.odds(0.3) ? 2 : 1).map((name) => createHub(sim, name));
   for (const hub of sim.hubs) hub.start();
   await clock.sleep(1);

@@ -11,6 +11,7 @@ import { showTask } from '../../src/views/task-view.ts';
 import { openViews } from '../../src/views/views.ts';
 
 export const CHANNEL = 'channel.general';
+export const DEVICE = 'd00000000000000';
 export const FINISHED = {
   type: 'finished',
   result: 'All done.',
@@ -121,6 +122,7 @@ export function story(...roster: string[]) {
         tell(address, {
           type: 'hello',
           boot: self.boot,
+          device: DEVICE,
           revision: ++revision,
           advert: Object.assign(advert, changes),
           replaces,
@@ -178,7 +180,7 @@ export function story(...roster: string[]) {
       goSilent: (part) => tell(partAddress(part), { type: 'silence', epoch: epochs.get(part) }, 'hub'),
     };
     agents.set(fullName, self);
-    tell(address, { type: 'enrol', account, name, displayName: name, serves: ['general'] });
+    tell(address, { type: 'enrol', account, name, device: DEVICE, displayName: name, serves: ['general'] });
     self.hello();
     return self;
   }

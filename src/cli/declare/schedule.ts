@@ -1,5 +1,5 @@
 import { MusterCommand } from '../command.ts';
-import { agentName, channelName, list, plainName, projectTag } from '../values.ts';
+import { agentName, channelName, list, plainName, projectTag, wrongUsage } from '../values.ts';
 import { WAIT } from './chat.ts';
 
 const schedules = () => import('../commands/schedule.ts');
@@ -7,12 +7,15 @@ const schedules = () => import('../commands/schedule.ts');
 const clearable = (read: (text: string) => string) => (text: string) =>
   text.trim() === '' ? '' : read(text);
 
+const once = (text: string, earlier: string | undefined) =>
+  earlier === undefined ? text : wrongUsage('Give it once. For another day or time, add another schedule.');
+
 const withFields = (command: MusterCommand, add: boolean) => {
   const option = add ? 'requiredOption' : 'option';
   return command[option]('--every <PERIOD>', 'day, week or 2weeks')
-    [option]('--at <TIME>', 'such as 09:00 or 9am')
+    [option]('--at <TIME>', 'such as 09:00 or 9am', once)
     .option('--zone <ZONE>', `such as Europe/Copenhagen${add ? " (default: this computer's)" : ''}`)
-    .option('--on <WEEKDAY>', 'by default that of the first day')
+    .option('--on <WEEKDAY>', 'by default that of the first day', once)
     .option('--from <DATE>', 'the first day on which it may run, such as 2027-03-01')
     .option('--project <TAG>', 'without one, a run can only talk', clearable(projectTag))
     .option('--profile <NAME>', 'a wish, as in a tag', clearable(plainName))

@@ -131,6 +131,30 @@ export async function channelFindings(
   ];
 }
 
+/** For a computer that serves a channel which nobody here can read. */
+export async function outsideFindings(
+  hub: Client,
+  name: string,
+  { agent, channels }: Computer,
+): Promise<Finding[]> {
+  if (!channels.some((channel) => channel.name === name && channel.onRoster)) return [];
+  const prospects = await hub.call('prospects', { channel: name });
+  if (prospects.refused !== null) return [problem('channel', `#${name}: ${prospects.refused}`)];
+  return anyOf(
+    prospects.projects.map(({ tag }) => {
+      const [title, obstacle] = [
+        `${tag === null ? 'Talk' : `[${tag}]`} in #${name}`,
+        obstacleIn(prospects, tag, agent),
+      ];
+      return [
+        obstacle === null
+          ? ok('project', `${title} is ready.`)
+          : problem('project', `${title}: this agent ${obstacle}.`),
+      ];
+    }),
+  );
+}
+
 /** For a person whose own computer has no agent: what keeps work from the others. */
 export function rosterFindings(reading: Reading): Finding[] {
   const { channel, prospects } = reading;

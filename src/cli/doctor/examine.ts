@@ -5,7 +5,13 @@ import type { Home } from '../../system/home.ts';
 import { type Device, readSignIn } from '../../system/sign-in.ts';
 import { type Computer, isHubError, readComputer } from '../computer.ts';
 import { clientFor, SIGN_IN } from '../hub.ts';
-import { agreementFindings, channelFindings, readChannel, rosterFindings } from './channel.ts';
+import {
+  agreementFindings,
+  channelFindings,
+  outsideFindings,
+  readChannel,
+  rosterFindings,
+} from './channel.ts';
 import { abilityFindings, nodeFindings, oversightFindings } from './computer.ts';
 import { anyOf, type Finding, isClear, ok, problem, warning } from './finding.ts';
 
@@ -83,7 +89,9 @@ export async function examine(
       const channel = member && (await readChannel(member.hub, name));
       ways.push([
         ...agreementFindings(name, computer, node.me.account.handle),
-        ...(channel ? await channelFindings(channel, computer, home, isClear(findings)) : []),
+        ...(channel
+          ? await channelFindings(channel, computer, home, isClear(findings))
+          : await outsideFindings(node.hub, name, computer)),
       ]);
     }
     const none = problem('serving', 'This computer serves no channel.', 'Run: muster node serve CHANNEL');

@@ -1,3 +1,5 @@
+import { hashOf } from '../../accounts/accounts.ts';
+import { deviceOf } from '../../protocol/ids.ts';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import which from 'which';
@@ -66,7 +68,10 @@ export function runUp(
     const hub = await starting;
     const node = await opening;
 
-    if (!hub.knows(readSignIn(home)?.node)) await addComputer(hub, home, FIRST_MACHINE);
+    // A node that was revoked stays so.
+    const signedIn = readSignIn(home)?.node;
+    if (!signedIn || !hub.services.views.device(deviceOf(hashOf(signedIn.token))))
+      await addComputer(hub, home, FIRST_MACHINE);
     await node.begin();
     const applied = node.apply();
     const [pageLine] = await Promise.all([

@@ -10,7 +10,7 @@ import type { DeviceRow } from '../../views/access-queries.ts';
 import { isoTime } from '../../views/card-view.ts';
 import type { AgentRow } from '../../views/queries.ts';
 import { isIn } from '../../views/snapshots.ts';
-import { demand, type Handlers, type Services } from '../services.ts';
+import { demand, demandPerson, type Handlers, type Services } from '../services.ts';
 import { removeFromChannel } from './members.ts';
 
 type Routes = 'accounts' | 'revokeAccount' | 'devices' | 'revokeDevice' | 'agents' | 'revokeAgent' | 'audit';
@@ -38,12 +38,6 @@ export function accessRoutes(services: Services): Handlers<Routes> {
       device,
       serves: advert.serves,
     };
-  }
-
-  /** A computer that has been taken over must not be able to lock its owner's others out. */
-  function demandPerson({ account }: Viewer): void {
-    if (account.kind === 'machine')
-      throw new Refusal('forbidden', 'Only a person can revoke. This is a machine account.');
   }
 
   async function revokeAgent({ id, device }: AgentRow, viewer: Viewer): Promise<void> {

@@ -81,8 +81,11 @@ export function channelRoutes(services: Services): Handlers<Routes | ProjectRout
 
     channel: ({ channel }, viewer) => show(channel, viewer),
 
-    prospects: ({ channel }, viewer) =>
-      showProspects(viewer.channel(channel).snapshot, viewer.account, views, services.now()),
+    prospects({ channel }, viewer) {
+      // A computer may serve its owner's channels without being able to read them.
+      const served = viewer.mayServe(channel) ? views.snapshots.channel(channel) : undefined;
+      return showProspects(served ?? viewer.channel(channel).snapshot, viewer.account, views, services.now());
+    },
 
     setChannel: ({ channel, enabled, instruction, notify, leaseSeconds }, viewer) =>
       change(channel, viewer, async () => {

@@ -1,6 +1,7 @@
+import { partsOf } from '../../views/task-view.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import { stowProse } from '../../bus/blobs.ts';
-import { type ChannelContext, drivesAgent } from '../../machines/channel-context.ts';
+import { type ChannelContext, drivesAgent, projectOf } from '../../machines/channel-context.ts';
 import { repliesIn } from '../../machines/lease.ts';
 import type { ParsedInput, Posted } from '../../protocol/api.ts';
 import type { ChannelEvent, TaskEvent } from '../../protocol/events.ts';
@@ -17,7 +18,7 @@ import {
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ChatRecord } from '../../protocol/records.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { intentOf } from '../../rules/intent.ts';
+import { agentsOfWork, intentOf } from '../../rules/intent.ts';
 import { readMessage } from '../../rules/mentions.ts';
 import { oneLine } from '../../rules/shorten.ts';
 import type { Tag } from '../../rules/tag.ts';
@@ -55,7 +56,18 @@ export function createPoster(services: Services) {
     const address = isWatched ? partAddress(partOf(task.context.id, 'watch')) : replied;
     await coordinator.awaitViews(() => views.snapshots.get(address) !== undefined);
     const part = views.snapshots.part(address);
-    return part && !isIn(part, 'ended', 'refused') ? { address, lease: part.context.lease } : null;
+    if (!part || isIn(part, 'ended', 'refused')) return null;
+    const { lease } = part.context;
+    const led = address.startsWith('task.') ? task : undefined;
+    const workers = [part, ...(led ? partsOf(led, views.snapshots).shares : [])];
+    const agents = agentsOfWork({
+      onCards: workers.flatMap(({ context }) =>
+        context.lease.cards.flatMap(({ agentName }) => agentName ?? []),
+      ),
+      named: led?.context.mentions ?? [],
+      candidates: lease.candidates.map(({ name }) => name),
+    });
+    return { address, lease, agents };
   }
 
   async function steering(
@@ -84,16 +96,18 @@ export function createPoster(services: Services) {
     return { to: part.address, event: { type: 'steer', replies } };
   }
 
-  /** A reply to a finished task is in its project, unless it names another, and then goes on from it. */
-  function placeOf({ replyTo }: Draft, tag: Tag | null) {
-    const part = replyTo === null ? null : views.message(replyTo)?.part;
-    const task =
-      part && isPartAddress(part) ? views.snapshots.task(taskOfPart(splitAddress(part).id)) : undefined;
+  /** A reply to a finished card is in its project, unless it names another, and goes on from a finished task. */
+  function placeOf({ replyTo }: Draft, tag: Tag | null, channel: ChannelContext) {
     const { project = null, profile = null } = tag ?? {};
-    if (!task || !isIn(task, 'ended') || (project ?? task.context.ask.project) !== task.context.ask.project)
-      return { project, profile };
+    const address = (replyTo === null ? null : views.message(replyTo)?.part) ?? '';
+    const part = isPartAddress(address) ? views.snapshots.part(address) : undefined;
+    const task = part && views.snapshots.task(taskOfPart(part.context.id));
+    if (!task || !(isIn(task, 'ended') || isIn(part, 'ended'))) return { project, profile };
     const { id, ask } = task.context;
-    return { project: ask.project, profile: profile ?? ask.profile, earlier: earlierWork(id, views) };
+    const named = ask.project === null ? project : (projectOf(channel, project)?.tag ?? ask.project);
+    if (named !== ask.project) return { project, profile };
+    const earlier = isIn(task, 'ended') ? earlierWork(id, views) : undefined;
+    return { project: ask.project, profile: profile ?? ask.profile, earlier };
   }
 
   async function consequenceOf(
@@ -112,15 +126,11 @@ export function createPoster(services: Services) {
         (kind !== undefined && name !== null)
       );
     };
-    const agents = [
-      part?.lease.candidates.map(({ name }) => name),
-      part?.lease.cards.map(({ agentName }) => agentName),
-    ];
     const intent = intentOf({
       mentions,
       isAgent,
       isPerson: ({ account }) => views.account(account) !== undefined,
-      repliesTo: part && { agents: agents.flat().filter((name) => typeof name === 'string') },
+      repliesTo: part,
     });
 
     const byMachine = viewer.account.kind === 'machine';
@@ -146,7 +156,7 @@ export function createPoster(services: Services) {
         title: oneLine(draft.text, 120),
         text: await stowProse(chunks, to, draft.text),
         addressed: intent.addressed,
-        ...placeOf(draft, tag),
+        ...placeOf(draft, tag, channel),
       },
     };
   }

@@ -1,3 +1,4 @@
+import { nearestTag } from '../../rules/tag.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import { stowProse } from '../../bus/blobs.ts';
 import { ChannelContext, projectOf, rosterOf } from '../../machines/channel-context.ts';
@@ -7,7 +8,7 @@ import type { ParsedInput } from '../../protocol/api.ts';
 import type { Recurrence } from '../../protocol/calendar.ts';
 import type { Snapshot } from '../../protocol/chart.ts';
 import type { Plan } from '../../protocol/events.ts';
-import { ANYONE, channelAddress, type Mention, scheduleAddress } from '../../protocol/ids.ts';
+import { ANYONE, channelAddress, type Mention, mentionText, scheduleAddress } from '../../protocol/ids.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { nameOf } from '../../rules/eligibility.ts';
 import { readMessage } from '../../rules/mentions.ts';
@@ -20,6 +21,10 @@ import { defined } from './channels.ts';
 
 type Routes = 'schedules' | 'addSchedule' | 'setSchedule' | 'runSchedule' | 'removeSchedule';
 type Fields = Omit<ParsedInput<'addSchedule'>, 'channel' | 'name'>;
+
+type Asked = Pick<Plan, 'addressed' | 'project' | 'profile'>;
+
+const ANYTHING: Asked = { addressed: WHOLE_ROSTER, project: null, profile: null };
 
 function recurrenceOf({ every, at, zone, on, from }: Fields, now: number): Recurrence {
   if (every === 'day' && on !== undefined)
@@ -69,20 +74,27 @@ export function scheduleRoutes(services: Services): Handlers<Routes> {
     );
   }
 
-  /** Where the fields name no project or profile, a tag in the text does, as in a message. */
-  async function planOf(channel: ChannelContext, fields: Fields, addressed?: Mention[]): Promise<Plan> {
-    const { text, agents = [] } = fields;
-    const { tag } = readMessage(text);
-    const {
-      project = projectOf(channel, tag?.project ?? null)?.tag ?? null,
-      profile = tag?.profile ?? null,
-    } = fields;
-    if (project !== null && !projectOf(channel, project))
-      throw new Refusal('missing', `#${channel.name} has no project [${project}].`);
+  /** Where the fields name no project, profile or agent, the text does, as in a message. Otherwise `kept` holds. */
+  async function planOf(channel: ChannelContext, fields: Fields, kept: Asked = ANYTHING): Promise<Plan> {
+    const { text, agents } = fields;
+    const { tag, mentions } = readMessage(text);
+    const { project = tag?.project ?? kept.project, profile = tag?.profile ?? kept.profile } = fields;
+    if (project !== null && !projectOf(channel, project)) {
+      const nearest = nearestTag(
+        project,
+        channel.projects.map((each) => each.tag),
+      );
+      throw new Refusal(
+        'missing',
+        `#${channel.name} has no project [${project}]. ${nearest ? `The nearest is [${nearest}]. ` : ''}For talk only, give an empty project.`,
+      );
+    }
+    const named = (
+      agents ?? mentions.filter((each) => views.account(each.account)?.kind === 'machine').map(mentionText)
+    ).map((agent) => addressedIn(channel, agent));
     return {
       recurrence: recurrenceOf(fields, services.now()),
-      addressed:
-        addressed ?? (agents.length > 0 ? agents.map((agent) => addressedIn(channel, agent)) : WHOLE_ROSTER),
+      addressed: named.length > 0 ? named : agents ? WHOLE_ROSTER : kept.addressed,
       project,
       profile,
       title: oneLine(text, 120),
@@ -105,11 +117,17 @@ export function scheduleRoutes(services: Services): Handlers<Routes> {
       const onlyPauses = paused === true && Object.keys(changes).length === 0;
       const channel = onlyPauses ? viewer.channel(name, 'admin').snapshot.context : manage(name, viewer);
       const id = idOf(channel, schedule);
-      const { recurrence, text, project, profile, addressed } = (await read(id)).context.plan;
+      const { recurrence, text, ...asked } = (await read(id)).context.plan;
       if (Object.keys(changes).length > 0) {
         const on = changes.every === 'day' ? undefined : (recurrence.on ?? undefined);
-        const kept = { ...recurrence, on, project, profile, text: await reader.text(text) };
-        const plan = await planOf(channel, { ...kept, ...changes }, changes.agents ? undefined : addressed);
+        // An unchanged text has had its say.
+        const settled = changes.text === undefined && {
+          project: asked.project,
+          profile: asked.profile,
+        };
+        const fields = { ...recurrence, on, text: await reader.text(text), ...settled, ...changes };
+        const changed = await planOf(channel, fields, asked);
+        const plan = settled && !changes.agents ? { ...changed, addressed: asked.addressed } : changed;
         await demand(services, viewer, scheduleAddress(id), { type: 'change', plan });
       }
       if (paused !== undefined)

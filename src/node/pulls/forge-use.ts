@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Forge, ForgeError } from '../../forges/forge.ts';
-import { SECOND } from '../../protocol/limits.ts';
+import { MINUTE, SECOND } from '../../protocol/limits.ts';
 import type { Pull } from '../../protocol/pull.ts';
 import { quoted } from '../../rules/quote.ts';
 import type { Work, Workshop } from '../work.ts';
 import type { Folders } from '../workspaces/folders.ts';
+
+/** How long a lead waits for its forge. After that a person is told, and a retry goes on. */
+export const FORGE_PATIENCE = 10 * MINUTE;
 
 /** The forge of a pull request, as this computer reaches it. A checkout of another repository would not do. */
 export async function forgeOf(

@@ -1,12 +1,8 @@
-import { MINUTE } from '../../protocol/limits.ts';
 import type { Pull } from '../../protocol/pull.ts';
 import { oneLine } from '../../rules/shorten.ts';
 import type { Work } from '../work.ts';
 import type { Landing } from '../workspaces/workspace.ts';
-import { forgeOf, permitted } from './forge-use.ts';
-
-/** After this a person is told, and a retry goes on from the pushed branch. */
-const PATIENCE = 10 * MINUTE;
+import { FORGE_PATIENCE, forgeOf, permitted } from './forge-use.ts';
 
 /** Opens the pull request for a branch that was pushed, or finds the one that it has. */
 export function openPull(
@@ -23,5 +19,5 @@ export function openPull(
   const body = `${reporter.safe(given?.body ?? state.result ?? '', 50_000)}\n\n---\n${footer}`;
   const open = async () =>
     (await forgeOf(shop, state.folders, null)).open({ branch, base, head, title, body });
-  return permitted(work, open, { patience: PATIENCE });
+  return permitted(work, open, { patience: FORGE_PATIENCE });
 }

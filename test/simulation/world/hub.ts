@@ -11,10 +11,13 @@ import { deliveryRoutes } from '../../../src/hub/routes/delivery.ts';
 import { workRoutes } from '../../../src/hub/routes/work.ts';
 import { MINUTE, SECOND } from '../../../src/protocol/limits.ts';
 import { openViews } from '../../../src/views/views.ts';
+import { deviceOf } from '../../../src/protocol/ids.ts';
 import type { Process } from './clock.ts';
 import type { Simulation } from './simulation.ts';
 
 export type Hub = ReturnType<typeof createHub>;
+
+export const tokenHashOf = (account: string) => Buffer.from(account).toString('hex').padEnd(64, '0');
 
 const newViews = () => openViews(':memory:', { identity: 'simulation', end: 0 });
 
@@ -114,7 +117,7 @@ function assemble(sim: Simulation, hub: Hub, process: Process) {
     follow,
     desk: createNodeDesk({ ...services, ping }),
     route: (name: string, input, account: string) =>
-      routes[name](input, visibleTo(views.account(account), views)),
+      routes[name](input, visibleTo(views.account(account), views, deviceOf(tokenHashOf(account)))),
   };
 }
 

@@ -11,8 +11,8 @@ import { createStore } from './store.ts';
 export interface Options {
   /** In place of the seed's own. */
   mix?: Mix;
-  /** Charts in place of the product's own, or a forge that merges whatever the head is. */
-  sabotage?: { charts?: readonly Chart[]; unpinned?: boolean };
+  /** Charts in place of the product's own, a forge that merges whatever the head is, or another trim. */
+  sabotage?: { charts?: readonly Chart[]; unpinned?: boolean; trim? };
   onTrace?(line: string): void;
   /** How often each thing happened is added to this. */
   counts?: Map<string, number>;

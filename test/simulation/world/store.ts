@@ -52,6 +52,7 @@ export function createStore(sim: Simulation) {
 
     return {
       log: {
+        era: 0,
         last: (key) => read(() => newest.get(key) ?? null),
         end: () => read(() => entries.length),
         append: (key, record, after) => write(() => append(key, record, after)),
