@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { Attachment } from './attachment.ts';
 import { Recurrence } from './calendar.ts';
+import { Mention } from './ids.ts';
 import { ProjectSetup, Role } from './project.ts';
 import { Checks, PullState } from './pull.ts';
 import { Branch, ChangedFile } from './report.ts';
@@ -14,6 +15,31 @@ export const Account = z.object({
   ownsHub: z.boolean(),
 });
 export type Account = z.infer<typeof Account>;
+
+export const Device = z.object({
+  id: z.string(),
+  account: z.string(),
+  name: z.string(),
+  signedInAt: z.string(),
+  current: z.boolean().describe('The one that asks'),
+  revoked: z.boolean(),
+});
+export type Device = z.infer<typeof Device>;
+
+export const AuditEntry = z.object({
+  position: z.int(),
+  at: z.string(),
+  by: z
+    .string()
+    .nullable()
+    .describe(
+      'A handle, or `account/name` for an agent. Null for the hub itself, and for what happened on a forge',
+    ),
+  channel: z.string().nullable(),
+  act: z.string().describe('Such as `add-to-roster`, `merged` or `deploy-started`'),
+  detail: z.string(),
+});
+export type AuditEntry = z.infer<typeof AuditEntry>;
 
 export const MemberRole = z.enum(['admin', 'member']);
 export type MemberRole = z.infer<typeof MemberRole>;
@@ -168,6 +194,8 @@ export const Task = z.object({
   continues: z.string().nullable().describe('The finished task whose session and branch it resumes'),
   message: z.string().describe('The message that asked for it'),
   title: z.string().describe('The start of that message'),
+  mentions: z.array(Mention).describe('Those that asked for it, each of which can have a card'),
+  addressed: z.array(Mention).describe('Who may take it now'),
   createdAt: z.string(),
   state: TaskState,
   reason: z.string().nullable(),

@@ -142,6 +142,8 @@ export async function showTask(task: Snapshot<TaskContext>, reader: Reader): Pro
     continues: request.earlier?.task ?? null,
     message: messageOf(id),
     title: request.title,
+    mentions: task.context.mentions,
+    addressed: task.context.ask.addressed,
     createdAt: isoTime(createdAt),
     state: stuck ? 'needs-input' : stateOf(task),
     reason: reasonOf(speaker) ?? lease.reason,

@@ -2,6 +2,7 @@ import { Hash } from 'lucide-react';
 import { lazy, Suspense } from 'react';
 import { ErrorBoundary } from 'react-error-boundary';
 import { Redirect, Route, Switch } from 'wouter';
+import { AccountPage } from './account/account-page.tsx';
 import { ChannelPage, lastChannel } from './channel/channel-page.tsx';
 import { LiveProvider } from './live/live.tsx';
 import { SearchPage } from './search/search-page.tsx';
@@ -54,6 +55,7 @@ function Pages() {
         <Route path="/c/:channel/manage/:tab?">
           {({ channel }) => <ManagePage channel={channel.toLowerCase()} />}
         </Route>
+        <Route path="/account/:tab?">{({ tab }) => <AccountPage tab={tab} />}</Route>
         <Route path="/needs-me" component={NeedsMePage} />
         <Route path="/tasks" component={TasksPage} />
         <Route path="/search" component={SearchPage} />

@@ -46,4 +46,7 @@ export const card = (part, state, fields = {}) => ({
   ...fields,
 });
 
-export const task = (state, title = '@build fix it') => ({ title, state, cards: [card('', state)] });
+export const task = (state, ...accounts) => {
+  const mentions = (accounts.length > 0 ? accounts : ['build']).map((account) => ({ account, name: null }));
+  return { state, project: 'core', mentions, addressed: mentions, cards: [card('', state)] };
+};

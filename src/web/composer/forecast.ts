@@ -1,11 +1,12 @@
 import type { Mention } from '../../protocol/ids.ts';
 import type { Card, Channel, ProjectView, Prospects, Task } from '../../protocol/resources.ts';
-import { addresses, intentOf } from '../../rules/intent.ts';
+import { addresses, agentsOfWork, intentOf } from '../../rules/intent.ts';
 import { readMessage } from '../../rules/mentions.ts';
 import { nearestTag } from '../../rules/tag.ts';
-import { isFinished, listenerOf } from '../card/states.ts';
+import { cardsOf, isFinished, listenerOf } from '../card/states.ts';
 import { ANYONE } from '../channel/agents.ts';
 import { isTalkOnly } from '../channel/projects.ts';
+import { actorOfCard } from '../inspector/address.ts';
 
 export interface Forecast {
   type: 'chat' | 'steer' | 'task' | 'refused';
@@ -35,11 +36,19 @@ const STEERS = {
 function agentsOn(listener: keyof typeof STEERS, task: Task, { roster }: Channel, card?: Card): string[] {
   const namesOn = (cards: Card[]) => cards.flatMap(({ agentName }) => agentName ?? []);
   const all = roster.map(({ name }) => name);
-  if (listener === 'share') return namesOn(card ? [card] : []);
-  const authors = namesOn(task.cards.filter(({ role }) => role === 'lead' || role === 'share'));
-  if (listener === 'watch') return all.filter((name) => !authors.includes(name));
-  const { mentions } = readMessage(task.title);
-  return [...all.filter((name) => mentions.some((mention) => addresses(mention, name))), ...authors];
+  const authors = namesOn([...cardsOf(task, 'lead'), ...cardsOf(task, 'share')]);
+  if (listener === 'watch') {
+    const candidates = all.filter((name) => !authors.includes(name));
+    return agentsOfWork({ onCards: namesOn(cardsOf(task, 'watch')), named: [], candidates });
+  }
+  const candidates = all.filter((name) => task.addressed.some((mention) => addresses(mention, name)));
+  if (listener === 'lead') return agentsOfWork({ onCards: authors, named: task.mentions, candidates });
+  const onCards = namesOn(task.cards.filter((each) => card && actorOfCard(each) === actorOfCard(card)));
+  return agentsOfWork({
+    onCards,
+    named: [],
+    candidates: candidates.filter((name) => !authors.includes(name)),
+  });
 }
 
 function whyUnheard(task: Task, card?: Card): string {
@@ -80,8 +89,11 @@ export function forecast(text: string, channel: Channel, task: Task | null, card
   if (!channel.enabled) return refused('Agents are switched off in this channel');
   if (agents.length === 0) return refused(`No agent on the roster answers to ${who}`);
 
-  const goesOn = task !== null && isFinished(task) && (tag?.project ?? task.project) === task.project;
-  const named = (goesOn ? task.project : tag?.project) ?? null;
+  const asked = tag?.project ?? null;
+  const isKnown = channel.projects.some((each) => each.tag === asked);
+  const isOver = task !== null && (isFinished(task) || (card !== undefined && isFinished(card)));
+  const named = isOver && !isKnown ? (task.project ?? asked) : asked;
+  const goesOn = isOver && isFinished(task) && named === task.project;
   const project = channel.projects.find((each) => each.tag === named);
   const where = project ? ` in ${project.tag}${isTalkOnly(project) ? ', talk only' : ''}` : ', talk only';
   const profile = tag?.profile;

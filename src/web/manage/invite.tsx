@@ -5,6 +5,7 @@ import { Text, Tick } from '../forms/fields.tsx';
 import { type Closable, DialogForm } from '../forms/form.tsx';
 import { useForm } from '../forms/use-form.ts';
 import { Command, CopyButton } from '../ui/command.tsx';
+import { Problem } from '../ui/problem.tsx';
 import { useHub } from './use-hub.ts';
 
 interface Invited {
@@ -24,18 +25,8 @@ export function Invite({
     setInvited({ handle: all.handle.trim().replace(/^@/, '').toLowerCase(), link });
   });
   if (invited) {
-    return (
-      <Dialog title={`@${invited.handle} is a member of #${channel.name}`} onClose={onClose}>
-        <div className="form-fields">
-          <NextSteps {...invited} machine={machine} />
-        </div>
-        <footer className="form-footer">
-          <button type="button" className="button primary" onClick={onClose}>
-            Done
-          </button>
-        </footer>
-      </Dialog>
-    );
+    const title = `@${invited.handle} is a member of #${channel.name}`;
+    return <LinkDialog {...invited} title={title} machine={machine} onClose={onClose} />;
   }
   return (
     <DialogForm
@@ -57,6 +48,24 @@ export function Invite({
       />
       {!machine && <Tick label="As an admin" {...form.field('admin')} />}
     </DialogForm>
+  );
+}
+
+export function LinkDialog({
+  title,
+  problem,
+  onClose,
+  ...steps
+}: Invited & Closable & { title: string; machine: boolean; problem?: string }) {
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <div className="form-fields">{problem ? <Problem text={problem} /> : <NextSteps {...steps} />}</div>
+      <footer className="form-footer">
+        <button type="button" className="button primary" onClick={onClose}>
+          Done
+        </button>
+      </footer>
+    </Dialog>
   );
 }
 
@@ -84,7 +93,7 @@ function NextSteps({ handle, link, machine }: Invited & { machine: boolean }) {
   }
   return (
     <>
-      <p>Send them this link. It signs in as @{handle}, once, within a day, and is not shown again.</p>
+      <p>This link signs in as @{handle}, once, within a day, and is not shown again.</p>
       <div className="command manage-link">
         <span>{link}</span>
         <CopyButton text={link} />

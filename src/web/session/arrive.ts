@@ -1,4 +1,4 @@
-import { createClient, HubRefusal } from '../../client/client.ts';
+import { type Client, createClient, HubRefusal } from '../../client/client.ts';
 import { inspectorPath } from '../inspector/address.ts';
 
 const TOKEN = 'muster.token';
@@ -15,7 +15,7 @@ export async function arrive(): Promise<Arrival> {
   history.replaceState(null, '', actor ? inspectorPath(encodeURIComponent(actor)) : '/');
   try {
     // By the prefix the hub knows to refuse a machine account's link, which is then still unused.
-    const device = `browser ${navigator.userAgent}`.slice(0, 200);
+    const device = `browser ${nameOfBrowser(navigator.userAgent)}`;
     const { token, channels } = await createClient({ url: location.origin }).call('signIn', {
       secret,
       device,
@@ -29,12 +29,34 @@ export async function arrive(): Promise<Arrival> {
   }
 }
 
+/** Each names those that it descends from too, so the order matters. */
+const BROWSERS = { Edg: 'Edge', Firefox: 'Firefox', Chrome: 'Chrome', Safari: 'Safari' };
+const SYSTEMS = {
+  iPhone: 'iPhone',
+  iPad: 'iPad',
+  Android: 'Android',
+  Mac: 'macOS',
+  Windows: 'Windows',
+  CrOS: 'ChromeOS',
+  Linux: 'Linux',
+};
+
+/** What a person would know it by in a list of their devices. */
+function nameOfBrowser(userAgent: string): string {
+  const first = (names: object) =>
+    Object.entries(names).find(([mark]) => userAgent.includes(mark))?.[1] as string | undefined;
+  return `${first(BROWSERS) ?? 'A browser'} on ${first(SYSTEMS) ?? 'an unknown system'}`;
+}
+
 function earlierVisit(reason: string | null): Arrival {
   const token = localStorage.getItem(TOKEN);
   return token ? { type: 'signed-in', token } : { type: 'signed-out', reason };
 }
 
-export function signOut(): void {
+/** Has the hub forget this browser's token too, so that a copy of it is of no use. */
+export async function signOut(client: Client): Promise<void> {
+  const own = (await client.call('devices', {})).find(({ current }) => current);
+  if (own) await client.call('revokeDevice', { device: own.id });
   localStorage.removeItem(TOKEN);
   location.assign('/');
 }

@@ -1,12 +1,12 @@
 // The field keeps the focus and handles the keys, which no native list allows.
 /* oxlint-disable jsx-a11y/prefer-tag-over-role, jsx-a11y/click-events-have-key-events */
-import { Hash, Inbox, ListChecks, Plus, Search, Settings, SlidersHorizontal } from 'lucide-react';
+import { Hash, Inbox, ListChecks, Plus, Search, Settings, SlidersHorizontal, UserCog } from 'lucide-react';
 import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { useSession } from '../session/session.tsx';
 import { onPlainKey } from '../ui/keys.ts';
 import { Modal } from '../ui/modal.tsx';
-import { channelPath, managePath, searchPath } from './paths.ts';
+import { accountPath, channelPath, managePath, searchPath } from './paths.ts';
 
 const MOST = 10;
 
@@ -37,6 +37,7 @@ export function Palette({ current, onOpen, onClose }: Props) {
     { Icon: Inbox, label: 'Needs me', go: to('/needs-me') },
     { Icon: ListChecks, label: 'All tasks', go: to('/tasks') },
     ...(current ? [{ Icon: Settings, label: `Manage #${current}`, go: to(managePath(current)) }] : []),
+    { Icon: UserCog, label: 'Devices and access', go: to(accountPath()) },
     { Icon: Plus, label: 'Create a channel', go: () => onOpen('new-channel') },
     { Icon: SlidersHorizontal, label: 'Preferences and keys', go: () => onOpen('preferences') },
   ];

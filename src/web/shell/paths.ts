@@ -11,3 +11,5 @@ export const requestOf = (task: string): string => `m${task.slice(1)}`;
 
 export const searchPath = (query: string, channel = ''): string =>
   `/search?${new URLSearchParams({ q: query, ...(channel && { in: channel }) }).toString()}`;
+
+export const accountPath = (tab = ''): string => `/account${tab && `/${tab}`}`;

@@ -1,9 +1,11 @@
+import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { canNotify, muted } from '../live/notifications.ts';
 import { signOut } from '../session/arrive.ts';
 import { useSession } from '../session/session.tsx';
 import { commandKey } from '../ui/keys.ts';
 import { Modal } from '../ui/modal.tsx';
+import { Problem } from '../ui/problem.tsx';
 import { Segments } from '../ui/segments.tsx';
 import { useStored } from '../ui/stored.ts';
 import { theme, THEMES } from '../ui/theme.ts';
@@ -21,7 +23,8 @@ const KEYS: [keys: string, does: string][] = [
 ];
 
 export function Preferences({ onClose }: { onClose: () => void }) {
-  const { handle } = useSession().me.account;
+  const { client, me } = useSession();
+  const { mutate: leave, error } = useMutation({ mutationFn: () => signOut(client) });
   const [leaving, setLeaving] = useState(false);
   return (
     <Modal title="Preferences" className="preferences" onClose={onClose}>
@@ -38,11 +41,12 @@ export function Preferences({ onClose }: { onClose: () => void }) {
         {canNotify() ? <Notifying /> : <p>This browser shows no notifications from a page.</p>}
       </section>
       <section>
-        <h3>Signed in as {handle}</h3>
-        <button type="button" className="button" onClick={leaving ? signOut : () => setLeaving(true)}>
+        <h3>Signed in as {me.account.handle}</h3>
+        <button type="button" className="button" onClick={() => (leaving ? leave() : setLeaving(true))}>
           {leaving ? 'Sign out now' : 'Sign out…'}
         </button>
         {leaving && <p role="alert">To come back you will need a new link.</p>}
+        <Problem text={error?.message} />
       </section>
       <dl aria-label="Keys">
         {KEYS.map(([keys, does]) => (

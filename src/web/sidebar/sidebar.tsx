@@ -1,5 +1,5 @@
 import './sidebar.css';
-import { Hash, Inbox, ListChecks, Pencil, Plus, Search, SlidersHorizontal } from 'lucide-react';
+import { Hash, Inbox, ListChecks, Pencil, Plus, Search, SlidersHorizontal, UserCog } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { Output } from '../../protocol/api.ts';
@@ -9,7 +9,7 @@ import { ChartLink } from '../inspector/link.tsx';
 import { useChannel } from '../session/reads.ts';
 import { useSession } from '../session/session.tsx';
 import { SIDEBAR_ID } from '../shell/page.tsx';
-import { channelPath } from '../shell/paths.ts';
+import { accountPath, channelPath } from '../shell/paths.ts';
 import { useTasks } from '../tasks/use-tasks.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { badge } from '../ui/figures.ts';
@@ -54,6 +54,9 @@ export function Sidebar({ current, onOpen }: Props) {
           <Place path="/tasks">
             <ListChecks /> <span className="clip">All tasks</span>
           </Place>
+          <Place path={accountPath()}>
+            <UserCog /> <span className="clip">Access</span>
+          </Place>
         </nav>
         <nav aria-label="Channels">
           <header className="sidebar-heading">
@@ -87,7 +90,7 @@ export function Sidebar({ current, onOpen }: Props) {
 
 function Place({ path, children }: { path: string; children: ReactNode }) {
   return (
-    <Link href={path} className="entry" aria-current={useLocation()[0] === path && 'page'}>
+    <Link href={path} className="entry" aria-current={useLocation()[0].startsWith(path) && 'page'}>
       {children}
     </Link>
   );

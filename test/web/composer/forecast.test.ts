@@ -54,8 +54,21 @@ it('says that a channel that is off starts nothing', () => {
   expect(forecast('@build go', channel({ enabled: false }), null).type).toBe('refused');
 });
 
-it('counts every agent that a task was asked of as its own', () => {
-  expect(forecast('@ci hurry', channel(), task('working', '@anyone fix it')).type).toBe('steer');
+it("counts as a task's own the agents on its cards, those that it named, and until it is taken all who may", () => {
+  const typeOf = (asked) => forecast('@ci hurry', channel(), asked).type;
+  const untaken = [card('', 'waiting', { agentName: null })];
+  expect(typeOf(task('working', 'anyone'))).toBe('task');
+  expect(typeOf(task('working', 'build', 'ci'))).toBe('steer');
+  expect(typeOf({ ...task('waiting', 'anyone'), cards: untaken })).toBe('steer');
+  expect(typeOf({ ...task('waiting', 'build'), cards: untaken })).toBe('task');
+});
+
+it.each([
+  ['@build again', 'Starts a task for @build in core, going on from this one'],
+  ['@build [typo] again', 'Starts a task for @build in core, going on from this one'],
+  ['@build [site] again', 'Starts a task for @build in site'],
+])('says of the reply "%s" to a finished task: %s', (text, summary) => {
+  expect(forecast(text, channel(), task('done')).summary).toBe(summary);
 });
 
 it('sends a reply to the watcher while the pull request is open, and to nobody while deploying', () => {

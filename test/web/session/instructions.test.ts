@@ -62,6 +62,7 @@ it('sends no instruction to the browser of a member who is no admin and owns no 
   await page.getByRole('link', { name: '#general' }).click();
   await page.getByRole('link', { name: 'Manage channel' }).click();
   for (const tab of ['Instruction', 'Projects', 'Schedules', 'Members']) await openTab(page, tab);
+  await page.getByRole('link', { name: 'Access' }).click();
   await page.getByRole('link', { name: 'All tasks' }).click();
   await expectText(page.getByRole('list', { name: 'Tasks' }), 'tidy');
 
@@ -88,7 +89,11 @@ it('sends no instruction to the browser of a member who is no admin and owns no 
     await Promise.all(answers.map((answer) => answer.text()));
     return answers.map(({ status }) => status);
   }, reads);
-  expect(reads.filter((_, index) => statuses[index] !== 200)).toEqual([`/tasks/${task}/diff`, '/parked']);
+  expect(reads.filter((_, index) => statuses[index] !== 200)).toEqual([
+    '/audit',
+    `/tasks/${task}/diff`,
+    '/parked',
+  ]);
   expect(received()).toContain('"type":"activity"');
   expect(secrets()).toEqual([]);
 

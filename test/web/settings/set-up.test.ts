@@ -7,7 +7,7 @@ import { builtFile } from '../../../src/system/installation.ts';
 import { eventually, expectText, press } from '../../support/browser.ts';
 import type { Installation, Running } from '../../support/processes.ts';
 import { createRepository, writeFiles } from '../../support/repository.ts';
-import { useVisits } from '../visits.ts';
+import { goTo, useVisits } from '../visits.ts';
 import {
   dialogOf,
   expectRefused,
@@ -27,9 +27,9 @@ const visits = useVisits({ node: false });
 let laptop: Installation;
 let node: Running;
 
-async function manage(tab: string, as?: string) {
-  const page = await visits.open({ as, channel: 'lab' });
-  await page.goto(`${visits.team.url}/c/lab/manage/${tab}`);
+async function manage(tab: string) {
+  const page = await visits.open({ channel: 'lab' });
+  await goTo(page, `/c/lab/manage/${tab}`);
   return page;
 }
 
@@ -203,6 +203,21 @@ it('keeps keys, profiles, allowances, tools and targets, as the commands do', as
   await expectSound(owner);
   await press(owner, `Remove /srv/${MARKUP}`);
 
+  await visits.team.api.call('setProject', {
+    channel: 'lab',
+    tag: 'core',
+    check: `echo '${MARKUP}'; test -e .env && exit 3`,
+  });
+  await openTab(owner, 'Channels');
+  await press(owner, 'Test #lab [core]');
+  await expectText(dialogOf(owner), /The check command ended with 3\.\s+<img src=x[^]*does not pass/);
+  await expectSound(owner);
+  await press(owner, 'Done');
+  await openTab(owner, 'Agent');
+  await press(owner, 'Run a check-up');
+  await expectText(dialogOf(owner), /\[core\] in #lab is ready[^]*Work reaches this computer/);
+  await press(owner, 'Done');
+
   await openTab(owner, 'Tools');
   await expectText(rowOf(owner, 'iOS simulator'), 'Not found');
   await expectSound(owner);
@@ -273,7 +288,7 @@ it('manages roles, schedules and members, and shows a member the same without co
 
   const member = await browser.visit(link);
   await member.waitForURL('**/c/lab');
-  await member.goto(`${team.url}/c/lab/manage`);
+  await goTo(member, '/c/lab/manage');
   const main = member.getByRole('main');
   const controls = () =>
     main.locator('.panels').locator('button:enabled, input, textarea, select').allInnerTexts();
@@ -298,6 +313,9 @@ it('manages roles, schedules and members, and shows a member the same without co
   await press(admin, 'Remove member');
   await press(dialogOf(admin), 'Remove');
   await rowOf(admin, 'member').waitFor({ state: 'detached' });
+  await openTab(admin, 'Audit trail');
+  await expectText(panelOf(admin, 'Audit trail'), /remove member[^]*member remove schedule[^]*digest/);
+  await expectSound(admin);
 }, 180_000);
 
 it('opens only on loopback, under its own name, and with an unused link', async () => {
@@ -354,7 +372,7 @@ it('shows in red that another computer has its identity, and warns before the dr
   const warning = identity.getByRole('alert');
   await expectText(warning, 'Another computer is using this identity.');
   expect(await warning.evaluate((each) => each.ownerDocument.defaultView.getComputedStyle(each).color)).toBe(
-    'rgb(192, 43, 55)',
+    'rgb(184, 38, 50)',
   );
   await expectSound(owner);
 

@@ -14,7 +14,7 @@ export const rowOf = (within: Page | Locator, name: string): Locator =>
 
 export const openTab = (page: Page, name: string): Promise<void> =>
   page
-    .getByRole('navigation', { name: /^(Settings|Manage channel)$/ })
+    .getByRole('navigation', { name: /^(Settings|Manage channel|Access)$/ })
     .getByRole('link', { name })
     .click();
 
