@@ -122,10 +122,12 @@ const elkPort = (/** @type {Port} */ { id, side }) => ({
 /**
  * @param {State[]} states A parent comes before its children.
  * @param {Arrow[]} arrows
+ * @param {string[]} turned The compound states whose insides run the other way than usual.
  */
-export async function layOut(states, arrows) {
+export async function layOut(states, arrows, turned = []) {
   const engine = new (await import('elkjs')).default.default();
-  const isDownwards = (/** @type {string} */ path) => runsDown(path, states, arrows);
+  const isDownwards = (/** @type {string} */ path) =>
+    runsDown(path, states, arrows) !== turned.includes(path);
   // With no label between two states, their arrow needs room of its own.
   const spacing = arrows.some(({ label }) => label)
     ? {}

@@ -131,6 +131,30 @@ const stateOf = (state) => ({
 /** A laptop shows a drawing up to this size with its labels still readable. */
 const AT_A_GLANCE = { width: 1050, height: 700 };
 
+/** An outline that must be shrunk further than this to fit is hard to read. */
+const LEAST_SCALE = 0.8;
+
+/**
+ * The usual layout or, if that is too large, the best of those with stacks of compound states turned into rows.
+ * @param {Parameters<typeof layOut>[0]} states
+ * @param {Parameters<typeof layOut>[1]} ways
+ */
+async function fittingLayout(states, ways) {
+  const scaleOf = (/** @type {Awaited<ReturnType<typeof layOut>>} */ { size }) =>
+    Math.min(AT_A_GLANCE.width / size.width, AT_A_GLANCE.height / size.height);
+  const parents = states.filter(({ compound }) => compound).map(({ path }) => path.replace(/\.?[^.]+$/, ''));
+  const stacks = new Set(parents.filter((parent, index) => parent && parents.indexOf(parent) < index));
+  /** @type {string[][]} */
+  const choices = [[]];
+  for (const stack of stacks) choices.push(...choices.map((turned) => [...turned, stack]));
+  let best = await layOut(states, ways);
+  for (const turned of scaleOf(best) < LEAST_SCALE ? choices.slice(1) : []) {
+    const layout = await layOut(states, ways, turned);
+    if (scaleOf(layout) > scaleOf(best)) best = layout;
+  }
+  return best;
+}
+
 /**
  * Of the states around the two ends of a transition, the pair that are siblings.
  * @param {{ source: string, target: string }} ends
@@ -156,7 +180,7 @@ async function outlineOf(states, arrows) {
   // The way there and the way back share a line, which then has two heads.
   const backOf = (/** @type {Omit<Way, 'points'>} */ { source, target }) => `${target}>${source}`;
   const isBack = (/** @type {Omit<Way, 'points'>} */ way) => ways.has(backOf(way)) && backOf(way) < way.id;
-  const layout = await layOut(
+  const layout = await fittingLayout(
     states,
     [...ways.values()].filter((way) => !isBack(way)),
   );

@@ -2,8 +2,7 @@
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { execaNode } from 'execa';
-import { chromium } from 'playwright-core';
-import { findChromium } from './chromium.js';
+import { launchChromium } from './chromium.js';
 import { build } from './set-up.js';
 import { dist, root } from './sources.js';
 
@@ -43,7 +42,7 @@ async function photograph(page) {
 }
 
 build();
-const browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu'] });
+const browser = await launchChromium();
 const demo = execaNode(path.join(dist, 'muster.js'), ['demo', '--no-open'], {
   stderr: 'inherit',
   reject: false,

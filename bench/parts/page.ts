@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Browser, chromium, type Page } from 'playwright-core';
-import { findChromium } from '../../scripts/chromium.js';
+import type { Browser, Page } from 'playwright-core';
+import { launchChromium } from '../../scripts/chromium.js';
 import { builtFile } from '../../src/system/installation.ts';
 import type { Scratch } from '../../test/support/processes.ts';
 import { type Figure, median, type Part, percentile, sample } from '../figures.ts';
@@ -84,7 +84,7 @@ async function milestoneDelays(browser: Browser, muster: Muster, samples: number
 
 /** The app in Chromium: opening a short and a long channel, a milestone's way to the screen, and the script's size. */
 export const page: Part = async (scratch, { samples }) => {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu'] });
+  const browser = await launchChromium();
   try {
     const small = await filled(scratch, browser, MESSAGES.small);
     const script = await scriptBytes(small.page);

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type axe from 'axe-core';
-import { type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
+import type { BrowserContextOptions, Locator, Page } from 'playwright-core';
 import { expect } from 'vitest';
+import { launchChromium } from '../../scripts/chromium.js';
 import { chromiumPath } from './programs.ts';
 
 const PATIENCE = 20_000;
@@ -15,7 +16,7 @@ export type Browser = Awaited<ReturnType<typeof startBrowser>>;
 
 /** The system's Chromium, with a profile of its own. Call `close` at the end. */
 export async function startBrowser() {
-  const browser = await chromium.launch({ executablePath: chromiumPath, args: ['--disable-gpu'] });
+  const browser = await launchChromium(chromiumPath);
   const complaints: string[] = [];
   const following = new WeakSet<Page>();
 
@@ -94,13 +95,11 @@ export async function seriousFindings(page: Page, runOnly?: string[]): Promise<s
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
 }
 
-/** Fails on a serious finding in either theme, and leaves the page light. Only colours differ between the two. */
-export async function expectAccessible(page: Page): Promise<void> {
-  await page.emulateMedia({ colorScheme: 'dark' });
-  expect(
-    await seriousFindings(page, ['color-contrast', 'link-in-text-block']),
-    `${page.url()}, dark`,
-  ).toEqual([]);
-  await page.emulateMedia({ colorScheme: 'light' });
-  expect(await seriousFindings(page), page.url()).toEqual([]);
+/** Fails on a serious finding in any of these themes. Only colours differ between them. */
+export async function expectAccessible(page: Page, themes: ('light' | 'dark')[] = ['dark', 'light']) {
+  for (const colorScheme of themes) {
+    await page.emulateMedia({ colorScheme });
+    const rules = colorScheme === themes.at(-1) ? undefined : ['color-contrast', 'link-in-text-block'];
+    expect(await seriousFindings(page, rules), `${page.url()}, ${colorScheme}`).toEqual([]);
+  }
 }

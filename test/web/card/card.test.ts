@@ -8,7 +8,6 @@ import {
   cardOf,
   composerOf,
   eventually,
-  expectAccessible,
   expectText,
   press,
   rowsOf,
@@ -50,6 +49,9 @@ it('shows live activity, and a reply as pending until the engine has it', async 
 
   await press(card, 'Reply to steer');
   await expectText(page.locator('#forecast'), 'Steers this task');
+  await page.keyboard.type('@');
+  await page.getByRole('listbox').waitFor();
+  await expectSound(page, ['dark']);
   await send(page, 'and be brief !sh echo briefly');
   const reply = rowsOf(page, 'and be brief');
   await expectText(reply, /tidy up[^]*Pending/);
@@ -119,7 +121,6 @@ it('completes agents, projects and profiles from the keyboard', async () => {
   await composerOf(page).focus();
   await keyboard.type('@a');
   await expectText(page.getByRole('option', { selected: true }), /agent[^]*Online/);
-  await expectAccessible(page);
   await keyboard.press('ArrowDown');
   await keyboard.press('Enter');
   await keyboard.type('[n');
@@ -180,7 +181,7 @@ it('lets an admin read a diff, send a follow-up, merge, and cancel, end and star
   const remote = createRemote(checkout, path.join(scratch.dir, 'core.git'));
   await owner.json('node', 'grant', checkout);
   await api.call('addProject', { channel: 'general', tag: 'core', dirs: [checkout] });
-  const [page, member] = await Promise.all([visits.open(), visits.open({ as: 'member' })]);
+  const page = await visits.open();
   const projects = page.getByRole('region', { name: 'Projects' });
 
   for (const target of ['staging', 'live'])
@@ -209,10 +210,11 @@ it('lets an admin read a diff, send a follow-up, merge, and cancel, end and star
   await press(card, 'Download the patch');
   expect(readFileSync(await (await download).path(), 'utf8')).toBe((await api.call('diff', { task })).diff);
   await expectText(page.getByRole('region', { name: 'Follow-ups' }), MARKUP);
-  await expectSound(page);
+  await expectSound(page, ['dark', 'light']);
   await press(page, `Send: ${MARKUP}`);
   await page.getByRole('link', { name: 'Opened as a task' }).waitFor();
 
+  const member = await visits.open({ as: 'member' });
   const theirs = cardOf(member, 'greet');
   await expectText(theirs, /PR open[^]*Stop/);
   expect(await member.getByRole('button', { name: merge }).count()).toBe(0);
@@ -222,6 +224,7 @@ it('lets an admin read a diff, send a follow-up, merge, and cancel, end and star
   await visits.link('member', { admin: true, channels: ['general'] });
   await press(theirs, merge);
   await theirs.getByRole('button', { name: `Copy ${commands}` }).waitFor();
+  await member.close();
 
   await page.getByRole('link', { name: 'All tasks' }).click();
   await expectText(page.getByRole('list', { name: 'Tasks' }), /PR open\s+greet/);

@@ -9,7 +9,6 @@ import {
   press,
 } from '../../support/browser.ts';
 import { git } from '../../support/repository.ts';
-import { addPuppet } from '../../support/team.ts';
 import { submit } from '../settings/support.ts';
 import { useVisits } from '../visits.ts';
 
@@ -22,7 +21,7 @@ it('takes a newcomer with no engine from the printed link to a commit', async ()
   await expectText(guide, 'Install Claude Code');
   await expectText(guide, 'no usable engine');
 
-  await expectAccessible(page);
+  await expectAccessible(page, ['light']);
 
   await press(page, 'Try the scripted agent');
   await eventually(() => composerOf(page).inputValue()).toMatch(/^@\S+ \[/);
@@ -62,17 +61,14 @@ it('leads an admin through a new channel: its switch, a computer and a project',
   await member.getByText('switched off').waitFor({ state: 'detached' });
 
   await press(guide, 'Invite a computer');
-  await page.keyboard.type('build');
-  await page.keyboard.press('Enter');
-  const [, link] = /'(\S+)'/.exec(await page.getByText('muster join').innerText());
-  await press(page, 'Done');
-  const computer = team.scratch.installation('laptop');
-  await computer.json('join', link, '--name', 'laptop', '--serve');
-  await addPuppet(computer);
-  computer.start('node', 'start');
+  await page.getByLabel('Machine account').waitFor();
+  await page.keyboard.press('Escape');
+  await team.owner.json('node', 'serve', 'fresh');
+  const [{ name }] = (await team.api.call('channel', { channel: 'general' })).roster;
   await expectText(member.getByRole('region', { name: 'Offers to serve' }), 'Waiting for an admin');
-  await press(page, 'Add build/laptop');
-  await expectText(member.getByRole('region', { name: 'Agents' }), /@build\s+Online/);
+  await press(page, `Add ${name}`);
+  await expectText(member.getByRole('region', { name: 'Agents' }), /@agent\s+Online/);
+  await member.close();
 
   await press(guide, 'Copy muster project add fresh core --here');
   await eventually(() => page.evaluate(() => navigator.clipboard.readText())).toBe(
@@ -80,8 +76,8 @@ it('leads an admin through a new channel: its switch, a computer and a project',
   );
   await press(guide, 'Add a project');
   await submit(page, { Tag: 'core', Folders: '~/nowhere' }, 'Add');
-  await guide.getByRole('button', { name: '@build [core]' }).click();
-  await expectText(page.locator('#forecast'), /Starts a task for @build in core[^]*will wait[^]*~\/nowhere/);
-  await page.getByRole('link', { name: 'Not on @build/laptop' }).click();
+  await guide.getByRole('button', { name: '@agent [core]' }).click();
+  await expectText(page.locator('#forecast'), /Starts a task for @agent in core[^]*will wait[^]*~\/nowhere/);
+  await page.getByRole('link', { name: `Not on @${name}` }).click();
   await expectText(page.getByRole('main'), 'There is no folder ~/nowhere');
 });

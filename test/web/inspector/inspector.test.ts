@@ -20,6 +20,9 @@ let remote: string;
 /** Both have the project, and the second merges and deploys it. */
 beforeAll(async () => {
   const { api, scratch, addComputer } = visits.team;
+  // More steps than one page holds, made while nobody listens.
+  for (let count = 0; count < 200; count++)
+    await api.call('setChannel', { channel: 'general', leaseSeconds: 100 + count });
   const checkout = createRepository(path.join(scratch.dir, 'core'));
   remote = createRemote(checkout, path.join(scratch.dir, 'core.git'));
   await api.call('addProject', { channel: 'general', tag: 'core', dirs: [checkout], check: 'test -e brief' });
@@ -84,7 +87,7 @@ it("opens a card's chart, follows it live and steps back through it, all from th
   await press(page, 'Sequence');
   for (const name of ['#general to task: open', 'one/laptop to task: claim', `@${team.handle} to task: stop`])
     await page.getByTitle(name).waitFor();
-  await expectAccessible(page);
+  await expectAccessible(page, ['light']);
   expect(loaded.filter((url) => /assets\/inspector-.*\.js/.test(url))).toHaveLength(1);
   expect(loaded.filter((url) => !url.startsWith(team.url))).toEqual([]);
 });
@@ -139,7 +142,7 @@ it('goes from a mention, by steering and a pull request, to the charts of its wa
     };
   });
   expect(outside).toBe(false);
-  expect(type).toBeGreaterThanOrEqual(9);
+  expect(type).toBeGreaterThanOrEqual(10);
 
   await page.getByRole('link', { name: 'deploy 1' }).click();
   await lights(page, 'ended.done');
@@ -161,8 +164,6 @@ it("follows a schedule's chart", async () => {
 
 it('opens agents and channels from the sidebar, and pages back', async () => {
   const { api } = visits.team;
-  for (let count = 0; count < 200; count++)
-    await api.call('setChannel', { channel: 'general', leaseSeconds: 100 + count });
   const page = await visits.open();
   await page.getByRole('link', { name: 'State chart of laptop' }).click();
   await lights(page, 'online.alone');

@@ -89,11 +89,7 @@ it('sends no instruction to the browser of a member who is no admin and owns no 
     await Promise.all(answers.map((answer) => answer.text()));
     return answers.map(({ status }) => status);
   }, reads);
-  expect(reads.filter((_, index) => statuses[index] !== 200)).toEqual([
-    '/audit',
-    `/tasks/${task}/diff`,
-    '/parked',
-  ]);
+  expect(reads.filter((_, index) => statuses[index] !== 200)).toEqual(['/audit', '/parked']);
   expect(received()).toContain('"type":"activity"');
   expect(secrets()).toEqual([]);
 

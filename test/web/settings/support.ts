@@ -52,9 +52,15 @@ export async function expectRefused(within: Locator, label: string, typed: strin
   await eventually(state).toEqual({ value: typed, remarks: expect.stringContaining(cause), focused: true });
 }
 
-/** No serious finding in either theme, no markup that became an element, and nothing wider than a phone. */
-export async function expectSound(page: Page): Promise<void> {
-  await expectAccessible(page);
+/**
+ * No serious finding, no markup that became an element, and nothing wider than a phone. The node's page is built of
+ * the same parts as the hub's, so by default it stands for the dark theme.
+ */
+export async function expectSound(
+  page: Page,
+  themes?: Parameters<typeof expectAccessible>[1],
+): Promise<void> {
+  await expectAccessible(page, themes ?? [/settings/i.test(await page.title()) ? 'dark' : 'light']);
   expect(await page.locator('img[src=x], b:text-is("bold")').count()).toBe(0);
   const wide = page.viewportSize()!;
   await page.setViewportSize({ width: 360, height: 720 });
