@@ -1,7 +1,7 @@
 import './audit-trail.css';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { History } from 'lucide-react';
-import { Empty, Panel } from '../forms/panel.tsx';
+import { Chip, Empty, Panel } from '../forms/panel.tsx';
 import { useSession } from '../session/session.tsx';
 import { Moment } from '../ui/moment.tsx';
 import { Problem } from '../ui/problem.tsx';
@@ -30,7 +30,7 @@ export function AuditTrail({ channel }: { channel?: string }) {
           {entries?.map(({ position, at, by, channel: where, act, detail }, index) => (
             <li key={`${position} ${index}`}>
               <p>
-                <b>{by ?? 'Muster'}</b> {act.replaceAll('-', ' ')}
+                <b>{by ?? 'Muster'}</b> <Chip>{act.replaceAll('-', ' ')}</Chip>
                 {!channel && where && <span className="faint"> in #{where}</span>}
               </p>
               <Moment at={at} />

@@ -9,7 +9,7 @@ import { useReveal } from './use-reveal.ts';
 
 /** Who told whom what, from top to bottom. `actors` are those whose steps these are. */
 export function Sequence({ steps, names, chosen, onChoose, actors }: StepsProps & { actors: string[] }) {
-  const reveal = useReveal(chosen ?? steps.at(-1), 'sequence');
+  const reveal = useReveal(steps, chosen, 'sequence');
   // A channel hears from any number of tasks, so they and their parts share one lane.
   const laneOf = (address: string) =>
     kindOf(historyOf(address)) === 'task' && !actors.includes(address) ? 'task' : address;

@@ -24,7 +24,7 @@ export const StepTime = ({ at }: { at: string }) => (
 );
 
 export function StepList({ steps, names, chosen, onChoose }: StepsProps) {
-  const reveal = useReveal(chosen ?? steps.at(-1), 'inspector-steps');
+  const reveal = useReveal(steps, chosen, 'inspector-steps');
   return (
     <ol className="steps" aria-label="Steps">
       {steps.map((step) => (
