@@ -95,6 +95,8 @@ export interface ActionAnswer {
 export interface Examination {
   passed: boolean;
   findings: {
+    /** What it is about, where the text does not say. */
+    step?: string;
     state: 'ok' | 'warning' | 'problem';
     text: string;
     mend: string | null;

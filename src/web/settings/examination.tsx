@@ -73,7 +73,7 @@ export function Examine<Name extends ExaminationName>({
   );
 }
 
-function Finding({ state, text, mend, output }: Examination['findings'][number]) {
+function Finding({ step, state, text, mend, output }: Examination['findings'][number]) {
   const { tone, Icon, label } = MARKS[state];
   return (
     <li>
@@ -82,6 +82,7 @@ function Finding({ state, text, mend, output }: Examination['findings'][number])
       </span>
       <div className="plain">
         <p>
+          {step && <b>{step}: </b>}
           <Prose text={text} />
         </p>
         {mend && (
