@@ -25,6 +25,8 @@ export interface BusKeys {
   hubs: Identity;
   nodes: Identity;
   hubUser: Identity;
+  /** PEM. Vouches for the servers in place of the system's CAs. */
+  ca?: string;
 }
 
 const UNLIMITED = {
@@ -79,6 +81,10 @@ export const agentJwt = (keys: BusKeys, agent: string, publicKey: string): Promi
     sub: { allow: [down(agent, '>')], deny: [] },
     subs: 20,
   });
+
+/** Credentials for the holder of `publicKey` with which to ask servers about themselves. */
+export const inspectorJwt = (keys: BusKeys, publicKey: string): Promise<string> =>
+  encodeUser('inspector', fromPublic(publicKey), fromSeed(new TextEncoder().encode(keys.system.seed)));
 
 /** A node's own key, which never leaves its process. */
 export function createNodeKey(): { publicKey: string; seed: Uint8Array } {

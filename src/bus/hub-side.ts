@@ -10,7 +10,7 @@ import { safely } from './servers.ts';
 import { actorSubject, BLOB_STREAM, blobSubject, HUBS, LOG_STREAM, logSubject } from './subjects.ts';
 
 /** Older servers let more than one writer win a compare-and-set on a cluster. */
-const OLDEST_SERVER = '2.12.5';
+export const OLDEST_SERVER = '2.12.5';
 export const REPLICAS = 3;
 const STREAM_NOT_FOUND = 10059;
 const WRITE_TIMEOUT = 2500;
@@ -26,7 +26,7 @@ export interface HubBus {
   endAtStart: number;
   deliver(letter: Letter): Promise<Outcome>;
   /** Joins the hubs that answer at the actors' subjects. */
-  serveActors(handle: (letter: Letter) => Promise<Outcome>): void;
+  serveActors(handle: (letter: Letter) => Promise<Outcome>): { drain(): Promise<void> };
 }
 
 /** A cluster that is electing its leaders is given time. */
@@ -52,7 +52,7 @@ async function ensureStreams(manager: JetStreamManager, log: BusLog, replicas: n
 /** A connection with a hub's rights, which comes back by itself. */
 export const connectAsHub = (servers: string[], keys: BusKeys): Promise<NatsConnection> =>
   connect({
-    ...safely(servers),
+    ...safely(servers, keys.ca),
     name: 'muster hub',
     authenticator: jwtAuthenticator(keys.hubUser.jwt, new TextEncoder().encode(keys.hubUser.seed)),
     maxReconnectAttempts: -1,
@@ -89,7 +89,7 @@ export async function connectHub(servers: string[], keys: BusKeys): Promise<HubB
         ),
 
       serveActors(handle) {
-        connection.subscribe(actorSubject('*.*'), {
+        return connection.subscribe(actorSubject('*.*'), {
           queue: HUBS,
           callback(error, message) {
             if (error) return;

@@ -15,7 +15,7 @@ export type UplinkHandlers = {
 /** The hub's end of what nodes send. The agent is taken from the subject, which the server has checked. */
 export function openNodeDoor(connection: NatsConnection) {
   function subscribe(verb: string, queue: string | undefined, take: (agent: string, message: Msg) => void) {
-    connection.subscribe(up('*', verb), {
+    return connection.subscribe(up('*', verb), {
       queue,
       callback(error, message) {
         if (!error) take(String(message.subject.split('.')[1]), message);
@@ -29,10 +29,10 @@ export function openNodeDoor(connection: NatsConnection) {
     return parsed.data;
   }
 
-  function serve<V extends Verb>(verb: V, handle: UplinkHandlers[V]): void {
+  function serve<V extends Verb>(verb: V, handle: UplinkHandlers[V]) {
     const schema = UPLINK[verb].request as unknown as z.ZodType<UplinkRequest<V>>;
     const answer = async (agent: string, message: Msg) => handle(agent, parse(schema, message));
-    subscribe(verb, HUBS, (agent, message) => {
+    return subscribe(verb, HUBS, (agent, message) => {
       // The asker chooses the reply subject, and the answer goes out with the hub's rights.
       if (!message.reply?.startsWith(down(agent, ''))) return;
       const respond = (body: object) => connection.isClosed() || message.respond(JSON.stringify(body));
@@ -45,9 +45,8 @@ export function openNodeDoor(connection: NatsConnection) {
 
   return {
     /** One hub answers each call. */
-    serve(handlers: UplinkHandlers): void {
-      for (const verb of Object.keys(handlers) as Verb[]) serve(verb, handlers[verb]);
-    },
+    serve: (handlers: UplinkHandlers) =>
+      (Object.keys(handlers) as Verb[]).map((verb) => serve(verb, handlers[verb])),
 
     /** Every hub hears these. */
     overhear<Body>(verb: string, schema: z.ZodType<Body>, hear: (agent: string, body: Body) => void): void {

@@ -8,6 +8,7 @@ import {
   type Verb,
 } from '../protocol/uplink.ts';
 import { Wanted } from '../protocol/wanted.ts';
+import { inAnyOrder } from '../system/any-hub.ts';
 import { isLocal, safely } from './servers.ts';
 import type { HubEntrance } from './socket.ts';
 import { down, up } from './subjects.ts';
@@ -17,6 +18,8 @@ const CALL_TIMEOUT = 4000;
 export interface LineOptions {
   /** As the hub names them. */
   servers: string[];
+  /** Of a cluster, any of which leads to the bus. */
+  hubs?: string[];
   hub: HubEntrance;
   jwt: string;
   seed: Uint8Array;
@@ -35,11 +38,11 @@ export interface Line {
 }
 
 /** Servers on the hub's loopback are reached through the hub's port, unless that is plain loopback too. */
-async function reach({ servers, hub }: LineOptions, settings: ConnectionOptions) {
+async function reach({ servers, hub, hubs }: LineOptions, settings: ConnectionOptions) {
   const direct = servers.filter((server) => hub.url.startsWith('http:') || !isLocal(server));
   if (direct.length > 0) return connect({ ...settings, ...safely(direct) });
   const { connectThroughHub } = await import('./socket.ts');
-  return connectThroughHub(hub, settings);
+  return connectThroughHub({ ...hub, hubs: hubs && inAnyOrder(hubs) }, settings);
 }
 
 export async function dial(options: LineOptions): Promise<Line> {

@@ -2,8 +2,7 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { connect as secure } from 'node:tls';
-import { systemTrust } from '../system/tls.ts';
-import { readServer } from './servers.ts';
+import { readServer, trustIn } from './servers.ts';
 
 /** A frozen server still accepts connections. */
 const GREETING_TIMEOUT = 1000;
@@ -14,7 +13,7 @@ export interface Passage {
   socket: Socket;
 }
 
-async function greet(server: string): Promise<Passage> {
+async function greet(server: string, ca?: string): Promise<Passage> {
   const { host, port, tls } = readServer(server);
   const signal = AbortSignal.timeout(GREETING_TIMEOUT);
   let socket = connect({ host, port, noDelay: true });
@@ -27,7 +26,7 @@ async function greet(server: string): Promise<Passage> {
       greeting = Buffer.concat([greeting, piece]);
     }
     if (tls) {
-      socket = secure({ socket, host, secureContext: systemTrust() });
+      socket = secure({ socket, host, secureContext: trustIn(ca) });
       await once(socket, 'secureConnect', { signal });
     }
     return { greeting, socket };
@@ -38,10 +37,10 @@ async function greet(server: string): Promise<Passage> {
 }
 
 /** A connection with no rights to any of these servers that answers. Whoever gets it must authenticate. */
-export async function openPassage(servers: string[]): Promise<Passage | null> {
+export async function openPassage(servers: string[], ca?: string): Promise<Passage | null> {
   const first = randomInt(servers.length);
   for (const server of [...servers.slice(first), ...servers.slice(0, first)]) {
-    const passage = await greet(server).catch(() => null);
+    const passage = await greet(server, ca).catch(() => null);
     if (passage) return passage;
   }
   return null;

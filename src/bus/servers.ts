@@ -1,4 +1,4 @@
-import { checkServerIdentity, type PeerCertificate } from 'node:tls';
+import { checkServerIdentity, createSecureContext, type PeerCertificate, type SecureContext } from 'node:tls';
 import type { ConnectionOptions } from '@nats-io/transport-node';
 import { bareHost, hostInUrl, isLoopback } from '../system/address.ts';
 import { systemTrust } from '../system/tls.ts';
@@ -15,8 +15,11 @@ export function readServer(server: string): { host: string; port: number; tls: b
 
 export const isLocal = (server: string): boolean => isLoopback(readServer(server).host);
 
+/** A cluster's own CA is the only one that counts for it. */
+export const trustIn = (ca?: string): SecureContext => (ca ? createSecureContext({ ca }) : systemTrust());
+
 /** How to connect to these servers so that no credential crosses a network in the clear. Throws if nothing can. */
-export function safely(urls: string[]): ConnectionOptions {
+export function safely(urls: string[], ca?: string): ConnectionOptions {
   const read = urls.map(readServer);
   const servers = read.map(({ host, port }) => `${hostInUrl(host)}:${port}`);
   const exposed = servers[read.findIndex(({ host, tls }) => !tls && !isLoopback(host))];
@@ -29,7 +32,7 @@ export function safely(urls: string[]): ConnectionOptions {
 
   // The client takes no notice of `tls://` by itself, and checks a server named by its IP address as `localhost`.
   const tls = {
-    secureContext: systemTrust(),
+    secureContext: trustIn(ca),
     checkServerIdentity(_: string, certificate: PeerCertificate) {
       const problems = read.map(({ host }) => checkServerIdentity(host, certificate));
       return problems.includes(undefined) ? undefined : problems[0];

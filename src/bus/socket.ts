@@ -1,8 +1,8 @@
 import { type ConnectionOptions, type NatsConnection, wsconnect } from '@nats-io/nats-core';
 import { WebSocket } from 'ws';
 import { BUS_PATH } from '../protocol/routes.ts';
-import type { HubAddress } from '../system/address.ts';
-import { connectSecurely } from '../system/tls.ts';
+import { type HubAddress, refusePlain } from '../system/address.ts';
+import { connectToAnyHub } from '../system/any-hub.ts';
 
 const HANDSHAKE_TIMEOUT = 5000;
 
@@ -32,13 +32,15 @@ export async function connectThroughHub(
   hub: HubEntrance,
   settings: ConnectionOptions,
 ): Promise<NatsConnection> {
-  const secure = await connectSecurely(hub, AbortSignal.timeout(HANDSHAKE_TIMEOUT));
+  refusePlain(new URL(hub.url));
+  const signal = AbortSignal.timeout(HANDSHAKE_TIMEOUT);
+  const secure = hub.url.startsWith('http:') ? undefined : await connectToAnyHub(hub, signal);
   // It may break before the WebSocket has it.
-  secure.on('error', () => {});
-  const url = `${hub.url.replace(/^https/, 'wss')}/api${BUS_PATH}`;
+  secure?.on('error', () => {});
+  const url = `${hub.url.replace(/^http/, 'ws')}/api${BUS_PATH}`;
   const open = () =>
     new AbruptSocket(url, {
-      createConnection: () => secure,
+      ...(secure && { createConnection: () => secure }),
       headers: { authorization: `Bearer ${hub.token}` },
       perMessageDeflate: false,
     });
@@ -50,7 +52,7 @@ export async function connectThroughHub(
       wsFactory: async () => ({ socket: open() as never, encrypted: true }),
     });
   } catch (cause) {
-    secure.destroy();
+    secure?.destroy();
     throw new Error(
       `The bus cannot be reached through ${url} (${(cause as Error).message}). A reverse proxy must pass WebSockets on.`,
       { cause },

@@ -12,9 +12,10 @@ export class NotConnected extends Error {
 }
 
 async function secureSocket(hub: HubAddress, signal: RequestInit['signal']) {
-  const { connectSecurely, Untrusted } = await import('../system/tls.ts');
+  const { Untrusted } = await import('../system/tls.ts');
+  const { connectToAnyHub } = await import('../system/any-hub.ts');
   const patience = AbortSignal.any([AbortSignal.timeout(SILENCE), ...(signal ? [signal] : [])]);
-  return connectSecurely(hub, patience).catch((error: Error) => {
+  return connectToAnyHub(hub, patience).catch((error: Error) => {
     const cause = new NotConnected(error.message, { cause: error });
     throw error instanceof Untrusted ? new HubUnreachable(error.message, { cause }) : cause;
   });
@@ -34,8 +35,8 @@ function checked(url: string): URL {
  * As much of `fetch` as the hub's client uses. Loading the global one, or only its `Response`, takes longer
  * than all the rest of a command. An answer is read whole first, so one that is cut short is no answer.
  */
-async function send(url: string, { method, headers, body, signal }: RequestInit, pin: string | undefined) {
-  const secure = checked(url).protocol === 'https:' ? await secureSocket({ url, pin }, signal) : null;
+async function send(url: string, { method, headers, body, signal }: RequestInit, known: Omit<HubAddress, 'url'>) {
+  const secure = checked(url).protocol === 'https:' ? await secureSocket({ url, ...known }, signal) : null;
   const { request } = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const options = { method, headers: headers as Record<string, string>, signal: signal ?? undefined };
@@ -60,5 +61,5 @@ async function send(url: string, { method, headers, body, signal }: RequestInit,
   };
 }
 
-export const lightFetch = (pin?: string) =>
-  ((url: string, init: RequestInit) => send(url, init, pin)) as unknown as typeof fetch;
+export const lightFetch = (pin?: string, hubs?: string[]) =>
+  ((url: string, init: RequestInit) => send(url, init, { pin, hubs })) as unknown as typeof fetch;

@@ -9,21 +9,21 @@ const RETRY_DELAY = 250;
 
 export const SIGN_IN = 'Run `muster up` to start a hub, or `muster join LINK` with an invite.';
 
-export const clientFor = (url: string, token?: string, pin?: string): Client =>
-  createClient({ url, token, fetch: lightFetch(pin) });
+export const clientFor = (url: string, token?: string, pin?: string, hubs?: string[]): Client =>
+  createClient({ url, token, fetch: lightFetch(pin, hubs && [url, ...hubs]) });
 
 /** The hub as this home's person, or else as its node. */
 export function hubOf(home: Home): Client {
   const signIn = readSignIn(home);
   const device = signIn?.person ?? signIn?.node;
   if (!signIn || !device) throw new Error(`${home.root} is not signed in. ${SIGN_IN}`);
-  return clientFor(signIn.url, device.token, signIn.pin);
+  return clientFor(signIn.url, device.token, signIn.pin, signIn.hubs);
 }
 
 /** The hub as this computer's agent, if it has one. */
 export function nodeHubOf(home: Home): Client | null {
   const signIn = readSignIn(home);
-  return signIn?.node ? clientFor(signIn.url, signIn.node.token, signIn.pin) : null;
+  return signIn?.node ? clientFor(signIn.url, signIn.node.token, signIn.pin, signIn.hubs) : null;
 }
 
 /** The hub gave no verdict, and may give one in a moment. */

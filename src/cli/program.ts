@@ -4,6 +4,7 @@ import { declareChannel, declareMember, declareRoster } from './declare/channel.
 import { declareChat, declareTask } from './declare/chat.ts';
 import { declareInspect } from './declare/inspect.ts';
 import { declareDoctor, declareNode } from './declare/node.ts';
+import { declareCluster } from './declare/operations.ts';
 import { declareProject } from './declare/project.ts';
 import { declareSchedule } from './declare/schedule.ts';
 import { declareRunning, declareSignIn } from './declare/start.ts';
@@ -44,6 +45,7 @@ export function createProgram(): MusterCommand {
   declareMember(program);
   declareRoster(program);
   declareProject(program);
+  declareCluster(program);
   program.commandsGroup('This computer:');
   declareNode(program);
   declareDoctor(program);

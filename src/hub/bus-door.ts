@@ -2,7 +2,6 @@ import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
 import { type Duplex, pipeline } from 'node:stream';
 import { hashOf } from '../accounts/accounts.ts';
 import { openPassage } from '../bus/pass-through.ts';
-import { isLocal } from '../bus/servers.ts';
 import { BUS_PATH } from '../protocol/routes.ts';
 import { tokenIn } from './http.ts';
 import type { Services } from './services.ts';
@@ -21,12 +20,10 @@ function decline(server: Server, request: IncomingMessage, socket: Duplex, head:
 }
 
 /**
- * Lets a signed-in node reach NATS servers that are on the hub's loopback. The WebSocket ends here and its
+ * Lets a signed-in node reach NATS servers that it cannot dial itself. The WebSocket ends here and its
  * bytes go to the ordinary client port, so the servers need no setting for it, and still check who connects.
  */
-export function passBusThrough(server: Server, { views, catchUp }: Services, servers: string[]): void {
-  const local = servers.filter(isLocal);
-
+export function passBusThrough(server: Server, { views, catchUp }: Services, servers: string[], ca?: string): void {
   /** Gives the status of a refusal. */
   async function admit(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<number | void> {
     const token = tokenIn(request.headers.authorization);
@@ -35,7 +32,7 @@ export function passBusThrough(server: Server, { views, catchUp }: Services, ser
     if (!views.deviceAccount(hashOf(token))) return 401;
 
     const { WebSocketServer, createWebSocketStream } = await import('ws');
-    const passage = await openPassage(local);
+    const passage = await openPassage(servers, ca);
     if (!passage) return 502;
     const bus = passage.socket.on('error', () => socket.destroy());
     if (socket.destroyed) return void bus.destroy();
@@ -49,7 +46,7 @@ export function passBusThrough(server: Server, { views, catchUp }: Services, ser
   }
 
   server.on('upgrade', (request, socket, head) => {
-    if (request.url !== `/api${BUS_PATH}` || local.length === 0)
+    if (request.url !== `/api${BUS_PATH}` || servers.length === 0)
       return decline(server, request, socket, head);
     socket.on('error', () => {});
     void admit(request, socket, head)

@@ -148,7 +148,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
   api.get('/openapi.json', (context) => context.json(describeApi()));
   api.post(ROUTES.signIn[1], async (context) => {
     const { secret, device } = await inputOf(context, API.signIn.input);
-    return answer(context, await services.accounts.redeem(secret, device));
+    return answer(context, { ...(await services.accounts.redeem(secret, device)), hubs: services.hubs });
   });
   for (const name of Object.keys(handlers) as (keyof typeof handlers)[]) {
     const [method, path] = ROUTES[name];

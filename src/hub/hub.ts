@@ -1,6 +1,5 @@
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { getRequestListener } from '@hono/node-server';
 import type { Logger } from 'pino';
 import { createAccounts } from '../accounts/accounts.ts';
 import type { World } from '../actors/world.ts';
@@ -8,6 +7,7 @@ import { fetchProse, unlessMissing } from '../bus/blobs.ts';
 import { agentJwt, type BusKeys } from '../bus/credentials.ts';
 import { connectHub } from '../bus/hub-side.ts';
 import { openNodeDoor } from '../bus/node-door.ts';
+import { isLocal } from '../bus/servers.ts';
 import type { Entry } from '../protocol/records.ts';
 import { LiveActivity, UPLINK } from '../protocol/uplink.ts';
 import { coalesce } from '../system/coalesce.ts';
@@ -22,6 +22,8 @@ import { createCoordinator } from './coordinator.ts';
 import { createFeeds } from './feed.ts';
 import { createHttp } from './http.ts';
 import { createNodeDesk } from './node-desk.ts';
+import { createOperations } from './operations/operations.ts';
+import type { Health } from './operations/health.ts';
 import { createPorts, type TeamPort } from './ports.ts';
 import type { Services } from './services.ts';
 
@@ -39,7 +41,11 @@ export interface HubOptions {
   /** On loopback, tried in order. 0 is any free one. With none it is the team's. */
   ports: number[];
   team?: TeamPort;
+  /** Set for a hub of `muster cluster init`, whose nodes reach the bus through any of these. */
+  hubs?: string[];
   logger: Logger;
+  health: Health;
+  metricsToken: string;
   onProgress(line: string): void;
   useScriptedAgent?: Services['useScriptedAgent'];
   demo?: Services['demo'];
@@ -62,7 +68,7 @@ export const startHub = (options: HubOptions): Promise<Hub> =>
   });
 
 async function assemble(options: HubOptions): Promise<Hub> {
-  const { servers, keys, logger } = options;
+  const { servers, keys, hubs, logger } = options;
   const bus = await connectHub(servers, keys);
   const { log, chunks, endAtStart: end } = bus;
   let fail!: (error: unknown) => void;
@@ -78,8 +84,10 @@ async function assemble(options: HubOptions): Promise<Hub> {
     sleep,
     random: Math.random,
   };
+  const hub = randomId(8);
+  const operations = createOperations({ ...options, hub, bus, views });
   const coordinator = createCoordinator({
-    hub: randomId(8),
+    hub,
     world,
     views,
     push: door.push,
@@ -94,7 +102,9 @@ async function assemble(options: HubOptions): Promise<Hub> {
     const entries = arrived;
     arrived = [];
     try {
-      if (!signal.aborted) coordinator.absorb(entries);
+      if (signal.aborted) return;
+      coordinator.absorb(entries);
+      operations.note(entries);
     } catch (error) {
       // Views that skipped a record would be wrong from then on.
       stopping.abort();
@@ -112,6 +122,8 @@ async function assemble(options: HubOptions): Promise<Hub> {
   });
 
   async function stop(): Promise<void> {
+    ports.stopListening();
+    await operations.finish({ patiently: !signal.aborted });
     // Saves the next start from sending letters again. Damaged views cannot be swept.
     if (!signal.aborted) await Promise.resolve().then(coordinator.sweep).catch(fail);
     stopping.abort();
@@ -141,14 +153,19 @@ async function assemble(options: HubOptions): Promise<Hub> {
     now: Date.now,
     url: () => urls.team,
     pin: options.team?.pin,
-    busAccess: async (agent, publicKey) => ({ servers, jwt: await agentJwt(keys, agent, publicKey) }),
+    hubs,
+    leaving: operations.leaving,
+    busAccess: async (agent, publicKey) => ({
+      servers: hubs ? [] : servers,
+      hubs,
+      jwt: await agentJwt(keys, agent, publicKey),
+    }),
     useScriptedAgent: options.useScriptedAgent,
     demo: options.demo,
   };
   const feeds = createFeeds(services);
-  const answer = getRequestListener(createHttp(services, feeds, logger).fetch);
-  server.on('request', (request, response) => void answer(request, response));
-  passBusThrough(server, services, servers);
+  operations.serveHttp(server, createHttp(services, operations.watchFeeds(feeds), logger));
+  passBusThrough(server, services, hubs ? servers : servers.filter(isLocal), keys.ca);
 
   try {
     while (!(await Promise.race([failed, views.until(() => views.position() >= end, { patience: 2000 })]))) {
@@ -160,8 +177,8 @@ async function assemble(options: HubOptions): Promise<Hub> {
     throw error;
   }
 
-  bus.serveActors(coordinator.handle);
-  door.serve(createNodeDesk({ ...services, ping: door.ping }));
+  operations.serveActors(coordinator.handle);
+  operations.serveNodes(door, createNodeDesk({ ...services, ping: door.ping }));
   door.overhear('heartbeat', UPLINK.heartbeat.request, coordinator.hear);
   door.overhear('activity', LiveActivity, feeds.show);
 
@@ -182,5 +199,6 @@ async function assemble(options: HubOptions): Promise<Hub> {
     .then(() => repeat(TIDY_INTERVAL, upkeep))
     .catch(fail);
 
+  operations.begin(urls.team);
   return { url: urls.local, services, failed, stop };
 }

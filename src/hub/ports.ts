@@ -81,6 +81,10 @@ export function createPorts(http: HttpServer, team: TeamPort | undefined) {
     throw new Error(`Port ${ports.join(', ')} is in use. Choose another with --port.`);
   }
 
+  function stopListening(): void {
+    for (const listener of listeners.splice(0)) listener.close();
+  }
+
   return {
     async open(ports: number[]): Promise<{ local: string; team: string }> {
       const served = team ? await listen(team.host, team.port) : null;
@@ -92,8 +96,11 @@ export function createPorts(http: HttpServer, team: TeamPort | undefined) {
       return { local, team: team && served ? team.url(served.port) : local };
     },
 
+    /** Connections that are open stay so. */
+    stopListening,
+
     close(): void {
-      for (const listener of listeners) listener.close();
+      stopListening();
       http.close().closeAllConnections();
       for (const socket of sockets) socket.destroy();
     },

@@ -30,6 +30,10 @@ export interface Services {
   url(): string;
   /** Of the hub's own certificate, while it serves with that. */
   pin?: string;
+  /** The addresses of all hubs of its cluster. */
+  hubs?: string[];
+  /** Aborts when the hub begins to shut down. */
+  leaving?: AbortSignal;
   busAccess(agent: string, publicKey: string): Promise<Output<'connect'>>;
   /** Set where a node runs beside the hub, under the same owner. Gives a message to try. */
   useScriptedAgent?: (channel: string) => Promise<string>;

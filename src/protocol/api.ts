@@ -70,11 +70,13 @@ export const Posted = z.object({
 });
 export type Posted = z.infer<typeof Posted>;
 
+const hubs = z.array(z.string()).optional().describe('The addresses of all hubs of a cluster');
+
 export const API = {
   signIn: call(
     'Trade a one-time link for a token. Needs no sign-in',
     { secret: z.string().max(200).describe('What follows # in the link'), device: z.string().max(200) },
-    z.object({ account: Account, token: z.string(), channels: z.array(z.string()) }),
+    z.object({ account: Account, token: z.string(), channels: z.array(z.string()), hubs }),
   ),
   me: call(
     'The signed-in account and its channels',
@@ -124,7 +126,7 @@ export const API = {
   connect: call(
     'Get bus credentials that reach the subjects of this agent alone',
     { agent: AgentId, publicKey: z.string().regex(/^U[A-Z2-7]{55}$/), protocol: z.int() },
-    z.object({ servers: z.array(z.string()), jwt: z.string() }),
+    z.object({ servers: z.array(z.string()), jwt: z.string(), hubs }),
   ),
   createChannel: call('Create a channel, switched off', { name: ChannelName }, Channel),
   channel: call('A channel with its roster and projects', { channel }, Channel),

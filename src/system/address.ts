@@ -3,6 +3,8 @@ export interface HubAddress {
   url: string;
   /** The hash of its public key, where it made its own certificate. Otherwise a CA vouches for it. */
   pin?: string;
+  /** The hubs of its cluster, in the order in which to try them. Each can stand in for it. */
+  hubs?: string[];
 }
 
 /** An IPv6 address without the brackets that it has in a URL. */

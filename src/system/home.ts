@@ -13,6 +13,8 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
       lock: inside('hub', 'lock'),
       keys: inside('hub', 'keys.json'),
       certificate: inside('hub', 'certificate.json'),
+      cluster: inside('hub', 'cluster.json'),
+      metricsToken: inside('hub', 'metrics-token'),
       served: inside('hub', 'served.json'),
       bus: inside('hub', 'bus'),
       views: inside('hub', 'views.db'),

@@ -6,7 +6,7 @@ import { createProgram } from '../../src/cli/program.ts';
 const page = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8');
 
 const everyCommand = (command) => [command, ...command.commands.flatMap(everyCommand)];
-const leavesOf = (program) => everyCommand(program).filter(({ commands }) => commands.length === 0);
+const leavesOf = (program) => everyCommand(program).filter((command) => command._actionHandler);
 const pathOf = (command) => (command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name());
 
 function synopsis(command): string {

@@ -21,7 +21,7 @@ export async function join({ home }: Context, link: string, options: EnrolOption
   makePrivateFolder(home.root);
   accessSync(home.root, constants.W_OK);
 
-  const { account, token, channels } = await clientFor(url, undefined, pin).call('signIn', {
+  const { account, token, channels, hubs } = await clientFor(url, undefined, pin).call('signIn', {
     secret: invite.secret,
     device: hostname(),
   });
@@ -38,6 +38,7 @@ export async function join({ home }: Context, link: string, options: EnrolOption
   await updateSignIn(home, {
     url,
     pin,
+    hubs,
     [slot]: { account: account.handle, token },
     ...(dropped && { [other]: undefined }),
   });

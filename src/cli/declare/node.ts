@@ -4,6 +4,7 @@ import { channelName, handle, id, oneOf, wholeNumber } from '../values.ts';
 import { declareKeys, declareTargets } from './node-deploys.ts';
 import { declareEngines } from './node-engines.ts';
 import { declareFolders } from './node-folders.ts';
+import { declareService } from './operations.ts';
 import { enrolling, running } from './start.ts';
 
 const reports = () => import('../commands/node-status.ts');
@@ -22,7 +23,8 @@ export function declareNode(program: MusterCommand): void {
     .examples('muster node enrol', 'muster node enrol --account build --serve')
     .runs(() => import('../commands/enrol.ts'), 'enrol');
 
-  node.command('start').description('run the node').examples('muster node start').runs(running, 'node');
+  node.command('start').description('run the node').option('--quiet', 'leave what it does to `muster node log`').examples('muster node start').runs(running, 'node');
+  declareService(node, 'node');
 
   node
     .command('status')

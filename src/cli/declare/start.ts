@@ -1,6 +1,7 @@
 import { listenAddress, publicUrl } from '../addresses.ts';
 import type { MusterCommand } from '../command.ts';
-import { channelName, handle, list, wholeNumber } from '../values.ts';
+import { channelName, handle, list, oneOf, wholeNumber } from '../values.ts';
+import { declareService, healthAddress } from './operations.ts';
 
 export const running = () => import('../commands/running.ts');
 const invites = () => import('../commands/invite.ts');
@@ -42,11 +43,15 @@ export function declareRunning(program: MusterCommand): void {
     .examples('muster demo', 'muster demo --no-open --exit')
     .runs(running, 'demo');
 
-  servingTeam(program.command('hub'))
+  const hub = servingTeam(program.command('hub'))
     .description('run a hub alone')
     .option('--nats <URLS>', 'use these NATS servers, with commas', list(String))
+    .option('--health <ADDRESS>', 'also answer /healthz and /readyz here, without TLS', healthAddress)
+    .option('--log <WHERE>', 'file (hub/hub.log, the default) or stderr', oneOf(['file', 'stderr']))
+    .option('--no-link', 'print no sign-in link, where output is collected')
     .examples('muster hub', 'muster hub --nats nats://127.0.0.1:4222,nats://127.0.0.1:4223')
     .runs(running, 'hub');
+  declareService(hub, 'hub');
 
   program
     .command('chaos')

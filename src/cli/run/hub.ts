@@ -4,7 +4,7 @@ import { announce, type OwnHubOptions, startOwnHub } from './own-hub.ts';
 
 export const runHub = (
   home: Home,
-  options: OwnHubOptions & { open: boolean; json: boolean },
+  options: OwnHubOptions & { open: boolean; link?: boolean; json: boolean },
 ): Promise<void> =>
   inForeground(async (lifetime) => {
     const hub = await startOwnHub(home, options, lifetime);

@@ -1,16 +1,16 @@
 import { type Node, type NodeOptions, openNode } from '../../node/node.ts';
 import type { Home } from '../../system/home.ts';
 import { readSignIn } from '../../system/sign-in.ts';
-import { clientFor } from '../hub.ts';
 import { localTime, styled, tell } from '../terminal.ts';
 import { inForeground, sayReady } from './lifetime.ts';
+import { nodeClient } from './node-client.ts';
 
 export const showActivity: NodeOptions['onLine'] = (line, task) =>
   tell([styled('dim', `${localTime(new Date().toISOString()).slice(11)} ${task ? `${task} ` : ''}`), line]);
 
 export const openNodeIn = (home: Home, options: Partial<NodeOptions> = {}): Promise<Node> =>
   openNode(home, {
-    connect: ({ url, pin }, token) => clientFor(url, token, pin),
+    connect: (signIn, token) => nodeClient(home, signIn, token),
     onLine: showActivity,
     ...options,
   });
@@ -28,14 +28,14 @@ export function computerSteps(node: Node): string[] {
   ];
 }
 
-export const runNode = (home: Home, options: { json: boolean }): Promise<void> =>
+export const runNode = (home: Home, options: { json: boolean; quiet?: boolean }): Promise<void> =>
   inForeground(async (lifetime) => {
     if (!readSignIn(home)?.node) {
       throw new Error(
         `${home.root} has no agent yet. If you are signed in here, run \`muster node enrol\`. Otherwise get a link with \`muster invite NAME --machine\`, then run \`muster join LINK\` here.`,
       );
     }
-    const node = await openNodeIn(home);
+    const node = await openNodeIn(home, options.quiet ? { onLine() {} } : {});
     lifetime.atEnd(() => node.stop());
     await node.begin();
     await node.apply();

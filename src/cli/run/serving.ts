@@ -33,6 +33,11 @@ function suppliedFiles({ cert, key, listen }: Serving): Credentials | undefined 
   return { cert, key };
 }
 
+export function checkServing(serving: Serving): void {
+  const files = suppliedFiles(serving);
+  if (files) readSupplied(files);
+}
+
 /** Plain HTTP is safe only on loopback, and a proxy is there only if the URL is not the hub's own port. */
 function isBehindProxy({ listen, url }: Serving, port: number): boolean {
   if (url === undefined || (listen && !isLoopback(listen.host ?? ''))) return false;
@@ -98,17 +103,20 @@ export async function planTeamPort(
   return { ...place, tls: createServer(own), pin: pinOf(certificate), notes };
 }
 
-function asTyped({ listen, url, cert, key }: Serving): string {
-  const address =
-    listen && hostInUrl(listen.host ?? '*') + (listen.port === undefined ? '' : `:${listen.port}`);
+export const addressAsTyped = ({ host, port }: ListenAddress): string =>
+  port === undefined ? hostInUrl(host ?? '*') : `${hostInUrl(host ?? '')}:${port}`;
+
+/** The values of the options, so that they mean the same in any folder. */
+export const servingAsTyped = ({ listen, url, cert, key }: Serving) => ({
+  listen: listen && addressAsTyped(listen),
+  url,
+  cert: cert && path.resolve(cert),
+  key: key && path.resolve(key),
+});
+
+function asTyped(serving: Serving): string {
   const quoted = (text: string) => (/^[\w:/.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-  const options = {
-    listen: address?.replace('*:', ':'),
-    url,
-    cert: cert && path.resolve(cert),
-    key: key && path.resolve(key),
-  };
-  return Object.entries(options)
+  return Object.entries(servingAsTyped(serving))
     .flatMap(([name, value]) => (value ? `--${name} ${quoted(value)}` : []))
     .join(' ');
 }

@@ -10,7 +10,7 @@ import type { Handlers, Services } from '../services.ts';
 
 const LONGEST_WAIT = 10 * SECOND;
 
-export function inspectRoutes({ views, demo }: Services): Handlers<'steps' | 'demo' | 'setConnection'> {
+export function inspectRoutes({ views, demo, leaving }: Services): Handlers<'steps' | 'demo' | 'setConnection'> {
   /** Refuses unless the viewer may see the actor. */
   function subjectOf(actor: string, viewer: Viewer): Pick<ActorHistory, 'channel' | 'actors'> {
     const address = historyOf(actor);
@@ -62,7 +62,7 @@ export function inspectRoutes({ views, demo }: Services): Handlers<'steps' | 'de
       let subject = subjectOf(actor, viewer);
       if (after !== undefined) {
         const hasNews = () => views.steps.after(history, after, 1).length > 0;
-        if (!(await views.until(hasNews, { patience: LONGEST_WAIT })))
+        if (!(await views.until(hasNews, { patience: LONGEST_WAIT, signal: leaving })))
           return { ...subject, steps: [], names: {}, more: false };
         // The viewer may have lost the right to it meanwhile.
         subject = subjectOf(actor, viewer);
