@@ -1,4 +1,5 @@
 // Network addresses as people type them.
+import type { ServerAddress } from '../bus/server-config.ts';
 import { bareHost, hostInUrl } from '../system/address.ts';
 import { wholeNumber, wrongUsage } from './values.ts';
 
@@ -33,3 +34,20 @@ export function publicUrl(typed: string): string {
     wrongUsage(`A hub needs a host name or a port of its own, with no path: ${url.origin}`);
   return url.origin;
 }
+
+const PORTS = { hub: 4600, server: 4222, toPeerPort: 2000 };
+
+/** `HOST[:PORT[:PEER_PORT]]`. */
+export function serverAddress(typed: string): ServerAddress {
+  const [, name = '', ...ports] =
+    /^(?:(?:nats|tls):\/\/)?(\[.+\]|[^:/@?#*]+)(?::(\d+))?(?::(\d+))?\/?$/i.exec(typed) ?? [];
+  const host = bareHost(URL.parse(`https://${name}`)?.hostname ?? '');
+  if (!host || isEverywhere(host))
+    wrongUsage('Name each server as the others reach it, such as n1.example, 10.0.0.5:4222 or [fd00::5].');
+  const port = wholeNumber(1, 65_535)(ports[0] ?? String(PORTS.server));
+  return { host, port, peerPort: wholeNumber(1, 65_535)(ports[1] ?? String(port + PORTS.toPeerPort)) };
+}
+
+/** A bare host gets a hub's usual port, and a URL means what it says. */
+export const hubUrl = (typed: string): string =>
+  publicUrl(/:\/\/|:\d+\/?$/.test(typed) ? typed : `${typed.replace(/\/$/, '')}:${PORTS.hub}`);

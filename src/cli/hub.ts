@@ -20,6 +20,13 @@ export function hubOf(home: Home): Client {
   return clientFor(signIn.url, device.token, signIn.pin, signIn.hubs);
 }
 
+export function demandAgent(home: Home): void {
+  if (readSignIn(home)?.node) return;
+      throw new Error(
+        `${home.root} has no agent yet. If you are signed in here, run \`muster node enrol\`. Otherwise get a link with \`muster invite NAME --machine\`, then run \`muster join LINK\` here.`,
+      );
+}
+
 /** The hub as this computer's agent, if it has one. */
 export function nodeHubOf(home: Home): Client | null {
   const signIn = readSignIn(home);

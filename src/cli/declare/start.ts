@@ -6,17 +6,23 @@ import { declareService, healthAddress } from './operations.ts';
 export const running = () => import('../commands/running.ts');
 const invites = () => import('../commands/invite.ts');
 
-const serving = (command: MusterCommand) =>
-  command
-    .option('--port <N>', 'the port on loopback; 0 takes a free one', wholeNumber(0, 65_535))
-    .option('--no-open', 'open no browser');
+const onPort = (command: MusterCommand) =>
+  command.option('--port <N>', 'the port on loopback; 0 takes a free one', wholeNumber(0, 65_535));
 
-const servingTeam = (command: MusterCommand) =>
-  serving(command)
+const serving = (command: MusterCommand) => onPort(command).option('--no-open', 'open no browser');
+
+const forTeam = (command: MusterCommand) =>
+  command
     .option('--listen <ADDRESS>', 'serve the team here with TLS, such as :4600', listenAddress)
     .option('--url <PUBLIC_URL>', 'the https address in links; alone, that of a reverse proxy', publicUrl)
     .option('--cert <FILE>', "a certificate with its chain, in place of the hub's own")
     .option('--key <FILE>', "that certificate's private key");
+
+const asHub = (command: MusterCommand) =>
+  forTeam(command)
+    .option('--nats <URLS>', 'use these NATS servers, with commas', list(String))
+    .option('--health <ADDRESS>', 'also answer /healthz and /readyz here, without TLS', healthAddress)
+    .option('--log <WHERE>', 'file (hub/hub.log, the default) or stderr', oneOf(['file', 'stderr']));
 
 /** The options of a command that makes this computer an agent. */
 export const enrolling = (command: MusterCommand, channels: string) =>
@@ -26,7 +32,7 @@ export const enrolling = (command: MusterCommand, channels: string) =>
     .option('--serve', `serve ${channels} without asking`);
 
 export function declareRunning(program: MusterCommand): void {
-  servingTeam(program.command('up'))
+  forTeam(serving(program.command('up')))
     .description("run the hub and this computer's node")
     .option('--no-node', 'run no agent on this computer')
     .examples(
@@ -43,15 +49,12 @@ export function declareRunning(program: MusterCommand): void {
     .examples('muster demo', 'muster demo --no-open --exit')
     .runs(running, 'demo');
 
-  const hub = servingTeam(program.command('hub'))
+  const hub = asHub(serving(program.command('hub')))
     .description('run a hub alone')
-    .option('--nats <URLS>', 'use these NATS servers, with commas', list(String))
-    .option('--health <ADDRESS>', 'also answer /healthz and /readyz here, without TLS', healthAddress)
-    .option('--log <WHERE>', 'file (hub/hub.log, the default) or stderr', oneOf(['file', 'stderr']))
     .option('--no-link', 'print no sign-in link, where output is collected')
     .examples('muster hub', 'muster hub --nats nats://127.0.0.1:4222,nats://127.0.0.1:4223')
     .runs(running, 'hub');
-  declareService(hub, 'hub');
+  declareService(hub, 'hub', (install) => asHub(onPort(install)));
 
   program
     .command('chaos')

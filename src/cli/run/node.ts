@@ -2,7 +2,7 @@ import { type Node, type NodeOptions, openNode } from '../../node/node.ts';
 import { issuePageLink } from '../../node/page/access.ts';
 import { openDoor } from '../../node/page/door.ts';
 import type { Home } from '../../system/home.ts';
-import { readSignIn } from '../../system/sign-in.ts';
+import { demandAgent } from '../hub.ts';
 import { localTime, styled, tell } from '../terminal.ts';
 import { inForeground, type Lifetime, sayReady } from './lifetime.ts';
 import { nodeClient } from './node-client.ts';
@@ -42,11 +42,7 @@ export function computerSteps(node: Node): string[] {
 
 export const runNode = (home: Home, options: { json: boolean; quiet?: boolean }): Promise<void> =>
   inForeground(async (lifetime) => {
-    if (!readSignIn(home)?.node) {
-      throw new Error(
-        `${home.root} has no agent yet. If you are signed in here, run \`muster node enrol\`. Otherwise get a link with \`muster invite NAME --machine\`, then run \`muster join LINK\` here.`,
-      );
-    }
+    demandAgent(home);
     const node = await openNodeIn(home, options.quiet ? { onLine() {} } : {});
     lifetime.atEnd(() => node.stop());
     // First, since the page also helps while the hub is out of reach.
