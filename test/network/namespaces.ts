@@ -28,3 +28,22 @@ export async function createTwoHosts() {
   }
   return { server, laptop };
 }
+
+/** These hosts on one switch, with no way to anything else. `etcHosts` gives them their names. */
+export async function createNetwork(names: string[]) {
+  if (!process.env.MUSTER_TEST_IP) throw new Error('This test needs `ip`, from iproute2.');
+  const middle = await namespace(['unshare', '--user', '--map-root-user', '--net']);
+  middle.ip('link add switch up type bridge');
+  const within: Record<string, string[]> = {};
+  let etcHosts = '127.0.0.1 localhost\n';
+  for (const [index, name] of names.entries()) {
+    const [host, address] = [await namespace([...middle.within, 'unshare', '--net']), `192.0.2.${index + 1}`];
+    middle.ip(`link add port${index} up master switch type veth peer name cable netns ${host.pid}`);
+    host.ip(`address add ${address}/24 dev cable`);
+    host.ip('link set lo up');
+    host.ip('link set cable up');
+    within[name] = host.within;
+    etcHosts += `${address} ${name}\n`;
+  }
+  return { within, etcHosts };
+}
