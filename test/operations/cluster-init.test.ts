@@ -101,7 +101,7 @@ describe('a cluster that exists', () => {
         onTestFinished(async () => void (server.kill('SIGKILL'), await server));
         let said = '';
         server.stderr.on('data', (piece) => (said += piece));
-        const met = () => said.includes('Route connection created') && said.includes('Server is ready');
+        const met = () => /new metadata leader|Self is new JetStream cluster metadata leader/.test(said);
         return Promise.race([until('a server', met), server.then(() => Promise.reject(new Error(said)))]);
       }),
     );
