@@ -1,12 +1,12 @@
 import type { Accounts } from '../accounts/accounts.ts';
 import type { Viewer } from '../accounts/visibility.ts';
 import type { ChunkStore } from '../bus/chunk-store.ts';
+import type { BusLog } from '../bus/log.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import { whyNotSender } from '../machines/channel-work.ts';
 import type { Output, ParsedInput } from '../protocol/api.ts';
 import type { ActorEvent } from '../protocol/events.ts';
 import type { Demo } from '../protocol/history.ts';
-import type { Log } from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { RouteName } from '../protocol/routes.ts';
 import type { Reader } from '../views/card-view.ts';
@@ -15,7 +15,7 @@ import type { Coordinator } from './coordinator.ts';
 
 /** What the routes work with. */
 export interface Services {
-  log: Log;
+  log: BusLog;
   chunks: ChunkStore;
   views: Views;
   reader: Reader;
@@ -34,7 +34,7 @@ export interface Services {
   hubs?: string[];
   /** Aborts when the hub begins to shut down. */
   leaving?: AbortSignal;
-  busAccess(agent: string, publicKey: string): Promise<Output<'connect'>>;
+  busAccess(line: string, publicKey: string): Promise<Omit<Output<'connect'>, 'line'>>;
   /** Set where a node runs beside the hub, under the same owner. Gives a message to try. */
   useScriptedAgent?: (channel: string) => Promise<string>;
   /** Set in `muster demo`. `setConnection` is false for an agent that is not the demo's. */
@@ -45,6 +45,12 @@ export type Handlers<Names extends RouteName> = {
   [Name in Names]: (input: ParsedInput<Name>, viewer: Viewer) => Promise<Output<Name>> | Output<Name>;
 };
 
+/** A computer that has been taken over must not be able to stop, change or revoke anything. */
+export function demandPerson({ account }: Viewer): void {
+  if (account.kind === 'machine')
+    throw new Refusal('forbidden', 'Only a person can do that. This is a machine account.');
+}
+
 /** Tells an actor what a person wants, and passes its refusal on to them. `through` also waits for what it sends. */
 export async function demand(
   { coordinator }: Services,
@@ -53,8 +59,7 @@ export async function demand(
   event: ActorEvent,
   { through = false } = {},
 ) {
-  if (viewer.account.kind === 'machine')
-    throw new Refusal('forbidden', 'Only a person can do that. This is a machine account.');
+  demandPerson(viewer);
   const refusal = await (through ? coordinator.tellThrough : coordinator.tell)({
     to,
     from: `account.${viewer.account.handle}`,
