@@ -77,7 +77,8 @@ function faultsOf({ server_name: name, version, max_payload, syncs }: Descriptio
   return [
     semver.lt(version, OLDEST_SERVER) &&
       `${name} is nats-server ${version}. Before ${OLDEST_SERVER}, two writers can win one compare-and-set.`,
-    max_payload < MOST_PAYLOAD && `${name} takes messages of only ${max_payload} bytes. Set max_payload: 8MB.`,
+    max_payload < MOST_PAYLOAD &&
+      `${name} takes messages of only ${max_payload} bytes. Set max_payload: 8MB.`,
     syncs === false &&
       `${name} confirms writes before they are on disk. Set sync_interval: always in its jetstream block.`,
   ].filter((fault) => fault !== false);
@@ -96,7 +97,10 @@ export async function checkCluster(
   const asHub = jwtAuthenticator(keys.hubUser.jwt, new TextEncoder().encode(keys.hubUser.seed));
   const asNode = await asNewUser((publicKey) => agentJwt(keys, 'check', publicKey));
   async function greet(server: string): Promise<void> {
-    for (const [who, authenticator] of [['a hub', asHub], ['a node', asNode]] as const) {
+    for (const [who, authenticator] of [
+      ['a hub', asHub],
+      ['a node', asNode],
+    ] as const) {
       try {
         const connection = await connectWith([server], keys, authenticator);
         const info = connection.info as ServerInfo;

@@ -1,11 +1,13 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as secure } from 'node:tls';
 import { readServer, trustIn } from './servers.ts';
 
 /** A frozen server still accepts connections. */
 const GREETING_TIMEOUT = 1000;
+const START_PATIENCE = 20_000;
 
 export interface Passage {
   /** The server's first line, which has been read from the socket. */
@@ -44,4 +46,12 @@ export async function openPassage(servers: string[], ca?: string): Promise<Passa
     if (passage) return passage;
   }
   return null;
+}
+
+/** A cluster's servers may be starting along with its hubs. If none answers, connecting then says why. */
+export async function awaitBus(servers: string[], ca?: string): Promise<void> {
+  for (const end = performance.now() + START_PATIENCE; performance.now() < end; await sleep(250)) {
+    const passage = await openPassage(servers, ca);
+    if (passage) return void passage.socket.destroy();
+  }
 }

@@ -60,7 +60,12 @@ export function serverConfig(keys: BusKeys, { name, storeDir, port, cluster }: S
 }
 
 /** The configuration of one server of a cluster. Its peers are those who show a certificate of the cluster's CA. */
-export function clusterServerConfig(keys: BusKeys, name: string, own: ServerAddress, all: ServerAddress[]): string {
+export function clusterServerConfig(
+  keys: BusKeys,
+  name: string,
+  own: ServerAddress,
+  all: ServerAddress[],
+): string {
   const host = isLoopback(own.host) ? own.host : '0.0.0.0';
   const { ca_file, ...identity } = TLS_FILES;
   const tls = { ...identity, timeout: 5 };

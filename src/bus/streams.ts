@@ -5,7 +5,14 @@ import {
   type StreamInfo,
 } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
-import { BLOB_STREAM, blobSubject, LOG_STREAM, logSubject } from './subjects.ts';
+import {
+  BLOB_STREAM,
+  blobSubject,
+  HEIRLOOM_STREAM,
+  HEIRLOOM_SUBJECT,
+  LOG_STREAM,
+  logSubject,
+} from './subjects.ts';
 
 const STREAM_NOT_FOUND = 10059;
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -14,6 +21,7 @@ const BATCH_BYTES = 16 * 1024 * 1024;
 const STREAMS = {
   [LOG_STREAM]: { subjects: [logSubject('>')] },
   [BLOB_STREAM]: { subjects: [blobSubject('*', '>')], max_msgs_per_subject: 1 },
+  [HEIRLOOM_STREAM]: { subjects: [HEIRLOOM_SUBJECT], max_msgs: 1 },
 };
 type Name = keyof typeof STREAMS;
 type Config = Parameters<JetStreamManager['streams']['add']>[0];

@@ -11,3 +11,6 @@ export const actorSubject = (address: string): string => `actor.${address}`;
 // A node may publish below `up.<line>` and subscribe below `down.<line>`, and nothing else.
 export const up = (line: string, rest: string): string => `up.${line}.${rest}`;
 export const down = (line: string, rest: string): string => `down.${line}.${rest}`;
+
+export const HEIRLOOM_STREAM = 'HEIRLOOM';
+export const HEIRLOOM_SUBJECT = 'heirloom';

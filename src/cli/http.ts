@@ -35,7 +35,11 @@ function checked(url: string): URL {
  * As much of `fetch` as the hub's client uses. Loading the global one, or only its `Response`, takes longer
  * than all the rest of a command. An answer is read whole first, so one that is cut short is no answer.
  */
-async function send(url: string, { method, headers, body, signal }: RequestInit, known: Omit<HubAddress, 'url'>) {
+async function send(
+  url: string,
+  { method, headers, body, signal }: RequestInit,
+  known: Omit<HubAddress, 'url'>,
+) {
   const secure = checked(url).protocol === 'https:' ? await secureSocket({ url, ...known }, signal) : null;
   const { request } = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
   const response = await new Promise<IncomingMessage>((resolve, reject) => {

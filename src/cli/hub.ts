@@ -22,9 +22,9 @@ export function hubOf(home: Home): Client {
 
 export function demandAgent(home: Home): void {
   if (readSignIn(home)?.node) return;
-      throw new Error(
-        `${home.root} has no agent yet. If you are signed in here, run \`muster node enrol\`. Otherwise get a link with \`muster invite NAME --machine\`, then run \`muster join LINK\` here.`,
-      );
+  throw new Error(
+    `${home.root} has no agent yet. If you are signed in here, run \`muster node enrol\`. Otherwise get a link with \`muster invite NAME --machine\`, then run \`muster join LINK\` here.`,
+  );
 }
 
 /** The hub as this computer's agent, if it has one. */

@@ -23,7 +23,12 @@ function decline(server: Server, request: IncomingMessage, socket: Duplex, head:
  * Lets a signed-in node reach NATS servers that it cannot dial itself. The WebSocket ends here and its
  * bytes go to the ordinary client port, so the servers need no setting for it, and still check who connects.
  */
-export function passBusThrough(server: Server, { views, catchUp }: Services, servers: string[], ca?: string): void {
+export function passBusThrough(
+  server: Server,
+  { views, catchUp }: Services,
+  servers: string[],
+  ca?: string,
+): void {
   /** Gives the status of a refusal. */
   async function admit(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<number | void> {
     const token = tokenIn(request.headers.authorization);

@@ -31,7 +31,15 @@ export function stillServes(cert: string, names: string[], until: number): boole
 }
 
 /** Gives the certificate as PEM. */
-export async function certify({ use, title, key, names, now, life, issuer }: CertificateOrder): Promise<string> {
+export async function certify({
+  use,
+  title,
+  key,
+  names,
+  now,
+  life,
+  issuer,
+}: CertificateOrder): Promise<string> {
   // The library needs this to have run before it loads.
   await import('reflect-metadata');
   const x509 = await import('@peculiar/x509');

@@ -41,8 +41,13 @@ describe('a new cluster', () => {
     const before = contentsOf(dir);
     await init(at(dir), dir, { ...PLAN, hubs: ['h1.example', 'https://h2.example'] });
     const after = contentsOf(dir);
-    expect(Object.keys(before).filter((name) => before[name] !== after[name])).toEqual(['hub-1/hub/cluster.json']);
-    expect(JSON.parse(after['hub-1/hub/cluster.json']).hubs).toEqual(['https://h1.example:4600', 'https://h2.example']);
+    expect(Object.keys(before).filter((name) => before[name] !== after[name])).toEqual([
+      'hub-1/hub/cluster.json',
+    ]);
+    expect(JSON.parse(after['hub-1/hub/cluster.json']).hubs).toEqual([
+      'https://h1.example:4600',
+      'https://h2.example',
+    ]);
     expect(after['hub-2/hub/keys.json']).toBe(before['hub-1/hub/keys.json']);
 
     rmSync(path.join(dir, 'authority'), { recursive: true });
@@ -62,7 +67,10 @@ describe('a new cluster', () => {
     [{ hubs: ['http://h1'] }, 'Use https://'],
     [{ ca: 'ca.pem' }, '--ca goes with --nats'],
     [{ servers: undefined, nats: ['nats://n1'] }, 'tls://'],
-    [{ servers: undefined, nats: ['tls://n1'], ca: import.meta.filename }, 'cannot be read as a PEM certificate'],
+    [
+      { servers: undefined, nats: ['tls://n1'], ca: import.meta.filename },
+      'cannot be read as a PEM certificate',
+    ],
   ])('refuses %j, and writes nothing', async (change, cause) => {
     const dir = tempFolder();
     await expect(init(at(dir), dir, { ...PLAN, ...change })).rejects.toThrow(cause);
@@ -75,8 +83,13 @@ describe('a new cluster', () => {
       { host: 'fd00::3', port: 5222, peerPort: 7222 },
       { host: 'n1', port: 1, peerPort: 2 },
     ]);
-    for (const typed of ['0.0.0.0', ':4222', 'n1:x', 'n1:70000', 'user@n1']) expect(() => hosts(typed)).toThrow(/./);
-    expect(['h1/', '[fd00::3]', 'h1:443'].map(hubUrl)).toEqual(['https://h1:4600', 'https://[fd00::3]:4600', 'https://h1']);
+    for (const typed of ['0.0.0.0', ':4222', 'n1:x', 'n1:70000', 'user@n1'])
+      expect(() => hosts(typed)).toThrow(/./);
+    expect(['h1/', '[fd00::3]', 'h1:443'].map(hubUrl)).toEqual([
+      'https://h1:4600',
+      'https://[fd00::3]:4600',
+      'https://h1',
+    ]);
   });
 });
 
@@ -113,7 +126,9 @@ describe('a cluster that exists', () => {
       (index) => `include nats/muster.conf
                   jetstream { store_dir: data-${index}, sync_interval: ${index === 1 ? '2m' : 'always'} }`,
     );
-    expect(found).toMatchObject({ faults: [expect.stringMatching(/^n1 confirms writes before they are on disk/)] });
+    expect(found).toMatchObject({
+      faults: [expect.stringMatching(/^n1 confirms writes before they are on disk/)],
+    });
   });
 
   it("admits Muster beside the cluster's own operator", async () => {

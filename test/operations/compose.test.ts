@@ -74,7 +74,10 @@ it('brings up three servers and two hubs that share their data, and outlive a se
     until('both hubs', () => said.every((text) => text.endsWith('\n')), 70_000),
     ...[...hubs, ...servers].map((each) => each.then(({ stderr }) => Promise.reject(new Error(stderr)))),
   ]);
-  expect(said).toEqual(['Muster is ready: https://localhost:4600\n', 'Muster is ready: https://localhost:4601\n']);
+  expect(said).toEqual([
+    'Muster is ready: https://localhost:4600\n',
+    'Muster is ready: https://localhost:4601\n',
+  ]);
   await until('health', async () => (await healthOf('hub-1')) === 0 && (await healthOf('hub-2')) === 0);
 
   expect(await muster('hub-2', 'cluster', 'check')).toMatchObject({

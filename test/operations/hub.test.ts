@@ -18,7 +18,8 @@ const logLines = () =>
     .trimEnd()
     .split('\n')
     .map((line) => JSON.parse(line));
-const scrape = (token: string) => fetch(`${team.url}/metrics`, { headers: { authorization: `Bearer ${token}` } });
+const scrape = (token: string) =>
+  fetch(`${team.url}/metrics`, { headers: { authorization: `Bearer ${token}` } });
 const ask = (url: string) => fetch(url).then(async (answer) => [answer.status, (await answer.json()).status]);
 
 beforeAll(async () => {
@@ -46,7 +47,9 @@ it('gives metrics for the metrics token alone, which opens nothing else', async 
   expect(text).toMatch(/^muster_ready 1$/m);
   expect(text).toMatch(/^muster_agents_online 1$/m);
   expect(text).toMatch(/^muster_state_changes_total\{kind="task",state="[^"]*done[^"]*"\} 1$/m);
-  expect(text).toContain('muster_http_requests_total{method="POST",route="/api/channels/:channel/messages",status="200"} 1\n');
+  expect(text).toContain(
+    'muster_http_requests_total{method="POST",route="/api/channels/:channel/messages",status="200"} 1\n',
+  );
   for (const typed of [task, 'general', 'no-such-page']) expect(text).not.toContain(typed);
 
   const page = readFileSync(new URL('../../docs/operations.md', import.meta.url), 'utf8');

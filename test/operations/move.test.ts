@@ -32,7 +32,11 @@ it("restores a laptop's backup on a cluster, which its nodes work for through ei
   await Promise.all([laptop, desktop].map(addPuppet));
   const up = laptop.start('up', '--listen', addresses[0]);
   await up.says(/Muster is ready/);
-  const { link } = await apiOf(laptop).call('invite', { handle: 'build', machine: true, channels: ['general'] });
+  const { link } = await apiOf(laptop).call('invite', {
+    handle: 'build',
+    machine: true,
+    channels: ['general'],
+  });
   const { agent } = await desktop.json('join', String(link), '--serve');
   await apiOf(laptop).call('addToRoster', { channel: 'general', agent });
   desktop.start('node', 'start');

@@ -36,7 +36,9 @@ esac`;
 
 function standIn({ bin }: Installation, programs: Record<string, string>): void {
   for (const [name, script] of Object.entries(programs))
-    writeFileSync(path.join(bin, name), `#!/bin/sh\necho "${name} $*" >>"$HOME/calls"\n${script}\n`, { mode: 0o755 });
+    writeFileSync(path.join(bin, name), `#!/bin/sh\necho "${name} $*" >>"$HOME/calls"\n${script}\n`, {
+      mode: 0o755,
+    });
 }
 const textOf = ({ userHome }: Installation, file: string) => readFileSync(path.join(userHome, file), 'utf8');
 
@@ -69,7 +71,8 @@ it('installs a hub and a node that work together, replaces one, and removes both
   await until('the node', () => textOf(computer, 'journal').includes('Node is ready'));
   expect(textOf(computer, 'journal')).not.toContain('http://');
 
-  for (const role of ['node', 'hub']) expect(await computer.json(role, 'uninstall')).toMatchObject({ removed: true });
+  for (const role of ['node', 'hub'])
+    expect(await computer.json(role, 'uninstall')).toMatchObject({ removed: true });
   expect([node.file, hub.file].filter(existsSync)).toEqual([]);
   expect(processesWith(computer.home)).toEqual([]);
   expect(signInOf(computer).node).toBeDefined();
@@ -111,7 +114,10 @@ it('has launchd load a job, waits for an earlier one to end, and leaves a runnin
   await expect(install(home, service, manager)).rejects.toThrow('outside the service');
   expect(existsSync(manager.file)).toBe(false);
 
-  const startingNode = { ...manager, start: () => manager.start().finally(async () => (node = await takeLock(home.node.lock))) };
+  const startingNode = {
+    ...manager,
+    start: () => manager.start().finally(async () => (node = await takeLock(home.node.lock))),
+  };
   for (const verb of ['Installed', 'Replaced']) {
     node?.release();
     expect((await install(home, service, startingNode)).lines[0]).toBe(`${verb} ${manager.file}.`);

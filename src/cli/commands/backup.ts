@@ -7,9 +7,14 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { type BusKeys, createBusKeys } from '../../bus/credentials.ts';
 import { connectAsHub, connectHub } from '../../bus/hub-side.ts';
+import { awaitBus } from '../../bus/pass-through.ts';
 import { startServer } from '../../bus/server.ts';
 import { checkBackup, dumpData } from '../../hub/backup/format.ts';
 import { restore } from '../../hub/backup/restore.ts';
+import type { Credentials } from '../../hub/certificate.ts';
+import { bequeathKey } from '../../hub/cluster/inherited-key.ts';
+import { readMembership } from '../../hub/cluster/membership.ts';
+import { ownCertificate } from '../../hub/own-certificate.ts';
 import { findNatsServer } from '../../programs/nats-server.ts';
 import { BACKUP_PATH } from '../../protocol/routes.ts';
 import type { Home } from '../../system/home.ts';
@@ -52,7 +57,10 @@ async function withData(
 
 export async function backup({ home }: Context, file: string): Promise<Answer> {
   if (existsSync(file)) throw new Error(`${file} exists. Choose another name.`);
-  const [keys = null, certificate = null] = [readJson(home.hub.keys), readJson(home.hub.certificate)];
+  const keys = readJson(home.hub.keys) ?? null;
+  // Also for a hub that has served no team: by this key its own home knows it again elsewhere.
+  const certificate =
+    keys && (readJson(home.hub.certificate) ?? (await ownCertificate(home.hub.certificate, ['localhost'])));
   const url = keys ? (readSignIn(home)?.url ?? USUAL_URL) : USUAL_URL;
   const head = { muster: 'backup', format: 1, at: new Date().toISOString(), url, keys, certificate };
   const partial = `${file}.${process.pid}.partial`;
@@ -97,8 +105,10 @@ function showProgress(total: number): (records: number) => void {
 export async function restoreHome(
   { home }: Context,
   file: string,
-  { nats }: { nats?: string[] },
+  options: { nats?: string[] },
 ): Promise<Answer> {
+  const cluster = readMembership(home);
+  const nats = options.nats ?? cluster?.servers;
   if (!existsSync(file)) throw new Error(`${file} does not exist.`);
   const { head, records, lastPosition } = await checkBackup(file);
   const lock = await takeLock(home.hub.lock);
@@ -113,6 +123,7 @@ export async function restoreHome(
     if (!own) await writeJson(home.hub.keys, keys);
 
     async function fill(servers: string[]) {
+      if (cluster) await awaitBus(servers, keys.ca);
       const connection = await connectAsHub(servers, keys);
       try {
         const { owner, unfinished, finish } = await restore({
@@ -122,7 +133,9 @@ export async function restoreHome(
           viewsFile: home.hub.views,
           onProgress: showProgress(records),
         });
-        if (head.certificate && !existsSync(home.hub.certificate))
+        if (head.certificate && cluster)
+          await bequeathKey(home, connection, head.certificate as unknown as Credentials);
+        else if (head.certificate && !existsSync(home.hub.certificate))
           await writeJson(home.hub.certificate, head.certificate);
         await updateSignIn(home, { url: readSignIn(home)?.url ?? head.url, person: owner });
         await finish();
@@ -132,11 +145,12 @@ export async function restoreHome(
       }
     }
     const value = await (nats ? fill(nats) : onOwnBus(home, keys, fill));
+    const start = nats ? `muster hub --nats ${nats.join(',')}` : 'muster up';
     const lines = [
       `Restored ${records} records from ${localTime(head.at)}, and signed ${home.root} in as @${value.account}.`,
       ...(value.unfinished > 0 ? [`Unfinished tasks that now need a person: ${value.unfinished}.`] : []),
       'Whatever was revoked since that backup is in force again: see `muster device list`.',
-      `Make sure that the old hub is stopped, then run: ${nats ? `muster hub --nats ${nats.join(',')}` : 'muster up'}`,
+      `Make sure that the old hub is stopped, then ${cluster ? "start the cluster's hubs." : `run: ${start}`}`,
     ];
     return { value, lines };
   } finally {

@@ -41,7 +41,8 @@ function busOf({ servers, nats, ca }: InitOptions): ClusterPlan['bus'] {
   if (!servers || nats)
     wrongUsage('Give either --servers, for three new NATS servers, or --nats, for a cluster that exists.');
   if (ca !== undefined) wrongUsage('--ca goes with --nats. New servers get a CA of their own.');
-  if (servers.length !== REPLICAS) wrongUsage(`--servers takes ${REPLICAS} servers, and got ${servers.length}.`);
+  if (servers.length !== REPLICAS)
+    wrongUsage(`--servers takes ${REPLICAS} servers, and got ${servers.length}.`);
   if (new Set(servers.map(({ host }) => isLoopback(host))).size > 1)
     wrongUsage('The other servers could not reach one on loopback. Give its name on the network.');
   return { type: 'own', servers };
@@ -50,7 +51,8 @@ function busOf({ servers, nats, ca }: InitOptions): ClusterPlan['bus'] {
 function planOf(options: InitOptions): ClusterPlan {
   const bus = busOf(options);
   const hubs = (options.hubs ?? []).map(hubUrl);
-  if (hubs.length === 0) wrongUsage('Say where the team reaches each hub, such as --hubs h1.example,h2.example.');
+  if (hubs.length === 0)
+    wrongUsage('Say where the team reaches each hub, such as --hubs h1.example,h2.example.');
   const addresses = [
     ...(bus.type === 'own' ? bus.servers : []).flatMap(({ host, port, peerPort }) =>
       [port, peerPort].map((each) => `${hostInUrl(host)}:${each}`),
@@ -95,7 +97,9 @@ export async function init(_: Context, dir: string, options: InitOptions): Promi
 export async function check({ home }: Context, { systemCreds }: { systemCreds?: string }): Promise<Answer> {
   const [membership, keys] = [readMembership(home), readJson(home.hub.keys) as BusKeys | undefined];
   if (!membership || !keys)
-    throw new Error(`${home.root} is no hub of a cluster. Give --home a hub's folder from \`muster cluster init\`.`);
+    throw new Error(
+      `${home.root} is no hub of a cluster. Give --home a hub's folder from \`muster cluster init\`.`,
+    );
   const creds = systemCreds === undefined ? undefined : readFileSync(systemCreds);
   const report = await checkCluster(membership.servers, keys, creds);
   const { servers, faults, unseen } = report;

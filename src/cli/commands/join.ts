@@ -7,6 +7,7 @@ import type { Answer, Context } from '../command.ts';
 import { chosenIn, enrolComputer, type EnrolOptions } from '../enrolment.ts';
 import { clientFor } from '../hub.ts';
 import { addressFor, readLink } from '../link.ts';
+import { leadsToHeir, retireHub } from '../moved-hub.ts';
 import { tell } from '../terminal.ts';
 import { showChannels } from '../values.ts';
 
@@ -16,7 +17,8 @@ export async function join({ home }: Context, link: string, options: EnrolOption
   const chosen = chosenIn(options);
   const { serve } = options;
   const before = readSignIn(home);
-  const { url, pin } = addressFor(home, invite);
+  const moved = await leadsToHeir(home, invite);
+  const { url, pin } = moved ? invite : addressFor(home, invite);
   readSettings(home);
   makePrivateFolder(home.root);
   accessSync(home.root, constants.W_OK);
@@ -27,14 +29,14 @@ export async function join({ home }: Context, link: string, options: EnrolOption
   });
   const slot = account.kind === 'machine' ? 'node' : 'person';
   const replaced = before?.[slot]?.account;
-  if (slot === 'person' && !account.ownsHub && existsSync(home.hub.keys))
+  if (slot === 'person' && !account.ownsHub && !moved && existsSync(home.hub.keys))
     throw new Error(
       `${home.root} runs the hub, and stays signed in as its owner. Make a new link with ` +
         `\`muster invite ${account.handle}\`, and open it in a browser or join with another --home.`,
     );
   // What another key was trusted with is not shown to this one.
   const other = slot === 'node' ? 'person' : 'node';
-  const dropped = before?.pin === pin ? undefined : before?.[other];
+  const dropped = moved || before?.pin === pin ? undefined : before?.[other];
   await updateSignIn(home, {
     url,
     pin,
@@ -42,6 +44,10 @@ export async function join({ home }: Context, link: string, options: EnrolOption
     [slot]: { account: account.handle, token },
     ...(dropped && { [other]: undefined }),
   });
+  if (moved)
+    tell(
+      `This home's hub has moved to ${url}. Run \`muster node start\` in place of \`muster up\`. Its old data is in ${retireHub(home)}.`,
+    );
   if (dropped)
     tell(
       `The hub's certificate has changed, so @${dropped.account} is signed out here. Join with a new link for it too.`,

@@ -17,7 +17,10 @@ import { tell } from '../terminal.ts';
 
 const managerOf = process.platform === 'darwin' ? launchd : systemd;
 
-const printed = ({ file, text }: Manager): Answer => ({ value: { file, text }, lines: text.trimEnd().split('\n') });
+const printed = ({ file, text }: Manager): Answer => ({
+  value: { file, text },
+  lines: text.trimEnd().split('\n'),
+});
 
 async function isReady(home: Home): Promise<boolean> {
   const url = readSignIn(home)?.url;
@@ -30,8 +33,16 @@ export async function installHub({ home }: Context, _: unknown, command: Command
   const options = command.optsWithGlobals<OwnHubOptions & { print?: boolean }>();
   checkOwnHub(home, options);
   const { port, nats, health, log } = options;
-  const given = { port, ...servingAsTyped(options), nats: nats?.join(','), health: health && addressAsTyped(health), log };
-  const words = Object.entries(given).flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
+  const given = {
+    port,
+    ...servingAsTyped(options),
+    nats: nats?.join(','),
+    health: health && addressAsTyped(health),
+    log,
+  };
+  const words = Object.entries(given).flatMap(([name, value]) =>
+    value === undefined ? [] : `--${name}=${value}`,
+  );
   const service = serviceOf(home, 'hub', ['hub', '--no-open', '--no-link', ...words]);
   const manager = managerOf(service);
   if (options.print) return printed(manager);
@@ -52,14 +63,18 @@ export async function installNode({ home }: Context, { print }: { print?: boolea
   const answer = await install(home, service, manager);
   const leftOut = variablesLeftOut();
   if (leftOut.length > 0)
-    tell(`The service does not get ${leftOut.join(', ')} from this shell. \`muster node key set NAME\` stores a key for it.`);
+    tell(
+      `The service does not get ${leftOut.join(', ')} from this shell. \`muster node key set NAME\` stores a key for it.`,
+    );
   return answer;
 }
 
-const uninstalling = (role: Role) => ({ home }: Context) => {
-  const service = serviceOf(home, role);
-  return uninstall(home, service, managerOf(service));
-};
+const uninstalling =
+  (role: Role) =>
+  ({ home }: Context) => {
+    const service = serviceOf(home, role);
+    return uninstall(home, service, managerOf(service));
+  };
 
 export const uninstallHub = uninstalling('hub');
 export const uninstallNode = uninstalling('node');

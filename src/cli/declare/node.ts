@@ -23,7 +23,12 @@ export function declareNode(program: MusterCommand): void {
     .examples('muster node enrol', 'muster node enrol --account build --serve')
     .runs(() => import('../commands/enrol.ts'), 'enrol');
 
-  node.command('start').description('run the node').option('--quiet', 'print neither its activity nor a link to its page').examples('muster node start').runs(running, 'node');
+  node
+    .command('start')
+    .description('run the node')
+    .option('--quiet', 'print neither its activity nor a link to its page')
+    .examples('muster node start')
+    .runs(running, 'node');
   declareService(node, 'node');
 
   node

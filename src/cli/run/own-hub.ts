@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { hashOf } from '../../accounts/accounts.ts';
 import { type BusKeys, createBusKeys } from '../../bus/credentials.ts';
-import { openPassage } from '../../bus/pass-through.ts';
+import { awaitBus } from '../../bus/pass-through.ts';
 import { superviseServer } from '../../bus/server.ts';
 import { safely } from '../../bus/servers.ts';
+import { inheritKey } from '../../hub/cluster/inherited-key.ts';
 import { readMembership } from '../../hub/cluster/membership.ts';
 import { signInOwner } from '../../hub/first-run.ts';
 import { type Hub, type HubOptions, startHub } from '../../hub/hub.ts';
@@ -24,7 +24,6 @@ import { type Lifetime, sayReady } from './lifetime.ts';
 import { checkServing, noteServing, planTeamPort, type Serving } from './serving.ts';
 
 const USUAL_PORT = 4600;
-const BUS_PATIENCE = 20_000;
 
 export interface OwnHubOptions extends Serving, Pick<HubOptions, 'useScriptedAgent' | 'demo'> {
   /** The servers of a cluster. Without them the hub runs a bus of its own. */
@@ -64,14 +63,6 @@ export function checkOwnHub(home: Home, options: OwnHubOptions): void {
   }
 }
 
-/** A cluster's servers may be starting along with its hubs. If none answers, connecting then says why. */
-async function awaitBus(servers: string[], { ca }: BusKeys): Promise<void> {
-  for (const end = performance.now() + BUS_PATIENCE; performance.now() < end; await sleep(250)) {
-    const passage = await openPassage(servers, ca);
-    if (passage) return void passage.socket.destroy();
-  }
-}
-
 /** Starts this home's hub, and sees to it that the home is signed in as the hub's owner. */
 export async function startOwnHub(home: Home, typed: OwnHubOptions, lifetime: Lifetime): Promise<OwnHub> {
   const cluster = readMembership(home);
@@ -91,8 +82,14 @@ export async function startOwnHub(home: Home, typed: OwnHubOptions, lifetime: Li
   const onProgress = options.log === 'stderr' ? (line: string) => logger.info(line) : tell;
   const health = createHealth();
   if (options.health) lifetime.atEnd(await serveHealth(health, options.health));
-  // The port stays what it was, since sign-ins and browsers know the hub by it.
-  const port = options.port ?? (before && Number(new URL(before.url).port || 80));
+  if (cluster && options.nats) {
+    const keys = await keysOf(home, options.nats);
+    await awaitBus(options.nats, keys.ca);
+    await inheritKey(home, options.nats, keys);
+  }
+  // The port stays what it was, since sign-ins and browsers know the hub by it. A cluster's is in --listen.
+  const known = cluster && options.listen ? undefined : before;
+  const port = options.port ?? (known && Number(new URL(known.url).port || 80));
   const team = await planTeamPort(home, options, port ?? USUAL_PORT, lifetime);
   const followsTeam = team && (port === undefined || options.listen?.port === undefined);
 
@@ -106,7 +103,6 @@ export async function startOwnHub(home: Home, typed: OwnHubOptions, lifetime: Li
       ? null
       : await superviseServer({ program, keys, name: 'muster', dir: home.hub.bus, port: -1, onProblem });
   lifetime.atEnd(() => bus?.stop());
-  if (cluster && options.nats) await awaitBus(options.nats, keys);
 
   const hub = await startHub({
     servers: bus ? [bus.url] : (options.nats ?? []),
@@ -137,7 +133,10 @@ export async function startOwnHub(home: Home, typed: OwnHubOptions, lifetime: Li
 }
 
 /** Prints the line that scripts wait for, and opens a browser for a person at a terminal. */
-export async function announce(hub: OwnHub, options: { json: boolean; open: boolean; link?: boolean }): Promise<void> {
+export async function announce(
+  hub: OwnHub,
+  options: { json: boolean; open: boolean; link?: boolean },
+): Promise<void> {
   const { services } = hub;
   tell(...hub.notes);
   if (options.link === false) {

@@ -23,21 +23,25 @@ export async function install(
   const replaces = existsSync(file);
   if (replaces) await manager.stop();
   if (await isLocked(home[role].lock))
-    throw new Error(`A ${role} is running for ${home.root}, outside the service. Stop it, and install again.`);
+    throw new Error(
+      `A ${role} is running for ${home.root}, outside the service. Stop it, and install again.`,
+    );
   makePrivateFolder(path.dirname(output));
   mkdirSync(path.dirname(file), { recursive: true });
   await writeFileAtomic(file, text, { mode: 0o644 });
   const notes = await manager.start();
 
   let running = false;
-  for (const end = performance.now() + START_PATIENCE; !running && performance.now() < end; ) {
+  for (const end = performance.now() + START_PATIENCE; !running && performance.now() < end;) {
     await sleep(200);
     running = (await isLocked(home[role].lock)) && (await works());
   }
   return {
     value: { name, file, running },
     lines: [`${replaces ? 'Replaced' : 'Installed'} ${file}.`, ...notes, `What it prints: ${logs}`],
-    failure: running ? undefined : `The ${role} is not ready yet, and is tried again until it is. See what it prints.`,
+    failure: running
+      ? undefined
+      : `The ${role} is not ready yet, and is tried again until it is. See what it prints.`,
   };
 }
 

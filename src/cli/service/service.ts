@@ -38,10 +38,12 @@ export const STOP_TIMEOUT = 30;
 /** Where programs and their settings are. No secret, and nothing that ends with this login. */
 const KEPT =
   /^(PATH|LANG|LC_ALL|XDG_(CONFIG|DATA|CACHE|STATE)_HOME|SSL_CERT_FILE|NODE_EXTRA_CA_CERTS|MUSTER_NATS_SERVER|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME|OPENCODE_CONFIG)$/;
-const USED_BY_NODES = /^((ANTHROPIC|CLAUDE_CODE|CODEX|OPENAI|GEMINI)_\w*(KEY|TOKEN|URL)|SSH_AUTH_SOCK|DOCKER_HOST)$/;
+const USED_BY_NODES =
+  /^((ANTHROPIC|CLAUDE_CODE|CODEX|OPENAI|GEMINI)_\w*(KEY|TOKEN|URL)|SSH_AUTH_SOCK|DOCKER_HOST)$/;
 
 /** Names of variables that a node in this shell would use, and its service will lack. */
-export const variablesLeftOut = (): string[] => Object.keys(process.env).filter((name) => USED_BY_NODES.test(name));
+export const variablesLeftOut = (): string[] =>
+  Object.keys(process.env).filter((name) => USED_BY_NODES.test(name));
 
 export function serviceOf(home: Home, role: Role, words: string[] = []): Service {
   const kept = Object.entries(process.env).filter(([name, value]) => value && KEPT.test(name));

@@ -11,7 +11,7 @@ export interface Authority {
   format: 1;
   keys: BusKeys;
   ca: Credentials;
-  /** What links pin. */
+  /** What links pin, unless a restore has brought another. */
   hubKey: string;
   metricsToken: string;
   serverKeys: Record<string, string>;

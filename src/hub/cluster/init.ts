@@ -8,7 +8,6 @@ import { bareHost, hostInUrl } from '../../system/address.ts';
 import { homeAt } from '../../system/home.ts';
 import { makePrivateFolder, readJson, writeJson } from '../../system/json-file.ts';
 import { takeLock } from '../../system/lock.ts';
-import type { Credentials } from '../certificate.ts';
 import { certify, stillServes } from '../certify.ts';
 import { certifyHub } from '../own-certificate.ts';
 import { type Authority, createAuthority, SERVER_CERTIFICATE } from './authority.ts';
@@ -52,8 +51,11 @@ function refuseForeignKeys(dir: string, { servers, additions, hubs }: WrittenClu
     keys.push([file, readText(file)?.trim(), own?.keys.operator.jwt]);
   }
   for (const { hub } of hubs.map(({ home }) => homeAt(home))) {
-    keys.push([hub.keys, (readJson(hub.keys) as BusKeys | undefined)?.operator?.seed, own?.keys.operator.seed]);
-    keys.push([hub.certificate, (readJson(hub.certificate) as Credentials | undefined)?.key, own?.hubKey]);
+    keys.push([
+      hub.keys,
+      (readJson(hub.keys) as BusKeys | undefined)?.operator?.seed,
+      own?.keys.operator.seed,
+    ]);
   }
   const [file] = keys.find(([, found, wanted]) => found !== undefined && found !== wanted) ?? [];
   if (file === undefined) return;

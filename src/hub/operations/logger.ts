@@ -26,7 +26,10 @@ export const openLogger = (file: string | null): Logger =>
         err: ({ name, message, stack = '' }: Error) => ({
           type: name,
           message: name === 'SyntaxError' ? undefined : message,
-          stack: stack.split('\n').filter((line) => /^ {4}at /.test(line)).join('\n'),
+          stack: stack
+            .split('\n')
+            .filter((line) => /^ {4}at /.test(line))
+            .join('\n'),
         }),
       },
     },

@@ -33,8 +33,16 @@ export function createMetrics(views: Views, health: Health, openFeeds: () => num
   gauge('muster_views_position', 'The last record of the log that this hub has read.', views.position);
   gauge('muster_agents_online', 'Agents that are online.', () => views.onlineAgents().length);
   gauge('muster_leases_running', 'Work that agents hold.', () => views.runningLeases().length);
-  gauge('muster_records_overdue', 'Records whose letters are 5 s late, up to 500.', () => views.unsent(Date.now() - OVERDUE).length);
-  gauge('muster_timers_overdue', 'Timers that are 5 s late, up to 500.', () => views.timersDue(Date.now() - OVERDUE).length);
+  gauge(
+    'muster_records_overdue',
+    'Records whose letters are 5 s late, up to 500.',
+    () => views.unsent(Date.now() - OVERDUE).length,
+  );
+  gauge(
+    'muster_timers_overdue',
+    'Timers that are 5 s late, up to 500.',
+    () => views.timersDue(Date.now() - OVERDUE).length,
+  );
   gauge('muster_letters_parked', 'Letters whose step threw, up to 100.', () => views.parked().length);
   gauge('muster_feeds_open', 'Live feeds on this hub.', openFeeds);
 
@@ -59,7 +67,12 @@ export function createMetrics(views: Views, health: Health, openFeeds: () => num
     letters: counter('muster_letters_total', 'Letters that this hub handled.', 'outcome'),
     letterTime: histogram('muster_letter_seconds', 'Time to step an actor and store the step.'),
     nodeCalls: counter('muster_node_calls_total', 'Calls of nodes that this hub handled.', 'verb', 'outcome'),
-    changes: counter('muster_state_changes_total', 'States that this hub moved actors into.', 'kind', 'state'),
+    changes: counter(
+      'muster_state_changes_total',
+      'States that this hub moved actors into.',
+      'kind',
+      'state',
+    ),
     busLosses: counter('muster_bus_disconnects_total', 'Times that this hub lost its NATS server.'),
   };
 }

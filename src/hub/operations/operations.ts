@@ -31,7 +31,8 @@ export interface OperationsOptions {
 
 type Intake = { drain(): Promise<void> };
 
-const atMost = (time: number, work: Promise<unknown>) => Promise.race([work, sleep(time, null, { ref: false })]);
+const atMost = (time: number, work: Promise<unknown>) =>
+  Promise.race([work, sleep(time, null, { ref: false })]);
 
 /** All work enters a hub through here, to be measured, logged, and finished before the hub stops. */
 export function createOperations({ hub, bus, views, logger, health, metricsToken }: OperationsOptions) {
@@ -97,11 +98,11 @@ export function createOperations({ hub, bus, views, logger, health, metricsToken
     serveNodes(door: NodeDoor, handlers: UplinkHandlers): void {
       const watched = Object.entries(handlers).map(([verb, handle]) => [
         verb,
-        async (agent: string, request: never) => {
+        async (line: string, request: never) => {
           const end = calls.begin();
           let outcome = 'failed';
           try {
-            const answer = await handle(agent, request);
+            const answer = await handle(line, request);
             outcome = 'answered';
             return answer;
           } finally {
@@ -137,7 +138,10 @@ export function createOperations({ hub, bus, views, logger, health, metricsToken
       }
       // The last answers are sent just after their work ends.
       await nextTurn();
-      logger.info({ hub, unfinished: requests.count() + calls.count() + letters.count() }, 'The hub has stopped');
+      logger.info(
+        { hub, unfinished: requests.count() + calls.count() + letters.count() },
+        'The hub has stopped',
+      );
     },
   };
 }

@@ -10,7 +10,11 @@ import type { Handlers, Services } from '../services.ts';
 
 const LONGEST_WAIT = 10 * SECOND;
 
-export function inspectRoutes({ views, demo, leaving }: Services): Handlers<'steps' | 'demo' | 'setConnection'> {
+export function inspectRoutes({
+  views,
+  demo,
+  leaving,
+}: Services): Handlers<'steps' | 'demo' | 'setConnection'> {
   /** Refuses unless the viewer may see the actor. */
   function subjectOf(actor: string, viewer: Viewer): Pick<ActorHistory, 'channel' | 'actors'> {
     const address = historyOf(actor);
