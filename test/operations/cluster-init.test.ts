@@ -2,12 +2,12 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import path from 'node:path';
 import { createAccount, createOperator, encodeAccount, encodeOperator } from '@nats-io/jwt';
 import { execa } from 'execa';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { hubUrl, serverAddress } from '../../src/cli/addresses.ts';
 import { check, init } from '../../src/cli/commands/cluster.ts';
 import { homeAt } from '../../src/system/home.ts';
 import { sparePorts } from '../../src/system/ports.ts';
-import { natsServer, tempFolder } from '../support/cluster.ts';
+import { endWithTest, natsServer, tempFolder } from '../support/cluster.ts';
 import { until } from '../support/processes.ts';
 
 const at = (home: string) => ({ home: homeAt(home), json: true });
@@ -111,7 +111,7 @@ describe('a cluster that exists', () => {
            ${settings(index)}\n`,
         );
         const server = execa(natsServer, ['--config', `${index}.conf`], { cwd: dir, reject: false });
-        onTestFinished(async () => void (server.kill('SIGKILL'), await server));
+        endWithTest(server);
         let said = '';
         server.stderr.on('data', (piece) => (said += piece));
         const met = () => /new metadata leader|Self is new JetStream cluster metadata leader/.test(said);

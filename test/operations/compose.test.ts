@@ -2,11 +2,11 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { builtFile } from '../../src/system/installation.ts';
 import { createNetwork } from '../network/namespaces.ts';
-import { natsServer, tempFolder } from '../support/cluster.ts';
+import { endWithTest, natsServer, tempFolder } from '../support/cluster.ts';
 import { until } from '../support/processes.ts';
 
 const read = (file: string) => readFileSync(builtFile(`../${file}`), 'utf8');
@@ -41,7 +41,7 @@ async function createContainers() {
       env: { PATH: `${inside('bin')}:${process.env.PATH}`, HOME: dir, ...env },
       reject: false,
     });
-    onTestFinished(async () => void (child.kill('SIGKILL'), await child));
+    endWithTest(child);
     return child;
   };
 }

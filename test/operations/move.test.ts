@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { clientFor, hubOf } from '../../src/cli/hub.ts';
 import { homeAt } from '../../src/system/home.ts';
 import { sparePorts } from '../../src/system/ports.ts';
-import { natsServer } from '../support/cluster.ts';
+import { endWithTest, natsServer } from '../support/cluster.ts';
 import { createScratch, type Installation, until } from '../support/processes.ts';
 import { addPuppet, signInOf } from '../support/team.ts';
 
@@ -48,7 +48,7 @@ it("restores a laptop's backup on a cluster, which its nodes work for through ei
   const written = await admin.json(...init);
   for (const cwd of written.servers) {
     const server = execa(natsServer, ['--config', 'server.conf'], { cwd, reject: false });
-    onTestFinished(async () => void (server.kill('SIGKILL'), await server));
+    endWithTest(server);
   }
   await up.end();
   const backup = path.join(scratch.dir, 'laptop.backup');

@@ -25,6 +25,12 @@ export function tempFolder(): string {
   return dir;
 }
 
+export const endWithTest = (child: Promise<unknown> & { kill(signal: 'SIGKILL'): boolean }): void =>
+  onTestFinished(async () => {
+    child.kill('SIGKILL');
+    await child;
+  });
+
 async function busPlace() {
   const place = { program: natsServer, keys: await createBusKeys(), dir: tempFolder() };
   async function connect(urls: string[]) {

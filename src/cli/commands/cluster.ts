@@ -26,8 +26,10 @@ interface InitOptions {
 function readCa(file: string): string {
   try {
     const pem = readFileSync(file, 'utf8');
-    void new X509Certificate(pem);
-    return pem;
+    return pem
+      .split(/(?<=-----END CERTIFICATE-----)(?=[^]*-----BEGIN CERTIFICATE)/)
+      .map((each) => new X509Certificate(each).toString())
+      .join('');
   } catch (cause) {
     throw new Error(`${file} cannot be read as a PEM certificate: ${(cause as Error).message}`, { cause });
   }
