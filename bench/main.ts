@@ -1,3 +1,4 @@
+import { data } from './parts/data.ts';
 import { cpus, loadavg } from 'node:os';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { findBubblewrap } from '../src/programs/bubblewrap.ts';
@@ -13,7 +14,7 @@ import { hub } from './parts/hub.ts';
 import { recovery } from './parts/recovery.ts';
 import { throughput } from './parts/throughput.ts';
 
-const PARTS: Record<string, Part> = { dispatch, throughput, recovery, delivery, chat, commands, hub };
+const PARTS: Record<string, Part> = { dispatch, throughput, recovery, delivery, chat, data, commands, hub };
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above zero.');

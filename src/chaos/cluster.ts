@@ -120,6 +120,7 @@ export async function startCluster(options: ClusterOptions) {
       engines: [{ name: 'chaos', command: process.execPath, args: [engine] }],
       defaultProfile: 'chaos',
       pullRequests: 'merge',
+      followUps: equipped.includes(identity) ? 'open' : 'write',
       targets: (equipped.includes(identity) ? deploying : []).map((channel) => ({
         channel,
         tag: PROJECT,

@@ -83,6 +83,9 @@ async function lead({ job, part, session, brief, opening }: Turn): Promise<void>
   }
   const target = /deploy=(\S+)/.exec(brief)?.[1];
   if (target) await useTool('request_deploy', { target });
+  // The follow-up names one too, which it may not open.
+  const next = /next=(\S+)/.exec(brief)?.[1];
+  if (next) await useTool('follow_up', { title: 'More', brief: `${next} pieces=0 next=job-0` });
   const pieces = Array.from({ length: count }, (_, index) => `${job}/${part}-${index + 1}`);
   for (const file of pieces.slice(0, 1)) await commitPiece(file, session);
   await testify({ type: 'midway', part, session });

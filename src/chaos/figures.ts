@@ -49,6 +49,8 @@ export function figuresOf(evidence: Evidence): [label: string, value: string][] 
     resent: confirmed.filter(({ ids }) => ids.length > 1).length,
     replies: asked.flatMap(({ replies }) => replies).length,
     shares: shares.length,
+    'scheduled runs': asked.filter(({ job }) => job.origin.startsWith('schedule')).length,
+    'follow-ups': asked.filter(({ job }) => job.origin === 'follow-up').length,
     stops: asked.filter(({ job }) => job.stopped).length,
     'engine runs': engines.length,
     'further grants': tenures.length - new Set(tenures.map(({ part }) => part)).size,

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export async function within<Found>(
   limit: number,
   signal: AbortSignal,
-  look: () => Found | false | undefined | Promise<Found | false | undefined>,
+  look: () => Found | false | null | undefined | Promise<Found | false | null | undefined>,
   interval = 50,
 ): Promise<Found | undefined> {
   for (const began = performance.now(); ; await sleep(interval, null, { signal })) {

@@ -17,6 +17,10 @@ export interface Job {
   /** Such as `job-17`. It is in the task's text, so that an engine can say what it works on. */
   name: string;
   channel: string;
+  /** A schedule is run at once, or waited for. */
+  origin: 'message' | 'schedule run now' | 'schedule' | 'follow-up';
+  /** Its session names a follow-up. */
+  followed: boolean;
   /** With several, the lead gives each of the others a share. */
   mentions: string[];
   /** How many files it commits. With none it is talk only. */
@@ -50,8 +54,26 @@ export interface Size {
 
 export const computerName = (index: number): string => `node-${index + 1}`;
 
-export function textOf({ mentions, pieces, name, flawed, deploys }: Job): string {
-  const wishes = [flawed && 'flawed', deploys && `deploy=${TARGET}`];
+/** Its number is beyond those of the plan. */
+export const followUpOf = (job: Job): Job => ({
+  ...job,
+  name: `job-${1e9 + Number(job.name.slice('job-'.length))}`,
+  origin: 'follow-up',
+  mentions: [],
+  pieces: 0,
+  replies: 0,
+  followed: false,
+  flawed: false,
+  deploys: false,
+});
+
+export function textOf(job: Job): string {
+  const { mentions, pieces, name, flawed, deploys, followed } = job;
+  const wishes = [
+    flawed && 'flawed',
+    deploys && `deploy=${TARGET}`,
+    followed && `next=${followUpOf(job).name}`,
+  ];
   return [...mentions, pieces > 0 && `[${PROJECT}]`, name, `pieces=${pieces}`, ...wishes]
     .filter(Boolean)
     .join(' ');
@@ -108,6 +130,13 @@ export function makePlan({ seed, tasks, agents, faults }: Size) {
     return {
       name: `job-${index + 1}`,
       channel: String(among[index % among.length]),
+      origin:
+        helpers > 0 || index % 7 !== 1
+          ? 'message'
+          : index % 15 === 14 && !struckAt
+            ? 'schedule'
+            : 'schedule run now',
+      followed: !stops && index % 9 === 4,
       mentions: [...named.map((name) => `@${ACCOUNT}/${name}`), ...(turn === 'everybody' ? [] : ['@anyone'])],
       pieces: changes ? pieces() : 0,
       flawed: turn === 'flaw' || turn === 'both',

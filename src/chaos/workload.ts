@@ -1,10 +1,12 @@
 // The people of a fault run: they ask, reply, resend, stop, merge, release and retry, and note what the hubs confirmed.
+import { messageOf } from '../protocol/ids.ts';
+import { runSchedule } from './schedules.ts';
 import { HubRefusal } from '../client/client.ts';
 import { MINUTE, SECOND } from '../protocol/limits.ts';
 import type { Task } from '../protocol/resources.ts';
 import type { Cluster } from './cluster.ts';
 import { within } from './patience.ts';
-import { type Job, textOf } from './plan.ts';
+import { followUpOf, type Job, textOf } from './plan.ts';
 
 /** Longer than any fault, with a share's minute of waiting on top. */
 export const PATIENCE = 4 * MINUTE;
@@ -44,7 +46,9 @@ export const goalOf = (job: Job): Task['state'] => (job.stopped ? 'stopped' : 'd
 export const isAtRest = ({ state }: Task): boolean =>
   ['done', 'failed', 'stopped', 'needs-input'].includes(state);
 
-export function createWorkload({ call, witness, agents, site: { signal } }: Cluster) {
+export function createWorkload(cluster: Cluster) {
+  const { call, witness, agents } = cluster;
+  const { signal } = cluster.site;
   const confirmed: Confirmed[] = [];
   const asked: Asked[] = [];
   let [keys, ended] = [0, 0];
@@ -58,12 +62,9 @@ export function createWorkload({ call, witness, agents, site: { signal } }: Clus
 
   /** A full channel refuses, and a person would then ask again. */
   const request = (job: Job) =>
-    within(
-      PATIENCE,
-      signal,
-      () => post(job, textOf(job)).then((posted) => posted.task !== null && posted),
-      2 * SECOND,
-    );
+    job.origin === 'message'
+      ? within(PATIENCE, signal, async () => (await post(job, textOf(job))).task, 2 * SECOND)
+      : runSchedule(cluster, job, PATIENCE);
 
   /** As an admin would see to it: the command is gone, and its computer is there and could have told. */
   async function isPastKnowing({ id, channel, cards }: Task): Promise<boolean> {
@@ -109,19 +110,33 @@ export function createWorkload({ call, witness, agents, site: { signal } }: Clus
     const entry: Asked = { job, at: Date.now(), task: null, replies: [], interventions: [] };
     asked.push(entry);
     const release = job.stopped || (job.replies > 0 && job.awaitsReplies) ? witness.hold(job.name) : null;
-    const posted = await request(job);
-    if (!posted?.task) return;
-    const task = (entry.task = posted.task);
+    const task = await request(job);
+    if (!task) return;
+    entry.task = task;
     if (job.stopped || job.replies > 0)
       await within(PATIENCE, signal, () => witness.runs.findLast(({ part }) => part === job.name));
     for (let number = 1; number <= job.replies; number++) {
       const text = `reply-${number} to ${job.name}`;
-      if ((await post(job, text, posted.message)).steers) entry.replies.push(text);
+      if ((await post(job, text, messageOf(task))).steers) entry.replies.push(text);
     }
     // A stopped job's engine stays held, so that only Muster can end it.
     if (job.stopped) await call('stop', { task });
     else release?.();
     await seeThrough(task, entry.interventions);
+    if (job.followed) await followUp(followUpOf(job), task);
+  }
+
+  /** Some computers open it by themselves, and sending it as well must change nothing. */
+  async function followUp(job: Job, parent: string): Promise<void> {
+    const entry: Asked = { job, at: Date.now(), task: null, replies: [], interventions: [] };
+    asked.push(entry);
+    const send = () =>
+      call('sendFollowUp', { task: parent, number: 1 }).then(
+        ({ task }) => task,
+        () => null,
+      );
+    entry.task = (await within(PATIENCE, signal, send, 2 * SECOND)) ?? null;
+    if (entry.task) await seeThrough(entry.task, entry.interventions);
   }
 
   return {

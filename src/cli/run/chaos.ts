@@ -82,7 +82,7 @@ async function runAndJudge(
   const violations = check(evidence);
   const tally = (kind: string) => violations.filter((each) => each.kind === kind).length;
   const [lost, doubled, stuck] = [tally('lost'), tally('doubled'), tally('stuck')];
-  const counts = { tasks: evidence.asked.length, faults: evidence.faults.length, lost, doubled, stuck };
+  const counts = { tasks: workload.ended(), faults: evidence.faults.length, lost, doubled, stuck };
   writeFileSync(timeline, timelineOf({ command, counts, evidence, violations, output: cluster.site.output }));
   const summary = `${counts.tasks} tasks, ${counts.faults} faults: ${lost} lost, ${doubled} doubled, ${stuck} stuck.`;
   const lines = [

@@ -8,7 +8,7 @@ import { Refusal } from '../../protocol/refusal.ts';
 import { mergeCommands } from '../../rules/merge-commands.ts';
 import { isIn } from '../../views/snapshots.ts';
 import { canCancel, partsOf, showTask } from '../../views/task-view.ts';
-import { demand, type Handlers, type Services } from '../services.ts';
+import { demand, demandPerson, type Handlers, type Services } from '../services.ts';
 import { createPoster } from './post.ts';
 
 export function deliveryRoutes(
@@ -89,6 +89,7 @@ export function deliveryRoutes(
     },
 
     cancelDeploy({ task, target }, viewer) {
+      demandPerson(viewer);
       const named = find(task, viewer, 'member').deploys.filter(
         ({ context }) => (target ?? context.ask.deploy?.target) === context.ask.deploy?.target,
       );
