@@ -11,6 +11,7 @@ import { FileName } from '../src/protocol/attachment.ts';
 import { CalendarDate, TimeOfDay, TypedEvery, TypedWeekday, Zone } from '../src/protocol/calendar.ts';
 import { readMessage } from '../src/rules/mentions.ts';
 import { quoted } from '../src/rules/quote.ts';
+import { readBudget } from '../src/rules/spending.ts';
 import { readPatch } from '../src/web/card/patch.ts';
 
 const PIECES = [
@@ -58,6 +59,7 @@ const text = fc.string({
 
 const NEVER_REFUSE = {
   readMessage,
+  readBudget: (typed) => readBudget(typed) ?? null,
   quoted,
   logTail,
   repositoryId,

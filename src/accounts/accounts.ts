@@ -36,10 +36,14 @@ export function createAccounts(log: Log, now: () => number) {
 
   const deed = (by: string | null): Deed => ({ by, at: now() });
 
-  async function addDevice(account: string, name: string): Promise<string> {
+  async function addDevice(
+    account: string,
+    name: string,
+    limits: Pick<DeviceRecord, 'scope' | 'expiresAt'> = {},
+  ): Promise<string> {
     const token = newSecret();
     const hash = hashOf(token);
-    await log.append(`device.${hash}`, { type: 'device', hash, account, name, at: now() });
+    await log.append(`device.${hash}`, { type: 'device', hash, account, name, at: now(), ...limits });
     return token;
   }
 

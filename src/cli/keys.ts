@@ -1,4 +1,5 @@
 // The keys of `node set` and `channel set`.
+import { BUDGET_USAGE, readBudget } from '../rules/spending.ts';
 import type { Settings } from '../node/settings.ts';
 import type { Input } from '../protocol/api.ts';
 import {
@@ -16,6 +17,11 @@ import {
 export interface Key<Change> {
   about: string;
   read(text: string): Change;
+}
+
+function budget(text: string): string | null {
+  const read = readBudget(text);
+  return read === undefined ? wrongUsage(BUDGET_USAGE) : read;
 }
 
 const unlessAuto = (text: string, read: (text: string) => string) =>
@@ -44,6 +50,10 @@ export const NODE_KEYS = {
   notifications: {
     about: 'off, errors or all, on the desktop. A task that waits for your yes always notifies',
     read: (text) => ({ notifications: oneOf(['off', 'errors', 'all'])(text) }),
+  },
+  budget: {
+    about: 'for a day in UTC, such as 5usd or 2000000tokens, or off. Past it, no new work is taken',
+    read: (text) => ({ budget: budget(text) }),
   },
   'max-tasks': {
     about: 'tasks at once, 1 to 100',
@@ -91,6 +101,18 @@ export const CHANNEL_KEYS = {
   notify: {
     about: 'handles with commas, mentioned when work needs a person',
     read: (text) => ({ notify: list(handle)(text) }),
+  },
+  'notify-url': {
+    about: 'gets a signed POST whenever that list is mentioned, or off',
+    read: (text) => ({ notifyUrl: /^\s*(off|none)?\s*$/i.test(text) ? null : text.trim() }),
+  },
+  budget: {
+    about: 'for a day in UTC, such as 5usd or 2000000tokens, or off. Past it, new tasks are refused',
+    read: (text) => ({ budget: budget(text) }),
+  },
+  'task-cap': {
+    about: 'the same for each task, which then stops and needs a person',
+    read: (text) => ({ taskCap: budget(text) }),
   },
   lease: {
     about: 'how long a silent agent keeps its task, 15s to 1h',

@@ -1,3 +1,4 @@
+import { declareUsage } from './declare/usage.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { MusterCommand } from './command.ts';
 import { declareAccess, declareBackups } from './declare/access.ts';
@@ -46,6 +47,7 @@ export function createProgram(): MusterCommand {
   declareRoster(program);
   declareProject(program);
   program.commandsGroup('Look after the hub:');
+  declareUsage(program);
   declareAccess(program);
   declareBackups(program);
 

@@ -4,7 +4,7 @@ import { hashOf } from '../accounts/accounts.ts';
 import { openPassage } from '../bus/pass-through.ts';
 import { isLocal } from '../bus/servers.ts';
 import { BUS_PATH } from '../protocol/routes.ts';
-import { tokenIn } from './http.ts';
+import { tokenIn } from './authentication.ts';
 import type { Services } from './services.ts';
 
 /** Room for the bus's largest message, and for what a client sends along with it. */

@@ -60,6 +60,10 @@ export function createCoordinator(options: CoordinatorOptions) {
   ]);
 
   function handle(letter: Letter): Promise<Outcome> {
+    if (letter.event.type === 'mention') {
+      const event = { ...letter.event, spent: views.spentOn(splitAddress(letter.to).id, world.now()) };
+      return runtime.handle({ ...letter, event });
+    }
     if (letter.to !== BLOBS_ADDRESS) return runtime.handle(letter);
     const owner = Purge.safeParse(letter.event).data?.owner;
     if (!owner) return Promise.resolve({ type: 'refused', position: 0, reason: 'Blobs can only be purged.' });

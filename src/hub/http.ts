@@ -1,3 +1,5 @@
+import { createAuthentication } from './authentication.ts';
+import type { Operation } from '../protocol/scopes.ts';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
@@ -6,11 +8,9 @@ import { streamSSE } from 'hono/streaming';
 import type { Logger } from 'pino';
 import { Readable } from 'node:stream';
 import { z } from 'zod';
-import { hashOf } from '../accounts/accounts.ts';
-import { type Viewer, visibleTo } from '../accounts/visibility.ts';
+import { type Viewer } from '../accounts/visibility.ts';
 import { API, DownloadQuery, FeedQuery, UploadQuery } from '../protocol/api.ts';
 import { type Attachment, imageTypeOf } from '../protocol/attachment.ts';
-import { deviceOf } from '../protocol/ids.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import {
   BACKUP_PATH,
@@ -27,7 +27,6 @@ import { dumpData } from './backup/format.ts';
 import { demandRoom } from './disk.ts';
 import type { Feeds } from './feed.ts';
 import { describeApi } from './openapi.ts';
-import { createRateLimit } from './rate-limit.ts';
 import { accessRoutes } from './routes/access.ts';
 import { accountRoutes } from './routes/accounts.ts';
 import { agentRoutes } from './routes/agents.ts';
@@ -50,7 +49,10 @@ const PAGE_POLICY = {
   frameAncestors: ["'none'"],
 };
 
-async function inputOf<Input>(context: Context, schema: z.ZodType<Input>): Promise<Input> {
+async function inputOf<Input>(
+  context: Context,
+  schema: z.ZodType<Input> & { shape?: object },
+): Promise<Input> {
   const { req: request } = context;
   const hasBody = request.method !== 'GET' && request.method !== 'DELETE';
   let fields: unknown = request.query();
@@ -59,7 +61,8 @@ async function inputOf<Input>(context: Context, schema: z.ZodType<Input>): Promi
   } catch (error) {
     throw new Refusal('invalid', `The body is not JSON: ${(error as Error).message}`);
   }
-  return schema.parse({ ...z.looseObject({}).parse(fields), ...request.param() });
+  const key = schema.shape && 'key' in schema.shape && request.header('idempotency-key');
+  return schema.parse({ ...(key && { key }), ...z.looseObject({}).parse(fields), ...request.param() });
 }
 
 /** With a full disk, work can still be ended, and nodes can still come back to report theirs. */
@@ -75,9 +78,6 @@ const fileHeaders = (file: Attachment) => ({
   'x-content-type-options': 'nosniff',
   'cache-control': 'no-store',
 });
-
-export const tokenIn = (authorization = ''): string | undefined =>
-  /^bearer +(\S+)$/i.exec(authorization)?.[1];
 
 const explain = ({ issues }: z.ZodError) =>
   issues
@@ -102,24 +102,9 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     ...scheduleRoutes(services),
   };
   const attachments = createAttachments(services);
-  const count = createRateLimit(services.now);
-
-  async function viewerOf({ req: request }: Context): Promise<Viewer> {
-    const token = tokenIn(request.header('authorization'));
-    if (token === undefined)
-      throw new Refusal('signed-out', 'Sign in first: send `Authorization: Bearer TOKEN`.');
-    const hash = hashOf(token);
-    const seen = Number(request.header(POSITION_HEADER));
-    if (seen > views.position() || !views.device(deviceOf(hash))) await services.catchUp();
-    const account = views.account(views.deviceAccount(hash) ?? '');
-    if (!account)
-      throw new Refusal(
-        'signed-out',
-        `${views.device(deviceOf(hash)) ? 'This sign-in has been revoked' : 'This hub does not know this sign-in'}. Ask for a new link.`,
-      );
-    count(account.handle);
-    return visibleTo(account, views, deviceOf(hash));
-  }
+  const authenticate = createAuthentication(services);
+  const viewerOf = ({ req: request }: Context, operation: Operation) =>
+    authenticate((name) => request.header(name), operation);
 
   const answer = (context: Context, body: object) =>
     context.json(body, 200, { [POSITION_HEADER]: String(views.position()), 'cache-control': 'no-store' });
@@ -128,7 +113,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
   api.post(routeOf(UPLOAD_PATH), async (context) => {
     const { req: request } = context;
     try {
-      const viewer = await viewerOf(context);
+      const viewer = await viewerOf(context, 'upload');
       demandRoom(views);
       const input = UploadQuery.parse({ ...request.query(), ...request.param() });
       const body = request.raw.body?.values({ preventCancel: true }) ?? Readable.from([]);
@@ -142,7 +127,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     }
   });
   api.get(routeOf(DOWNLOAD_PATH), async (context) => {
-    const viewer = await viewerOf(context);
+    const viewer = await viewerOf(context, 'download');
     const { record, body } = await attachments.download(await inputOf(context, DownloadQuery), viewer);
     return context.body(Readable.toWeb(Readable.from(body, { objectMode: false })), 200, fileHeaders(record));
   });
@@ -168,13 +153,13 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     const [method, path] = ROUTES[name];
     const handle = handlers[name] as (input: unknown, viewer: Viewer) => Promise<object> | object;
     api.on(method, routeOf(path), async (context) => {
-      const viewer = await viewerOf(context);
+      const viewer = await viewerOf(context, name);
       if (method !== 'GET' && method !== 'DELETE' && !NEEDS_NO_ROOM.has(name)) demandRoom(views);
       return answer(context, await handle(await inputOf<unknown>(context, API[name].input), viewer));
     });
   }
   api.get(EVENTS_PATH, async (context) => {
-    const viewer = await viewerOf(context);
+    const viewer = await viewerOf(context, 'events');
     const { after: asked = views.position(), channel } = await inputOf(context, FeedQuery);
     const { era } = services.log;
     if (asked > 0 && asked < era)
@@ -196,7 +181,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     });
   });
   api.get(BACKUP_PATH, async (context) => {
-    if (!(await viewerOf(context)).account.ownsHub)
+    if (!(await viewerOf(context, 'backup')).account.ownsHub)
       throw new Refusal('forbidden', "Only the hub's owner can back it up.");
     const lines = Readable.from(dumpData(services), { objectMode: false });
     return context.body(Readable.toWeb(lines), 200, {

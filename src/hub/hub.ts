@@ -1,3 +1,4 @@
+import { createNotifier } from './notifications/notifier.ts';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
@@ -174,6 +175,7 @@ async function assemble(options: HubOptions): Promise<Hub> {
   };
   repeat(SWEEP_INTERVAL, coordinator.sweep).catch(fail);
   repeat(TICK_INTERVAL, coordinator.tick).catch(fail);
+  repeat(TICK_INTERVAL, createNotifier(services)).catch(fail);
   repeat(TIDY_INTERVAL, coordinator.tidy).catch(fail);
   const attachments = createAttachments(services);
   // What the bus does not let these finish is left for the next time. Neither competes with the start.

@@ -1,3 +1,4 @@
+import { leastScopeFor, type Operation } from '../protocol/scopes.ts';
 import { z } from 'zod';
 import { API, DownloadQuery, FeedQuery, Problem, UploadQuery } from '../protocol/api.ts';
 import { Attachment } from '../protocol/attachment.ts';
@@ -89,6 +90,12 @@ export function describeApi(): object {
       ...(name === 'signIn' && { security: [] }),
       ...operation(method, path, input, content(output)),
     };
+  }
+  for (const described of Object.values(paths).flatMap((methods) => Object.values(methods))) {
+    const scope = leastScopeFor((described as { operationId: Operation }).operationId);
+    Object.assign(described, {
+      description: scope ? `A token needs the scope \`${scope}\`.` : 'Not for personal tokens.',
+    });
   }
   return {
     openapi: '3.1.0',

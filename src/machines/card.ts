@@ -106,6 +106,7 @@ export function reported(card: Card, report: Report): Card {
       return 'text' in report.outcome && report.outcome.type !== 'checked'
         ? { ...card, result: report.outcome.text }
         : card;
+    case 'capped':
     case 'checkpoint':
     case 'deploy':
     case 'follow-up':

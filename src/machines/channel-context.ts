@@ -1,6 +1,7 @@
+import { Budget } from '../protocol/budget.ts';
 import { z } from 'zod';
 import { AgentStatus } from '../protocol/advert.ts';
-import { Ask } from '../protocol/events.ts';
+import { Ask, NotifyTarget } from '../protocol/events.ts';
 import { LEASE_TERM } from '../protocol/limits.ts';
 import { Project } from '../protocol/project.ts';
 import { Prose } from '../protocol/prose.ts';
@@ -24,7 +25,11 @@ export const ChannelContext = z.object({
   revision: z.int(),
   instruction: Prose,
   notify: z.array(z.string()),
+  notifyTarget: NotifyTarget.nullable(),
   leaseTerm: z.number(),
+  /** For a day, and for each task. */
+  budget: Budget.nullable(),
+  taskCap: Budget.nullable(),
   /** Every agent that serves this channel, or once did. */
   agents: z.array(AgentStatus),
   roster: z.array(z.string()),
@@ -43,7 +48,10 @@ export const blankChannel = (name: string): ChannelContext => ({
   revision: 0,
   instruction: '',
   notify: [],
+  notifyTarget: null,
   leaseTerm: LEASE_TERM.usual,
+  budget: null,
+  taskCap: null,
   agents: [],
   roster: [],
   projects: [],

@@ -1,4 +1,5 @@
 // How a channel lets work in: mentions, the ten places, and who may take each task.
+import { exhausted, NOTHING } from '../rules/spending.ts';
 import type { Stamped } from '../protocol/chart.ts';
 import type { Ask, ChannelEvent, Standing } from '../protocol/events.ts';
 import { ANYONE, type Mention, partAddress, taskOf } from '../protocol/ids.ts';
@@ -39,7 +40,7 @@ function whyAbsent(channel: ChannelContext, mention: Mention): string | null {
 
 type Asking = Pick<
   Stamped<Mentioned>,
-  'author' | 'byMachine' | 'addressed' | 'project' | 'deploy' | 'origin' | 'at'
+  'author' | 'byMachine' | 'addressed' | 'project' | 'deploy' | 'origin' | 'spent' | 'at'
 >;
 
 /** Only people and schedules create tasks. */
@@ -66,6 +67,9 @@ export function whyRefused(channel: ChannelContext, mention: Asking, on: boolean
   if (!on)
     return `This channel's agents are switched off. An admin can run: muster channel set ${channel.name} enabled on`;
   if (mention.deploy !== undefined) return null;
+  const overspent = exhausted(channel.budget, mention.spent ?? NOTHING);
+  if (overspent !== null)
+    return `This channel has used up its daily budget of ${overspent}. Ask again after midnight UTC, or an admin can run: muster channel set ${channel.name} budget`;
   const absences = mention.addressed.map((each) => whyAbsent(channel, each));
   if (!absences.includes(null)) return shorten(absences.join(' '), 2000);
   if (placesTaken(channel) < LIMITS.places) return null;
@@ -154,6 +158,7 @@ export function admit(
     brief,
     origin,
     earlier,
+    cap: channel.taskCap,
   };
   const standing = standingOf(channel, task, true);
   const notes = [

@@ -1,4 +1,6 @@
 // The rules of a lease, as pure functions. `lease-states.ts` puts them into a chart.
+import { Spent } from '../protocol/budget.ts';
+import { NOTHING, settled, spend } from '../rules/spending.ts';
 import { z } from 'zod';
 import { Candidate } from '../protocol/advert.ts';
 import type { Stamped } from '../protocol/chart.ts';
@@ -41,6 +43,9 @@ export const Lease = z.object({
   /** The holders whose work has left their computers, and the last commits that they were permitted to push. */
   authors: z.array(z.string()),
   permitted: z.array(z.string()),
+  spent: Spent,
+  /** How often it has reached its task's cap. Each retry allows as much again. */
+  cappings: z.int(),
   /** What a session last asked, for a successor that gets the answer. */
   question: z.string().nullable(),
   /** Why the work ended as it did. */
@@ -72,6 +77,8 @@ export const blankLease: Lease = {
   shelf: '',
   authors: [],
   permitted: [],
+  spent: NOTHING,
+  cappings: 0,
   question: null,
   reason: null,
 };
@@ -120,6 +127,7 @@ export function grant(lease: Lease, { agent, boot, at }: On<'claim'>): Lease {
     epoch: lease.epoch + 1,
     grants: lease.grants + 1,
     holder: { agent, boot },
+    spent: settled(lease.spent),
     reported: 0,
     steered: 0,
     working: false,
@@ -191,6 +199,8 @@ export function take(lease: Lease, report: Report): Lease {
     cards: withCurrent(lease.cards, (card) => reported(card, report)),
   };
   if (report.type === 'working') return { ...next, working: true };
+  if (report.type === 'spent') return { ...next, spent: spend(lease.spent, report.usage) };
+  if (report.type === 'capped') return { ...next, cappings: lease.cappings + 1 };
   if (report.type === 'resting')
     return { ...next, working: true, resting: lease.steered >= lease.steering.length };
   if (report.type === 'share' && report.bundle) return authored(next);

@@ -25,6 +25,7 @@ export const blankPart = (id: string): Part => ({
     brief: { instruction: '', prefix: '', text: '', suffix: '' },
     origin: null,
     earlier: null,
+    cap: null,
   },
   lease: blankLease,
 });

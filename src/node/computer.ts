@@ -1,3 +1,4 @@
+import { openLedger } from './spending.ts';
 import { homedir } from 'node:os';
 import type { Owner } from '../engines/engine.ts';
 import { proveSandbox } from '../sandbox/prove.ts';
@@ -63,6 +64,7 @@ export async function openComputer(home: Home, settings: Settings, options: Comp
     sandbox,
     shelf,
     keys,
+    ledger: openLedger(home),
     unable,
     survey,
     /** After a change of settings. */

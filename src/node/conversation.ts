@@ -1,9 +1,10 @@
+import { capReached } from './spending.ts';
 import type { Input, SessionEvent, SessionSetup } from '../engines/engine.ts';
 import { HOUR, MINUTE } from '../protocol/limits.ts';
 import type { EngineFailure } from '../protocol/session.ts';
 import type { Profile } from './profiles.ts';
 import { INTERRUPTED } from './prompts.ts';
-import type { Work } from './work.ts';
+import { GiveUp, type Work } from './work.ts';
 
 export interface ConversationOptions {
   profile: Profile;
@@ -26,6 +27,13 @@ export async function converse(work: Work, options: ConversationOptions): Promis
   const { profile } = options;
   const limits = work.shop.settings();
   signal.throwIfAborted();
+  const stopAtCap = (reached: GiveUp) => {
+    reporter.add({ type: 'capped' });
+    return reached;
+  };
+  let capped = capReached(work);
+  if (capped) throw stopAtCap(capped);
+  const meter = work.shop.computer.ledger.meter();
   if (state.session?.profile !== profile.name) state.session = null;
   const resumed = state.session;
   const interrupted = state.result === null;
@@ -67,6 +75,8 @@ export async function converse(work: Work, options: ConversationOptions): Promis
         commands = event.running;
         if (commands > 0 && !working) reporter.add({ type: 'working' });
         working ||= commands > 0;
+        // An answer that has been paid for is taken. Only going on is stopped.
+        if (commands > 0 && (capped ??= capReached(work))) abort();
         break;
       case 'received':
         state.result = null;
@@ -77,6 +87,7 @@ export async function converse(work: Work, options: ConversationOptions): Promis
         break;
       case 'usage':
         reporter.add({ type: 'spent', usage: event.usage });
+        meter(event.usage);
         break;
       case 'idle':
         if (state.steered >= steering()) end({ result: event.result });
@@ -115,5 +126,5 @@ export async function converse(work: Work, options: ConversationOptions): Promis
     await session.close();
   }
   if (ending) return ending;
-  throw signal.reason;
+  throw capped && !signal.aborted ? stopAtCap(capped) : signal.reason;
 }

@@ -1,3 +1,4 @@
+import { Budget } from '../protocol/budget.ts';
 import { hostname } from 'node:os';
 import { z } from 'zod';
 import { ChannelName, ProjectTag, TargetName, TaskId } from '../protocol/ids.ts';
@@ -38,6 +39,8 @@ export const Settings = z.strictObject({
   /** Null derives it from the machine and the home's path, so a copy of the home is another agent. */
   driverId: z.string().trim().min(1).max(200).nullable().default(null),
   maxTasks: z.int().min(1).max(100).default(2),
+  /** For a day in UTC. */
+  budget: Budget.nullable().default(null),
   diskQuotaGib: z.number().positive().default(20),
   /** An engine that says nothing for this long, with no command running, counts as crashed. */
   silenceMinutes: z.number().positive().max(10_000).default(10),

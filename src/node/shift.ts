@@ -46,9 +46,13 @@ export function startShift(options: ShiftOptions) {
   let [surveyed, diskUsage] = ['', 0];
 
   function unable(): string | null {
-    const { diskQuotaGib } = settings();
+    const { diskQuotaGib, budget } = settings();
     const full = `Its workspaces fill its disk quota of ${diskQuotaGib} GiB. Its owner can raise it: muster node set disk-quota`;
-    return computer.unable() ?? (diskUsage >= diskQuotaGib * GIB ? full : null);
+    return (
+      computer.unable() ??
+      computer.ledger.whyOverspent(budget) ??
+      (diskUsage >= diskQuotaGib * GIB ? full : null)
+    );
   }
 
   function advert(): Advert {

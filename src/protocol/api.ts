@@ -1,3 +1,4 @@
+import { Scope } from './scopes.ts';
 import { z } from 'zod';
 import { Advert } from './advert.ts';
 import { FileName } from './attachment.ts';
@@ -32,6 +33,7 @@ import {
   Prospects,
   Schedule,
   Task,
+  UsageRow,
 } from './resources.ts';
 import type { RouteName } from './routes.ts';
 
@@ -55,6 +57,7 @@ const projectFields = {
 const commit = Commit.optional().describe(
   'The head that you have looked at. The default is the newest that the hub knows',
 );
+const budget = z.string().max(100).nullable().optional();
 const flag = z.union([z.boolean(), z.stringbool()]);
 const schedule = { channel, name: ScheduleName };
 const scheduleFields = z.object({
@@ -144,6 +147,23 @@ export const API = {
     { agent },
     EnrolledAgent,
   ),
+  createToken: call(
+    'Make a personal token. It is listed and revoked as a device',
+    {
+      name: z.string().trim().min(1, 'A token needs a name.').max(200),
+      scope: Scope.default('read'),
+      days: z.int().min(1).max(3650).optional().describe('Until it expires. By default it does not'),
+    },
+    Device.extend({ token: z.string().describe('Shown only this once') }),
+  ),
+  usage: call(
+    'Tokens and cost in your channels',
+    {
+      channel: channel.optional(),
+      days: z.coerce.number<number>().int().min(1).max(366).default(30).describe('Today included'),
+    },
+    z.array(UsageRow),
+  ),
   audit: call(
     "Admins' acts, merges and deploys, newest first. For the hub's owner, and with a channel for its admins",
     {
@@ -187,6 +207,15 @@ export const API = {
       enabled: z.boolean().optional(),
       instruction: Typed.optional(),
       notify: z.array(Handle).max(50).optional(),
+      notifyUrl: z
+        .string()
+        .trim()
+        .max(2000)
+        .nullable()
+        .optional()
+        .describe('Gets a signed POST when work needs a person'),
+      budget: budget.describe('For a day in UTC, such as `5usd` or `2000000tokens`'),
+      taskCap: budget.describe('The same for each task'),
       leaseSeconds: z
         .number()
         .min(LEASE_TERM.least / SECOND, leaseRange)

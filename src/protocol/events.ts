@@ -1,4 +1,5 @@
 // What actors can be told. The hub fills in `agent` from the authenticated subject, never from a payload.
+import { Budget, Spent } from './budget.ts';
 import { z } from 'zod';
 import { Advert, AgentStatus, Candidate, Reason } from './advert.ts';
 import { Recurrence } from './calendar.ts';
@@ -108,6 +109,7 @@ export const Request = z.object({
   brief: BriefPieces,
   origin: Origin.nullable(),
   earlier: Earlier.nullable(),
+  cap: Budget.nullable(),
 });
 export type Request = z.infer<typeof Request>;
 
@@ -259,6 +261,10 @@ export const ScheduleEvent = z.discriminatedUnion('type', [
 ]);
 export type ScheduleEvent = z.infer<typeof ScheduleEvent>;
 
+/** Where a channel's notifications are posted, and what signs them. */
+export const NotifyTarget = z.object({ url: z.string(), secret: z.string() });
+export type NotifyTarget = z.infer<typeof NotifyTarget>;
+
 export const ChannelEvent = z.discriminatedUnion('type', [
   tagged('create', { by: Handle }),
   tagged('add-admin', { handle: Handle }),
@@ -266,7 +272,16 @@ export const ChannelEvent = z.discriminatedUnion('type', [
   tagged('remove-member', { handle: Handle }),
   tagged('switch', { enabled: z.boolean() }),
   tagged('configure', {
-    settings: z.object({ instruction: Prose, notify: z.array(Handle), leaseTerm: z.number() }).partial(),
+    settings: z
+      .object({
+        instruction: Prose,
+        notify: z.array(Handle),
+        leaseTerm: z.number(),
+        budget: Budget.nullable(),
+        taskCap: Budget.nullable(),
+        notifyTarget: NotifyTarget.nullable(),
+      })
+      .partial(),
   }),
   tagged('add-to-roster', { agent: AgentId }),
   tagged('remove-from-roster', { agent: AgentId }),
@@ -291,6 +306,8 @@ export const ChannelEvent = z.discriminatedUnion('type', [
     earlier: Earlier.optional(),
     /** A run that never started. It is stopped if this one is let in, and gives up its place for that. */
     replaces: TaskId.optional(),
+    /** By the channel today, as the hub that steps it adds. */
+    spent: Spent.optional(),
   }),
   /** `idle` is unfinished but needs no place now. */
   tagged('task-status', {

@@ -1,4 +1,5 @@
 // What the log holds. Each record is one JSON message, under a key that is the end of its subject.
+import { Scope } from './scopes.ts';
 import type { StateValue } from 'xstate';
 import type { Attachment } from './attachment.ts';
 import type { Snapshot } from './chart.ts';
@@ -103,6 +104,16 @@ export interface TrimRecord {
   upTo: number;
 }
 
+/** Under `notification.<notice>`: stored before an attempt to post a notice to its channel's URL, and after it. */
+export interface NotificationRecord {
+  type: 'notification';
+  id: string;
+  attempts: number;
+  /** When to try again. Null once it has arrived, or is given up. */
+  due: number | null;
+  problem: string | null;
+}
+
 /** Who did it and when, for the audit trail. `by` is null for the hub itself. */
 export interface Deed {
   by: string | null;
@@ -139,6 +150,9 @@ export interface DeviceRecord {
   account: string;
   name: string;
   at: number;
+  /** Set for a personal token. */
+  scope?: Scope;
+  expiresAt?: number;
   revoked?: Deed;
 }
 
@@ -166,6 +180,7 @@ export type LogRecord =
   | ReadRecord
   | ReceiptRecord
   | TrimRecord
+  | NotificationRecord
   | ParkedRecord
   | AccountRecord
   | LinkRecord

@@ -32,6 +32,8 @@ export const Report = z.discriminatedUnion('type', [
   tagged('steered', { upTo: z.int().nonnegative() }),
   /** Spent since the previous such report. */
   tagged('spent', { usage: Usage }),
+  /** It stops, since its task has spent what it may. */
+  tagged('capped', {}),
   /** A git bundle of all that the session has changed so far. */
   tagged('checkpoint', { bundle: Blob }),
   /** The lead gives part of the work to another mention, which starts from `bundle`. */

@@ -1,4 +1,5 @@
 // What the HTTP API shows. Times are ISO 8601 in UTC.
+import { Scope } from './scopes.ts';
 import { z } from 'zod';
 import { Attachment } from './attachment.ts';
 import { Recurrence } from './calendar.ts';
@@ -20,10 +21,27 @@ export const Device = z.object({
   account: z.string(),
   name: z.string(),
   signedInAt: z.string(),
+  scope: Scope.nullable().describe('Set for a personal token'),
+  expiresAt: z.string().nullable(),
   current: z.boolean().describe('The one that asks'),
   revoked: z.boolean(),
 });
 export type Device = z.infer<typeof Device>;
+
+export const UsageRow = z.object({
+  day: z.string().describe('In UTC'),
+  channel: z.string(),
+  project: z.string().nullable(),
+  agent: z.string(),
+  agentName: z.string(),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  costUsd: z.number().describe('As the engines reported it'),
+  budgetUsd: z
+    .number()
+    .describe('What a budget counts: that, and an estimate for tokens with no reported cost'),
+});
+export type UsageRow = z.infer<typeof UsageRow>;
 
 export const AuditEntry = z.object({
   position: z.int(),
@@ -117,7 +135,17 @@ export const Channel = z.object({
   enabled: z.boolean(),
   instruction: z.string().nullable().describe('Null for those who may not read instructions'),
   leaseSeconds: z.number(),
+  budget: z.string().nullable().describe('For a day in UTC, such as `5usd`'),
+  taskCap: z.string().nullable(),
   notify: z.array(z.string()),
+  notifyUrl: z
+    .object({
+      url: z.string(),
+      secret: z.string().describe('Signs each notification'),
+      problem: z.string().nullable().describe('Why the last attempt failed'),
+    })
+    .nullable()
+    .describe('Null for all but admins'),
   members: z.array(z.object({ handle: z.string(), kind: Account.shape.kind, role: MemberRole })),
   roster: z.array(Agent),
   offers: z.array(Agent).describe('Agents that serve the channel and wait for an admin'),

@@ -9,6 +9,8 @@ export const ROUTES = {
   revokeDevice: ['DELETE', '/devices/{device}'],
   agents: ['GET', '/agents'],
   revokeAgent: ['DELETE', '/agents/{agent}'],
+  createToken: ['POST', '/tokens'],
+  usage: ['GET', '/usage'],
   audit: ['GET', '/audit'],
   enrol: ['POST', '/agents'],
   connect: ['POST', '/agents/{agent}/credentials'],
@@ -70,3 +72,6 @@ export const EVENTS_PATH = '/events';
 
 /** Every answer names the position that it was true at. A request that names one is answered from there on. */
 export const POSITION_HEADER = 'muster-position';
+
+/** With a token of the scope `act-as`: the handle of the person in whose name a call is made. */
+export const ACT_AS_HEADER = 'muster-act-as';

@@ -1,3 +1,4 @@
+import { Budget, Spent } from './budget.ts';
 import { z } from 'zod';
 import { Reason } from './advert.ts';
 import { MergeOrder, NumberedDuty, Verdict } from './duty.ts';
@@ -86,6 +87,8 @@ export const Grant = Work.extend({
   /** Those of earlier leases on this part. */
   milestones: z.array(z.string()),
   question: z.string().nullable(),
+  /** `spent` is by the task and all its parts, which may use up the budget that many `times`. */
+  cap: z.object({ budget: Budget, spent: Spent, times: z.int() }).nullable(),
   checkpoint: Blob.nullable(),
   /** Bundles go below this owner, and are deleted with it when the task ends. */
   shelf: Owner,

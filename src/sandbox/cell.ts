@@ -4,7 +4,7 @@ import { type Door, doorsFor, hostLines } from './doors.ts';
 import { launch, notStarted } from './launch.ts';
 import { contains, mountLayers, showsAsItIs, stack } from './layout.ts';
 import { createNetwork, type Network, ORIGIN } from './network.ts';
-import type { Routing } from './outbound.ts';
+import type { Routing } from '../system/outbound.ts';
 import { createPool } from './pool.ts';
 import { createProxy } from './proxy.ts';
 import type { Cell, Confinement, Sandbox } from './sandbox.ts';

@@ -8,7 +8,7 @@ import { findFaults } from './canary.ts';
 import { createSandbox } from './cell.ts';
 import { inheritedDescriptors } from './launch.ts';
 import { diagnose, diagnoseSeatbelt, type Diagnosis, inspectHost, LEAVE_MACOS } from './mend.ts';
-import { publicOnly } from './outbound.ts';
+import { publicOnly } from '../system/outbound.ts';
 import type { Sandbox, SandboxProof } from './sandbox.ts';
 import { findSeatbeltFaults } from './seatbelt/canary.ts';
 import { type Mac, thisMac } from './seatbelt/mac.ts';

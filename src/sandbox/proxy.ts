@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
-import { findRoute, type Routing } from './outbound.ts';
-import type { Confinement, Endpoint } from './sandbox.ts';
+import { type Endpoint, findRoute, type Routing } from '../system/outbound.ts';
+import type { Confinement } from './sandbox.ts';
 
 export interface ProxyOptions extends Pick<Confinement, 'serve' | 'onRefused' | 'hosts'> {
   origin: string;

@@ -1,11 +1,6 @@
+import type { Endpoint } from '../system/outbound.ts';
 import type { RequestListener } from 'node:http';
 import type { ConfinedSpawn, Mount, Placing } from '../system/confined.ts';
-
-/** A host's name in lower case or its IP address, without brackets, and a port. */
-export interface Endpoint {
-  host: string;
-  port: number;
-}
 
 /** What one session may reach, beyond the system's programs and public addresses. */
 export interface Confinement {

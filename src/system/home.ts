@@ -27,6 +27,7 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
       page: inside('node', 'page'),
       transcripts: inside('node', 'transcripts'),
       activity: inside('node', 'activity.log'),
+      spent: inside('node', 'spent.json'),
       withdrawals: inside('node', 'withdrawals.json'),
       sessions: inside('node', 'sessions'),
       workspaces: inside('node', 'workspaces'),

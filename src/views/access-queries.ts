@@ -1,3 +1,4 @@
+import { Scope } from '../protocol/scopes.ts';
 import { deviceOf } from '../protocol/ids.ts';
 import type { Account } from '../protocol/resources.ts';
 import type { Sqlite } from '../system/sqlite.ts';
@@ -15,6 +16,8 @@ export interface DeviceRow {
   name: string;
   at: number;
   revoked: number;
+  scope: Scope | null;
+  expiresAt: number | null;
 }
 
 const accountOf = ({ handle, kind, owner, ownsHub }: AccountRow): Account => ({
@@ -26,7 +29,7 @@ const accountOf = ({ handle, kind, owner, ownsHub }: AccountRow): Account => ({
 
 /** A machine account goes with its owner at once, before its own record is written. */
 const IN_FORCE = `FROM devices d JOIN accounts a ON a.handle = d.account LEFT JOIN accounts o ON o.handle = a.owner
-  WHERE NOT d.revoked AND NOT a.revoked AND NOT coalesce(o.revoked, 0) AND d.id = ?`;
+  WHERE NOT d.revoked AND NOT a.revoked AND NOT coalesce(o.revoked, 0) AND coalesce(d.expiresAt > unixepoch() * 1000, 1) AND d.id = ?`;
 
 /** Who is signed in, and what has been done by whom. */
 export const createAccessQueries = (database: Sqlite) => ({
@@ -39,6 +42,9 @@ export const createAccessQueries = (database: Sqlite) => ({
     database
       .all<AccountRow>('SELECT * FROM accounts ORDER BY handle')
       .map((row) => ({ ...accountOf(row), revoked: Boolean(row.revoked) })),
+
+  isRevoked: (handle: string) =>
+    database.get('SELECT 1 FROM accounts WHERE revoked AND handle = ?', handle) !== undefined,
 
   hubOwner: () => database.get<{ handle: string }>('SELECT handle FROM accounts WHERE ownsHub')?.handle,
 

@@ -150,7 +150,11 @@ export function auditOfAccess(
       const which = `${deviceOf(record.hash)} of ${record.account}: ${record.name}`;
       return record.revoked
         ? said(record.revoked, 'revoke-device', which)
-        : said({ by: record.account, at: record.at }, 'sign-in', which);
+        : said(
+            { by: record.account, at: record.at },
+            record.scope ? `create-${record.scope}-token` : 'sign-in',
+            which,
+          );
     }
   }
 }

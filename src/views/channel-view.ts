@@ -28,7 +28,8 @@ export async function showChannel(
   views: Views,
   reader: Reader,
 ): Promise<Channel> {
-  const { name, instruction, leaseTerm, notify, agents, projects } = channel.context;
+  const { name, instruction, leaseTerm, budget, taskCap, notify, notifyTarget, agents, projects } =
+    channel.context;
   const roster = rosterOf(channel.context);
   const confidential = async (prose: Prose) => (viewer.readsInstructions ? reader.text(prose) : null);
   const showAgent = (agent: AgentStatus): Agent => {
@@ -54,7 +55,13 @@ export async function showChannel(
     enabled: isIn(channel, 'on'),
     instruction: await confidential(instruction),
     leaseSeconds: leaseTerm / SECOND,
+    budget,
+    taskCap,
     notify,
+    notifyUrl:
+      notifyTarget && viewer.role === 'admin'
+        ? { ...notifyTarget, problem: views.notificationProblem(name) }
+        : null,
     members: views.members(name),
     roster: roster.map(showAgent),
     offers: agents.filter((agent) => agent.serves && !roster.includes(agent)).map(showAgent),
@@ -84,7 +91,14 @@ export function showProspects(
 ): Prospects {
   const { context } = channel;
   const on = isIn(channel, 'on');
-  const mention = { author: null, byMachine: false, addressed: WHOLE_ROSTER, project: null, at };
+  const mention = {
+    author: null,
+    byMachine: false,
+    addressed: WHOLE_ROSTER,
+    project: null,
+    spent: views.spentOn(context.name, at),
+    at,
+  };
   const ownObstacle = ({ id, folders, slots }: AgentStatus, tag: string | null) => {
     const problem = new Map(Object.entries(folders)).get(tag ?? '');
     if (problem) return `cannot work on it: ${problem}`;

@@ -1,3 +1,4 @@
+import { projectSpending } from './spending.ts';
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { AgentContext } from '../machines/agent.ts';
@@ -59,9 +60,18 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     before?: Noticing,
   ) {
     const lastShown = before?.notices?.at(-1)?.number ?? 0;
-    for (const { number, text, mentions } of now.notices ?? [])
-      if (number > lastShown)
-        chat.show(entry, { id: noticeOf(now.id, number), channel, kind: 'notice', text, replyTo, mentions });
+    for (const { number, text, mentions } of now.notices ?? []) {
+      if (number <= lastShown) continue;
+      const id = noticeOf(now.id, number);
+      chat.show(entry, { id, channel, kind: 'notice', text, replyTo, mentions });
+      if (mentions.length > 0 && snapshots.channel(channel)?.context.notifyTarget)
+        database.run(
+          'INSERT OR IGNORE INTO notifications VALUES (?, ?, 0, 0, ?, NULL)',
+          id,
+          channel,
+          entry.record.at,
+        );
+    }
   }
 
   /** A task that no person asked for gets a message that stands for the request. */
@@ -210,8 +220,14 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       record.actor,
     );
     snapshots.put(record.actor, position, snapshot);
-    // Views that are built again have to get the same messages and audit trail from what a trim has left.
-    if (audit(position, auditOfStep(record, snapshot, before, snapshots)) || shapesRows(snapshot, before)) {
+    const spent =
+      before?.context.lease && projectSpending(database, record.at, snapshot.context as Part, before.context);
+    // Views that are built again have to get the same messages, costs and audit trail from what a trim has left.
+    if (
+      audit(position, auditOfStep(record, snapshot, before, snapshots)) ||
+      shapesRows(snapshot, before) ||
+      spent
+    ) {
       database.run('UPDATE actors SET lasting = 1 WHERE address = ?', record.actor);
       if (record.actor.startsWith('watch.') || record.actor.startsWith('channel.'))
         database.run('DELETE FROM superseded WHERE successor = ?', position);
@@ -282,6 +298,16 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
           record.channel,
         );
         break;
+      case 'notification':
+        database.run(
+          'UPDATE notifications SET position = ?, attempts = ?, due = ?, problem = ? WHERE id = ?',
+          position,
+          record.attempts,
+          record.due,
+          record.problem,
+          record.id,
+        );
+        break;
       case 'receipt':
         for (const delivered of record.delivered)
           database.run('DELETE FROM unsent WHERE position = ?', delivered);
@@ -317,13 +343,15 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
         break;
       case 'device':
         database.run(
-          'REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?)',
+          'REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
           deviceOf(record.hash),
           record.hash,
           record.account,
           record.name,
           record.at,
           Number(record.revoked !== undefined),
+          record.scope ?? null,
+          record.expiresAt ?? null,
         );
         break;
       case 'member':

@@ -1,10 +1,10 @@
 /** Raise this with any change to the tables or the projectors. Views of another version are rebuilt. */
-export const VIEWS_VERSION = 4;
+export const VIEWS_VERSION = 5;
 
 export const SCHEMA = `
   CREATE TABLE meta (source TEXT NOT NULL, cursor INTEGER NOT NULL);
 
-  -- The newest snapshot of each actor. Its record is "lasting" if a message or the audit trail comes from it.
+  -- The newest snapshot of each actor. Its record is "lasting" if a message, a cost or the audit trail comes from it.
   CREATE TABLE actors (address TEXT PRIMARY KEY, position INTEGER NOT NULL, snapshot TEXT NOT NULL, lasting INTEGER NOT NULL);
 
   -- The other steps, which a trim can delete once it reaches the step that followed each.
@@ -58,6 +58,20 @@ export const SCHEMA = `
   CREATE INDEX assignments_by_agent ON assignments (agent, kind);
   CREATE INDEX running_leases ON assignments (term) WHERE term IS NOT NULL;
 
+  CREATE TABLE spending (
+    channel TEXT NOT NULL, day TEXT NOT NULL, project TEXT NOT NULL, agent TEXT NOT NULL, agentName TEXT NOT NULL,
+    inputTokens INTEGER NOT NULL, outputTokens INTEGER NOT NULL, costUsd REAL NOT NULL, budgetUsd REAL NOT NULL,
+    PRIMARY KEY (channel, day, project, agent)
+  ) WITHOUT ROWID;
+
+  -- Notices to post to their channel's URL. "position" is that of the last record of an attempt, and "due" is null
+  -- once there will be no other.
+  CREATE TABLE notifications (
+    id TEXT PRIMARY KEY, channel TEXT NOT NULL, position INTEGER NOT NULL, attempts INTEGER NOT NULL, due INTEGER, problem TEXT
+  ) WITHOUT ROWID;
+  CREATE INDEX notifications_by_due ON notifications (due) WHERE due IS NOT NULL;
+  CREATE INDEX notifications_by_channel ON notifications (channel, position);
+
   CREATE TABLE unsent (position INTEGER PRIMARY KEY, at INTEGER NOT NULL, letters TEXT NOT NULL);
   CREATE TABLE timers (
     actor TEXT NOT NULL, type TEXT NOT NULL, due INTEGER NOT NULL, PRIMARY KEY (actor, type)
@@ -67,7 +81,8 @@ export const SCHEMA = `
 
   CREATE TABLE accounts (handle TEXT PRIMARY KEY, kind TEXT NOT NULL, owner TEXT, ownsHub INTEGER NOT NULL, revoked INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE devices (
-    id TEXT PRIMARY KEY, hash TEXT NOT NULL, account TEXT NOT NULL, name TEXT NOT NULL, at INTEGER NOT NULL, revoked INTEGER NOT NULL
+    id TEXT PRIMARY KEY, hash TEXT NOT NULL, account TEXT NOT NULL, name TEXT NOT NULL, at INTEGER NOT NULL, revoked INTEGER NOT NULL,
+    scope TEXT, expiresAt INTEGER
   ) WITHOUT ROWID;
   CREATE TABLE members (
     handle TEXT NOT NULL, channel TEXT NOT NULL, role TEXT NOT NULL, readUpTo INTEGER NOT NULL,

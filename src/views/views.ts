@@ -1,3 +1,5 @@
+import { createNotificationQueries } from './notifications.ts';
+import { createSpendingQueries } from './spending.ts';
 import { rmSync, statfsSync } from 'node:fs';
 import path from 'node:path';
 import type { Entry } from '../protocol/records.ts';
@@ -99,6 +101,8 @@ export function openViews(
   return {
     ...createQueries(database),
     ...createAccessQueries(database),
+    ...createSpendingQueries(database),
+    ...createNotificationQueries(database),
     /** In bytes, on the disk that holds the views, and a hub's own bus with them. */
     room: () => (file === IN_MEMORY ? Infinity : roomAt(path.dirname(file))),
     snapshots,

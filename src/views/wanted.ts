@@ -1,3 +1,5 @@
+import { partsOf } from './task-view.ts';
+import { added, settled } from '../rules/spending.ts';
 import { currentCard } from '../machines/card.ts';
 import { mayNameFollowUps } from '../machines/follow-ups.ts';
 import { sharable } from '../machines/leadership.ts';
@@ -32,6 +34,19 @@ function workOf({ id, request, lease, ask, pull }: AnyPart): Omit<Offer, 'declin
   };
 }
 
+function capOf({ id, request: { cap: budget } }: Part, snapshots: Snapshots): Grant['cap'] {
+  const task = budget === null ? undefined : snapshots.task(taskOfPart(id));
+  if (budget === null || !task) return null;
+  const { shares, watch, confirmations } = partsOf(task, snapshots);
+  // Only these two wait for a person when they reach it.
+  const retried = [task, ...(watch ? [watch] : [])];
+  const spent = [...retried, ...shares, ...confirmations].map(({ context }) =>
+    context.id === id ? context.lease.spent : settled(context.lease.spent),
+  );
+  const times = retried.reduce((sum, { context }) => sum + context.lease.cappings, 1);
+  return { budget, spent: spent.reduce(added), times };
+}
+
 function grantOf(part: Snapshot<AnyPart>, snapshots: Snapshots): Grant {
   const { id, request, lease, standing, handled = [], verdict = null } = part.context;
   const led = snapshots.task(id)?.context;
@@ -44,6 +59,7 @@ function grantOf(part: Snapshot<AnyPart>, snapshots: Snapshots): Grant {
     steering: lease.steering,
     milestones: lease.cards.flatMap(({ milestones }) => milestones),
     question: lease.question,
+    cap: capOf(part.context, snapshots),
     checkpoint: lease.checkpoint,
     shelf: lease.shelf || `shelf.${id}`,
     sharable: led ? sharable(led) : [],

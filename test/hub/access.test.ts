@@ -37,7 +37,17 @@ afterAll(async () => {
 
 describe("what is not one's own", () => {
   /** These name nothing that could be another's. */
-  const OF_ANYONE = ['signIn', 'me', 'accounts', 'devices', 'agents', 'enrol', 'createChannel', 'demo'];
+  const OF_ANYONE = [
+    'signIn',
+    'me',
+    'accounts',
+    'devices',
+    'agents',
+    'enrol',
+    'createChannel',
+    'createToken',
+    'demo',
+  ];
   const READS = [
     'channel',
     'prospects',
@@ -49,6 +59,7 @@ describe("what is not one's own", () => {
     'task',
     'diff',
     'steps',
+    'usage',
   ];
   /** A machine account's posts are chat, and start nothing. */
   const OF_AGENTS = [...READS, 'post', 'rerun', 'markRead'];
@@ -174,6 +185,77 @@ describe("what is not one's own", () => {
   });
 });
 
+describe('a personal token', () => {
+  const clientOf = ({ token }, headers = {}) =>
+    createClient({
+      url: team.url,
+      token,
+      fetch: (url, init) => fetch(url, { ...init, headers: { ...init.headers, ...headers } }),
+    });
+
+  it('allows its scope, and never a way to a wider one', async () => {
+    const calls = {
+      messages: { channel },
+      post: { channel, text: 'By token' },
+      setChannel: { channel },
+      invite: { handle: team.handle },
+      createToken: { name: 'more' },
+    };
+    for (const [scope, allowed] of [
+      ['read', 1],
+      ['write', 2],
+      ['admin', 3],
+      ['act-as', 2],
+    ]) {
+      const client = clientOf(await api.call('createToken', { name: scope, scope }));
+      const statuses = await Promise.all(
+        Object.entries(calls).map(([name, input]) => statusOf(client.call(name, input))),
+      );
+      expect([scope, statuses]).toEqual([scope, statuses.map((_, index) => (index < allowed ? 200 : 403))]);
+      expect(await statusOf(client.request('GET', '/backup', {}))).toBe(403);
+    }
+    const made = await team.owner.json('token', 'create', 'script', '--days', '1');
+    expect(await team.owner.json('token', 'list')).toContainEqual(
+      expect.objectContaining({ id: made.id, scope: 'read', expiresAt: made.expiresAt }),
+    );
+    await team.owner.json('token', 'revoke', made.id);
+    await expect(clientOf(made).call('me', {})).rejects.toThrow('expired, or has been revoked');
+  });
+
+  it("acts as another only if the hub's owner made it for that, and with that person's rights", async () => {
+    const colleague = await addPerson('colleague');
+    await api.call('createChannel', { name: 'closed' });
+    await addAgent('robot');
+    await expect(colleague.call('createToken', { name: 'bridge', scope: 'act-as' })).rejects.toThrow(
+      "Only the hub's owner",
+    );
+    const [bridge, plain] = await Promise.all(
+      ['act-as', 'admin'].map((scope) => api.call('createToken', { name: scope, scope })),
+    );
+    const post = (token, handle, where = channel) =>
+      clientOf(token, { 'muster-act-as': handle }).call('post', { channel: where, text: 'Relayed' });
+    expect((await api.call('message', { message: (await post(bridge, 'colleague')).message })).author).toBe(
+      'colleague',
+    );
+    const refused = [
+      post(plain, 'colleague'),
+      post(bridge, 'robot'),
+      post(bridge, 'nobody'),
+      post(bridge, 'colleague', 'closed'),
+    ];
+    expect(await Promise.all(refused.map(statusOf))).toEqual([403, 403, 403, 404]);
+  });
+
+  it('posts once for an Idempotency-Key', async () => {
+    const client = clientOf(await api.call('createToken', { name: 'script', scope: 'write' }), {
+      'idempotency-key': 'once',
+    });
+    const post = (text) => client.call('post', { channel, text });
+    expect(await post('Once')).toEqual(await post('Once'));
+    expect(await statusOf(post('Another'))).toBe(409);
+  });
+});
+
 describe('revoking', () => {
   it("ends a device's calls and its live feed, and leaves the account's other devices alone", async () => {
     const phone = await addPerson('traveller');
@@ -211,8 +293,8 @@ describe('revoking', () => {
     await until('the other to be offered it', () =>
       kept.pushed.at(-1)?.offers.some((offer) => offer.task === task && offer.epoch === 1),
     );
-    await team.ask('@fleet more');
-    await until('the next offer', () => kept.pushed.at(-1).offers.length === 2);
+    const next = await team.ask('@fleet more');
+    await until('the next offer', () => kept.pushed.at(-1).offers.some((offer) => offer.task === next));
     expect(lost.pushed).toHaveLength(told);
     await expect(
       kept.api.call('enrol', { driverId: 'lost', displayName: 'lost', serves: [] }),

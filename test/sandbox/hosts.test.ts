@@ -1,6 +1,6 @@
 import { expect, it, vi } from 'vitest';
 import { doorsFor, hostLines } from '../../src/sandbox/doors.ts';
-import { findRoute, publicOnly } from '../../src/sandbox/outbound.ts';
+import { findRoute, publicOnly } from '../../src/system/outbound.ts';
 import { loopbackServer, outcome, provenSandbox, shell } from './tools.ts';
 
 it.each([

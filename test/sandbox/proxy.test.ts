@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { publicOnly, type Routing } from '../../src/sandbox/outbound.ts';
+import { publicOnly, type Routing } from '../../src/system/outbound.ts';
 import { createProxy, type ProxyOptions } from '../../src/sandbox/proxy.ts';
 import { loopbackServer } from './tools.ts';
 

@@ -13,6 +13,7 @@ function answersOf(views, { channel, store }: Simulation) {
     tasks: views.taskIds([channel], undefined, END),
     actors: [...actors].map((actor) => views.snapshots.get(actor)),
     audit: views.audit(undefined, END, END),
+    usage: views.usage(channel, 0),
     timers: views.timersDue(END),
     unsent: views.unsent(END),
     wanted: views.agents().map(({ id }) => ({ ...views.wanted(id), position: 0 })),

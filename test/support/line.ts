@@ -1,6 +1,7 @@
 import { createNodeKey } from '../../src/bus/credentials.ts';
 import { dial } from '../../src/bus/node-side.ts';
 import { createClient } from '../../src/client/client.ts';
+import { HEARTBEAT_INTERVAL } from '../../src/protocol/limits.ts';
 import { NODE_PROTOCOL } from '../../src/protocol/wanted.ts';
 
 /** An agent's real credentials on the roster of `general`, with no node behind them. */
@@ -34,5 +35,11 @@ export async function bareAgent({ api: admin, url }, account: string, name = 'de
     unable: null,
   };
   await call('hello', { revision: 1, advert });
-  return { agent, api, token, access, seed, pushed, call, close: line.close };
+  async function beat() {
+    const { wanted } = await call('heartbeat', { leases: [] });
+    await call('heartbeat', { leases: wanted?.leases ?? [] });
+  }
+  const beating = setInterval(() => beat().catch(() => {}), HEARTBEAT_INTERVAL);
+  const close = () => (clearInterval(beating), line.close());
+  return { agent, api, token, access, seed, pushed, call, close };
 }

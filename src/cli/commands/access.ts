@@ -1,8 +1,9 @@
+import type { Input } from '../../protocol/api.ts';
 import type { AuditEntry } from '../../protocol/resources.ts';
 import type { Answer, Context } from '../command.ts';
 import { hubOf, readPages } from '../hub.ts';
 import { confirm } from '../input.ts';
-import { heading, localTime, type Span, styled, table } from '../terminal.ts';
+import { heading, localTime, type Span, styled, table, tell } from '../terminal.ts';
 import { showChannels } from '../values.ts';
 
 const listed = (value: unknown, titles: string[], rows: Span[][]): Answer => ({
@@ -46,6 +47,32 @@ export async function devices({ home }: Context, account: string | undefined): P
       localTime(signedInAt),
       name,
       current ? 'this one' : revokedMark(revoked),
+    ]),
+  );
+}
+
+export async function createToken(
+  { home }: Context,
+  name: string,
+  options: Omit<Input<'createToken'>, 'name'>,
+): Promise<Answer> {
+  const value = await hubOf(home).call('createToken', { name, ...options });
+  tell(`This is shown only once. To end it: muster token revoke ${value.id}`);
+  return { value, lines: [value.token] };
+}
+
+export async function tokens({ home }: Context): Promise<Answer> {
+  const all = (await hubOf(home).call('devices', {})).filter(({ scope }) => scope !== null);
+  return listed(
+    all,
+    ['token', 'account', 'scope', 'expires', 'name'],
+    all.map(({ id, account, scope, expiresAt, name, revoked }) => [
+      id,
+      `@${account}`,
+      String(scope),
+      expiresAt ? localTime(expiresAt) : 'never',
+      name,
+      revokedMark(revoked),
     ]),
   );
 }

@@ -7,6 +7,12 @@ import { memberLines, projectsLines, rosterLines } from '../show/channel.ts';
 import { facts, heading, section, styled, table, tell } from '../terminal.ts';
 import { showSwitch, showTime } from '../values.ts';
 
+function showNotifyUrl({ role, notifyUrl }: Channel): string {
+  if (!notifyUrl) return role === 'admin' ? 'off' : 'only admins see it';
+  const { url, secret, problem } = notifyUrl;
+  return `${url}\nsigned with ${secret}${problem === null ? '' : `\nThe last attempt failed: ${problem}`}`;
+}
+
 const settingsOf = (channel: Channel): Record<ChannelKey, string> => ({
   enabled: showSwitch(channel.enabled),
   instruction:
@@ -14,6 +20,9 @@ const settingsOf = (channel: Channel): Record<ChannelKey, string> => ({
       ? 'only admins and the owners of agents read it'
       : channel.instruction || 'none',
   notify: channel.notify.join(', ') || "nobody, so the channel's admins stand in",
+  'notify-url': showNotifyUrl(channel),
+  budget: channel.budget ?? 'off',
+  'task-cap': channel.taskCap ?? 'off',
   lease: showTime(channel.leaseSeconds),
 });
 

@@ -20,6 +20,7 @@ export const shown = (settings: Settings): Record<NodeKey, string> => ({
   ask: settings.ask,
   'follow-ups': settings.followUps,
   notifications: settings.notifications,
+  budget: settings.budget ?? 'off',
   'max-tasks': String(settings.maxTasks),
   'default-profile': settings.defaultProfile ?? 'auto',
   'disk-quota': showSize(settings.diskQuotaGib),

@@ -1,5 +1,5 @@
 import type { MusterCommand } from '../command.ts';
-import { agentName, channelName, handle, id, list, wholeNumber } from '../values.ts';
+import { agentName, channelName, handle, id, list, oneOf, wholeNumber } from '../values.ts';
 
 const access = () => import('../commands/access.ts');
 const backups = () => import('../commands/backup.ts');
@@ -33,6 +33,32 @@ export function declareAccess(program: MusterCommand): void {
     .description('sign one out')
     .argument('<ID>', 'as `muster device list` shows it', id)
     .examples('muster device revoke d0123456789abcd')
+    .runs(access, 'revokeDevice');
+
+  const token = group('token', 'make, list and revoke personal tokens for the API');
+  token
+    .command('create')
+    .description('make one, and print it this once')
+    .argument('<NAME>', 'what it is for')
+    .option(
+      '--scope <SCOPE>',
+      'read, write, admin or act-as',
+      oneOf(['read', 'write', 'admin', 'act-as']),
+      'read',
+    )
+    .option('--days <N>', 'until it expires', wholeNumber(1, 3650))
+    .examples('muster token create nightly-script --scope write --days 90')
+    .runs(access, 'createToken');
+  token
+    .command('list')
+    .description("list yours, or as the hub's owner all")
+    .examples('muster token list')
+    .runs(access, 'tokens');
+  token
+    .command('revoke')
+    .description('end one')
+    .argument('<ID>', 'as `muster token list` shows it', id)
+    .examples('muster token revoke d0123456789abcd')
     .runs(access, 'revokeDevice');
 
   const agent = group('agent', 'list and revoke agents');

@@ -1,8 +1,10 @@
+import { hashOf } from '../../accounts/accounts.ts';
+import { DAY } from '../../protocol/limits.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import type { AgentContext } from '../../machines/agent.ts';
 import type { Output } from '../../protocol/api.ts';
 import type { Snapshot } from '../../protocol/chart.ts';
-import { agentAddress, channelAddress } from '../../protocol/ids.ts';
+import { agentAddress, channelAddress, deviceOf } from '../../protocol/ids.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Device } from '../../protocol/resources.ts';
 import { nameOf } from '../../rules/eligibility.ts';
@@ -13,16 +15,26 @@ import { isIn } from '../../views/snapshots.ts';
 import { demand, demandPerson, type Handlers, type Services } from '../services.ts';
 import { removeFromChannel } from './members.ts';
 
-type Routes = 'accounts' | 'revokeAccount' | 'devices' | 'revokeDevice' | 'agents' | 'revokeAgent' | 'audit';
+type Routes =
+  | 'createToken'
+  | 'accounts'
+  | 'revokeAccount'
+  | 'devices'
+  | 'revokeDevice'
+  | 'agents'
+  | 'revokeAgent'
+  | 'audit';
 
 export function accessRoutes(services: Services): Handlers<Routes> {
   const { accounts, views } = services;
 
-  const showDevice = ({ id, account, name, at }: DeviceRow, viewer: Viewer): Device => ({
+  const showDevice = ({ id, account, name, at, scope, expiresAt }: DeviceRow, viewer: Viewer): Device => ({
     id,
     account,
     name,
     signedInAt: isoTime(at),
+    scope,
+    expiresAt: expiresAt === null ? null : isoTime(expiresAt),
     current: id === viewer.device,
     revoked: views.signedInAs(id) === undefined,
   });
@@ -77,6 +89,16 @@ export function accessRoutes(services: Services): Handlers<Routes> {
         .agents()
         .filter(({ account }) => viewer.manages(account))
         .map(showAgent),
+
+    async createToken({ name, scope, days }, viewer) {
+      demandPerson(viewer);
+      if (scope === 'act-as' && !viewer.account.ownsHub)
+        throw new Refusal('forbidden', "Only the hub's owner can make a token that acts as others.");
+      const expiresAt = days && services.now() + days * DAY;
+      const token = await accounts.addDevice(viewer.account.handle, name, { scope, expiresAt });
+      await services.catchUp();
+      return { ...showDevice(views.device(deviceOf(hashOf(token))) as DeviceRow, viewer), token };
+    },
 
     async revokeDevice({ device }, viewer) {
       if (device !== viewer.device) demandPerson(viewer);

@@ -1,3 +1,5 @@
+import { notifyTargetOf } from '../notifications/receiver.ts';
+import { BUDGET_USAGE, readBudget } from '../../rules/spending.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import { stowProse } from '../../bus/blobs.ts';
 import { projectOf } from '../../machines/channel-context.ts';
@@ -20,6 +22,12 @@ export const defined = <Fields extends object>(fields: Fields) =>
 export function channelFor({ views, reader }: Services, channel: string, viewer: Viewer): Promise<Channel> {
   const { snapshot, role, readsInstructions } = viewer.channel(channel);
   return showChannel(snapshot, { role, readsInstructions: readsInstructions() }, views, reader);
+}
+
+function budgetOf(typed: string | null | undefined) {
+  const budget = typed === undefined ? undefined : readBudget(typed ?? '');
+  if (typed !== undefined && budget === undefined) throw new Refusal('invalid', BUDGET_USAGE);
+  return budget;
 }
 
 export function channelRoutes(services: Services): Handlers<Routes | ProjectRoutes> {
@@ -87,7 +95,10 @@ export function channelRoutes(services: Services): Handlers<Routes | ProjectRout
       return showProspects(served ?? viewer.channel(channel).snapshot, viewer.account, views, services.now());
     },
 
-    setChannel: ({ channel, enabled, instruction, notify, leaseSeconds }, viewer) =>
+    setChannel: (
+      { channel, enabled, instruction, notify, notifyUrl, leaseSeconds, budget, taskCap },
+      viewer,
+    ) =>
       change(channel, viewer, async () => {
         const stranger = notify?.find(
           (handle) => !views.role(handle, channel) || views.account(handle)?.kind !== 'person',
@@ -95,7 +106,19 @@ export function channelRoutes(services: Services): Handlers<Routes | ProjectRout
         if (stranger)
           throw new Refusal('invalid', `${stranger} is not a person in #${channel}, so cannot be notified.`);
         const leaseTerm = leaseSeconds && leaseSeconds * SECOND;
-        const settings = defined({ instruction: await stow(channel, instruction), notify, leaseTerm });
+        const { notifyTarget: before } = viewer.channel(channel).snapshot.context;
+        const settings = defined({
+          instruction: await stow(channel, instruction),
+          notify,
+          notifyTarget: notifyUrl
+            ? await notifyTargetOf(notifyUrl, before)
+            : notifyUrl === undefined
+              ? undefined
+              : null,
+          leaseTerm,
+          budget: budgetOf(budget),
+          taskCap: budgetOf(taskCap),
+        });
         return [
           { type: 'configure', settings },
           ...(enabled === undefined ? [] : [{ type: 'switch', enabled } as const]),

@@ -49,8 +49,7 @@ export function memberRoutes(services: Services): Handlers<'setMember' | 'remove
           'missing',
           `There is no account ${handle}. To make it: muster invite ${handle} --channel ${channel}`,
         );
-      if (views.accounts().some((each) => each.handle === handle && each.revoked))
-        throw new Refusal('conflict', `${handle} has been revoked.`);
+      if (views.isRevoked(handle)) throw new Refusal('conflict', `${handle} has been revoked.`);
       if (role === 'admin' && account.kind === 'machine')
         throw new Refusal('invalid', 'A machine account cannot be an admin.');
       // The channel's actor keeps two admins from each taking the other's role away.

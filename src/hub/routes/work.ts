@@ -1,3 +1,4 @@
+import { DAY } from '../../protocol/limits.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import { currentCard } from '../../machines/card.ts';
 import { projectOf } from '../../machines/channel-context.ts';
@@ -13,7 +14,7 @@ import { changeOf, partsOf, showFollowUps, showTask, waitsFor } from '../../view
 import { demand, demandSender, type Handlers, type Services } from '../services.ts';
 import { createPoster } from './post.ts';
 
-type Routes = 'sendFollowUp' | 'tasks' | 'task' | 'diff' | 'stop' | 'retry' | 'widen' | 'rerun';
+type Routes = 'usage' | 'sendFollowUp' | 'tasks' | 'task' | 'diff' | 'stop' | 'retry' | 'widen' | 'rerun';
 
 export function workRoutes(services: Services): Handlers<Routes> {
   const { views, reader } = services;
@@ -101,6 +102,14 @@ export function workRoutes(services: Services): Handlers<Routes> {
         () => views.snapshots.task(taskOfFollowUp(task, number, sending)) !== undefined,
       );
       return (await shown()) ?? before;
+    },
+
+    usage({ channel, days }, viewer) {
+      const names =
+        channel === undefined
+          ? viewer.channels().map(({ name }) => name)
+          : [viewer.channel(channel).snapshot.context.name];
+      return names.flatMap((name) => views.usage(name, services.now() - (days - 1) * DAY));
     },
 
     task: ({ task }, viewer) => showTask(viewer.task(task), reader),

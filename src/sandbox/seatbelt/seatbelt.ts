@@ -6,7 +6,7 @@ import type { ConfinedCommand, ConfinedProcess } from '../../system/confined.ts'
 import { HOME } from '../base.ts';
 import { notStarted } from '../launch.ts';
 import { ORIGIN } from '../network.ts';
-import type { Routing } from '../outbound.ts';
+import type { Routing } from '../../system/outbound.ts';
 import { createProxy } from '../proxy.ts';
 import type { Cell, Confinement, Sandbox } from '../sandbox.ts';
 import { areasFor, arrange, linksTo } from './access.ts';

@@ -13,7 +13,7 @@ import {
 } from '../../../src/node/reach/allowances.ts';
 import { secretsOfFile, secretsOfVariable } from '../../../src/node/reach/secrets.ts';
 import { Settings } from '../../../src/node/settings.ts';
-import { whyNotPublic } from '../../../src/sandbox/addresses.ts';
+import { whyNotPublic } from '../../../src/system/public-address.ts';
 import { scratch } from '../../git/scratch.ts';
 import { loopbackServer, processesWith } from '../../sandbox/tools.ts';
 import { createRepository, git, writeFiles } from '../../support/repository.ts';

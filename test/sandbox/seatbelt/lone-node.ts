@@ -1,5 +1,5 @@
 // A node in a process of its own. It proves the sandbox or, given a script, runs that in one that is not proven.
-import { publicOnly } from '../../../src/sandbox/outbound.ts';
+import { publicOnly } from '../../../src/system/outbound.ts';
 import { proveSeatbelt } from '../../../src/sandbox/prove.ts';
 import { createSeatbelt } from '../../../src/sandbox/seatbelt/seatbelt.ts';
 

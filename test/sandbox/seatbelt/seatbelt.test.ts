@@ -12,7 +12,7 @@ import type { Engine, SessionEvent, SessionSetup } from '../../../src/engines/en
 import { serveTools } from '../../../src/node/tools.ts';
 import { HOME } from '../../../src/sandbox/base.ts';
 import { ORIGIN } from '../../../src/sandbox/network.ts';
-import { publicOnly } from '../../../src/sandbox/outbound.ts';
+import { publicOnly } from '../../../src/system/outbound.ts';
 import { proveSeatbelt } from '../../../src/sandbox/prove.ts';
 import type { Confinement, Sandbox } from '../../../src/sandbox/sandbox.ts';
 import { createSeatbelt } from '../../../src/sandbox/seatbelt/seatbelt.ts';

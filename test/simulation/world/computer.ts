@@ -84,6 +84,7 @@ function runNode(sim: Simulation, computer: Computer, process: Process) {
     computer: {
       shelf,
       tools: () => [],
+      ledger: { meter: () => () => {}, whyOverspent: () => null },
       sandbox: {},
       furnish: async ({ place }) => ({
         cwd: place?.workspace.cwd,

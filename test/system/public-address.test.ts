@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { ownNetworks, whyNotPublic } from '../../src/sandbox/addresses.ts';
+import { ownNetworks, whyNotPublic } from '../../src/system/public-address.ts';
 
 it.each([
   '93.184.216.34',

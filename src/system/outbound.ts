@@ -1,10 +1,15 @@
 import type { LookupAddress } from 'node:dns';
 import dns from 'node:dns/promises';
 import net from 'node:net';
-import { ownNetworks, whyNotPublic } from './addresses.ts';
-import type { Endpoint } from './sandbox.ts';
+import { ownNetworks, whyNotPublic } from './public-address.ts';
 
-/** How the proxy finds and judges the places that a session asks for. */
+/** A host's name in lower case or its IP address, without brackets, and a port. */
+export interface Endpoint {
+  host: string;
+  port: number;
+}
+
+/** How the places that others name, such as a session or an admin, are found and judged. */
 export interface Routing {
   resolve(host: string): Promise<LookupAddress[]>;
   whyRefused(address: string, port: number): string | undefined;
