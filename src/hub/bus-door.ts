@@ -3,7 +3,7 @@ import { type Duplex, pipeline } from 'node:stream';
 import { hashOf } from '../accounts/accounts.ts';
 import { openPassage } from '../bus/pass-through.ts';
 import { BUS_PATH } from '../protocol/routes.ts';
-import { tokenIn } from './http.ts';
+import { tokenIn } from './authentication.ts';
 import type { Services } from './services.ts';
 
 /** Room for the bus's largest message, and for what a client sends along with it. */
