@@ -2,7 +2,7 @@ import { timingSafeEqual } from 'node:crypto';
 import { Hono } from 'hono';
 import { routePath } from 'hono/route';
 import { hashOf } from '../../accounts/accounts.ts';
-import { tokenIn } from '../http.ts';
+import { tokenIn } from '../authentication.ts';
 import { type Health, healthRoutes } from './health.ts';
 import type { Metrics } from './metrics.ts';
 
