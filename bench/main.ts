@@ -9,11 +9,23 @@ import { chat } from './parts/chat.ts';
 import { commands } from './parts/commands.ts';
 import { delivery } from './parts/delivery.ts';
 import { dispatch } from './parts/dispatch.ts';
+import { engines } from './parts/engines.ts';
 import { hub } from './parts/hub.ts';
 import { recovery } from './parts/recovery.ts';
 import { throughput } from './parts/throughput.ts';
+import { workspaces } from './parts/workspaces.ts';
 
-const PARTS: Record<string, Part> = { dispatch, throughput, recovery, delivery, chat, commands, hub };
+const PARTS: Record<string, Part> = {
+  dispatch,
+  throughput,
+  recovery,
+  delivery,
+  engines,
+  workspaces,
+  chat,
+  commands,
+  hub,
+};
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above zero.');

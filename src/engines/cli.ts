@@ -1,7 +1,7 @@
-// What the engines that Muster knows by name have in common.
-import type { ConfinedCommand, ConfinedSpawn } from '../system/confined.ts';
-import type { Detection, Engine, Owner, SessionSetup } from './engine.ts';
-import { detectionOf, failureOf } from './failure.ts';
+// What all engines have in common: a program, a sign-in that the node adds, and a driver.
+import type { ConfinedCommand } from '../system/confined.ts';
+import type { Detection, Engine, Owner, SessionSetup, TrialPlace } from './engine.ts';
+import { detectionOf } from './failure.ts';
 import type { Program } from './install.ts';
 import { openAccount } from './model/account.ts';
 import type { ApiName, Endpoint } from './model/apis.ts';
@@ -12,7 +12,6 @@ import { probe, type Wire } from './wire.ts';
 
 /** A program that has answered is not started again for this long, however often its sign-in is checked. */
 const PROOF_MS = 9 * 60_000;
-const OFFLINE = { HTTP_PROXY: '', http_proxy: '', HTTPS_PROXY: '', https_proxy: '' };
 
 export interface Launch<Own extends SignIn> {
   program: Program;
@@ -27,7 +26,7 @@ export interface Cli<Own extends SignIn = SignIn> {
   name: string;
   title: string;
   howToSignIn: string;
-  howToUpdate: string;
+  howToUpdate?: string;
   /** Those that it can use a key for, its maker's first. */
   apis: readonly [ApiName, ...ApiName[]];
   /** Those that it takes. Missing where each model has its own. */
@@ -38,10 +37,10 @@ export interface Cli<Own extends SignIn = SignIn> {
   signInAt(endpoint: Endpoint, model?: string): Own;
   /** Also those of a sign-in that another one outranks. Never throws. */
   readSecrets(owner: Owner): string[];
-  renew(owner: Owner): Promise<void>;
+  renew?(owner: Owner): Promise<void>;
   /** With no tools, no state and no way to the model. */
   probeCommand(program: Program, signIn: Own): ConfinedCommand;
-  handshake(wire: Wire): Promise<unknown>;
+  handshake(wire: Wire, cwd: string): Promise<unknown>;
   drive(launch: Launch<Own>): Driver;
 }
 
@@ -82,20 +81,21 @@ export function cliEngine<Own extends SignIn>(cli: Cli<Own>, owner: Owner, optio
   }
 
   const title = endpoint ? `The profile ${name}` : cli.title;
-  const account = openAccount({ title, howToSignIn, read, renew: () => cli.renew(owner) });
+  const account = openAccount({ title, howToSignIn, read, renew: async () => cli.renew?.(owner) });
   const relay = createRelay(account);
 
-  async function detect(spawn: ConfinedSpawn): Promise<Detection> {
+  async function detect({ spawn, home }: TrialPlace): Promise<Detection> {
     const program = cli.locate(owner);
     const signIn = await account.current();
     if (account.wasRefused(signIn)) throw account.refused();
     if (Date.now() < provenUntil) return { state: 'ready' };
-    const command = cli.probeCommand(program, signIn);
     try {
-      await probe(spawn({ ...command, env: { ...command.env, ...OFFLINE } }), cli.handshake);
+      await probe(spawn(cli.probeCommand(program, signIn)), (wire) => cli.handshake(wire, home));
     } catch (error) {
-      const advice = `If ${cli.title} is old, run \`${cli.howToUpdate}\`.`;
-      return { state: 'no-answer', detail: `${failureOf(error).message} ${advice}` };
+      const { state, detail } = detectionOf(error);
+      const update = cli.howToUpdate && `If ${cli.title} is old, run \`${cli.howToUpdate}\`.`;
+      const advice = state === 'not-signed-in' && !endpoint ? howToSignIn : update;
+      return { state, detail: [detail, advice].filter(Boolean).join(' ') };
     }
     provenUntil = Date.now() + PROOF_MS;
     return { state: 'ready' };
@@ -112,7 +112,7 @@ export function cliEngine<Own extends SignIn>(cli: Cli<Own>, owner: Owner, optio
         return detectionOf(error);
       }
     },
-    detect: (spawn) => detect(spawn).catch(detectionOf),
+    detect: (place) => detect(place).catch(detectionOf),
     secrets: () => (endpoint ? [keyValue ?? []].flat() : cli.readSecrets(owner)),
     serveModel: relay.serve,
     start(setup) {
@@ -141,6 +141,7 @@ function heed(line: Line, driver: Driver): Driver {
       line.on('refused', ({ kind, message }) => {
         if (kind === 'signed-out') emit({ type: 'failed', failure: { kind, message } });
       });
+      line.on('blind', () => emit({ type: 'blind' }));
       return driver.converse(wire, emit);
     },
     explain(failure) {

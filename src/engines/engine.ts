@@ -9,8 +9,8 @@ export interface Engine {
   howToSignIn?: string;
   /** Says that it is not installed, which takes no sandbox to see. */
   absence?(): Detection | undefined;
-  /** Spends no tokens, and never rejects. `spawn` is that of a sandbox with no project. */
-  detect(spawn: ConfinedSpawn): Promise<Detection>;
+  /** Spends no tokens, and never rejects. */
+  detect(place: TrialPlace): Promise<Detection>;
   /** The present values of the sign-in, for masking. */
   secrets?(): string[];
   /**
@@ -20,6 +20,13 @@ export interface Engine {
   serveModel?: RequestListener;
   /** Starts the process at once. A failure to start is the outcome of the first turn. */
   start(setup: SessionSetup): EngineSession;
+}
+
+/** A sandbox with no project. */
+export interface TrialPlace {
+  spawn: ConfinedSpawn;
+  /** An empty folder, as seen from inside. */
+  home: string;
 }
 
 export interface Detection {
@@ -67,6 +74,8 @@ export type SessionEvent =
   | { type: 'commands'; running: number }
   /** The engine took in the input with this id. */
   | { type: 'received'; id: string }
+  /** A picture did not reach the model, which has been told so. */
+  | { type: 'blind' }
   /** Spent since the previous `usage` event. */
   | { type: 'usage'; usage: Usage }
   /** Every input has been answered. `result` is the engine's last message. */
@@ -85,7 +94,7 @@ export interface Input {
   text: string;
   /** The part of `text` that a person wrote in the channel. The scripted agent repeats only this. */
   written?: string;
-  /** The text names each of them, in this order. */
+  /** The text numbers them in this order, and does not promise that they are shown. */
   images?: readonly Image[];
 }
 

@@ -65,7 +65,10 @@ export function runSession(setup: SessionSetup, drive: () => Driver, onOver = ()
 
   return {
     send(input) {
-      if (!over) conversation.send(fitPictures(input));
+      if (over) return;
+      const fitted = fitPictures(input);
+      if (fitted !== input) emit({ type: 'blind' });
+      conversation.send(fitted);
     },
     close,
   };

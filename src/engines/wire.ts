@@ -48,6 +48,9 @@ export function openWire(process: ConfinedProcess): Wire {
   };
 }
 
+/** For a probe that needs no network. */
+export const OFFLINE = { HTTP_PROXY: '', http_proxy: '', HTTPS_PROXY: '', https_proxy: '' };
+
 /** Runs a handshake under a time limit, and ends the process whatever comes of it. */
 export async function probe<Outcome>(process: ConfinedProcess, handshake: (wire: Wire) => Promise<Outcome>) {
   const wire = openWire(process);

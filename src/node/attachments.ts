@@ -8,7 +8,7 @@ import { imageTypeOf } from '../protocol/attachment.ts';
 import { Enclosure } from '../protocol/context.ts';
 import type { Blob } from '../protocol/prose.ts';
 import { quoted } from '../rules/quote.ts';
-import type { Mount } from '../system/confined.ts';
+import { type Mount, seenAt } from '../system/confined.ts';
 import { makePrivateFolder } from '../system/json-file.ts';
 import type { Work } from './work.ts';
 
@@ -47,7 +47,7 @@ async function save({ hold }: Work, { content }: Enclosure, file: string): Promi
 }
 
 export interface Placed {
-  files: { path: string; from: Enclosure['from']; size: number; shown: boolean }[];
+  files: { path: string; from: Enclosure['from']; size: number; isPicture: boolean }[];
   images: Image[];
   gaps: string[];
 }
@@ -83,7 +83,9 @@ export async function placeAttachments(
       );
       continue;
     }
-    placed.files.push({ path: path.join(MOUNT, relative), from, size, shown: imageType !== undefined });
+    const inside = path.join(MOUNT, relative);
+    const seen = work.workspace ? seenAt(work.shop.sandbox, [attachmentsMount(work)], inside) : inside;
+    placed.files.push({ path: seen, from, size, isPicture: imageType !== undefined });
   }
   return placed;
 }

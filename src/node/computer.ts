@@ -1,8 +1,6 @@
 import { homedir } from 'node:os';
 import type { Owner } from '../engines/engine.ts';
-import { findBubblewrap } from '../programs/bubblewrap.ts';
 import { proveSandbox } from '../sandbox/prove.ts';
-import type { SandboxProof } from '../sandbox/sandbox.ts';
 import type { Home } from '../system/home.ts';
 import { createEngineShelf } from './engine-shelf.ts';
 import { createKeys } from './keys.ts';
@@ -20,26 +18,14 @@ export interface ComputerOptions {
   onProgress?: (line: string) => void;
 }
 
-async function prove(home: Home, { scratchDir, onProgress }: ComputerOptions): Promise<SandboxProof> {
-  try {
-    return await proveSandbox({
-      bubblewrap: await findBubblewrap({ onProgress }),
-      scratchDir,
-      hidden: [home.root],
-    });
-  } catch (error) {
-    return { holds: false, cause: 'The sandbox needs bubblewrap.', mend: (error as Error).message };
-  }
-}
-
 /** What this computer has to work with: a proven sandbox, engines and tools. */
 export async function openComputer(home: Home, settings: Settings, options: ComputerOptions) {
-  const { owner = { env: process.env, home: homedir() } } = options;
-  const proof = await prove(home, options);
+  const { owner = { env: process.env, home: homedir() }, scratchDir, onProgress } = options;
+  const proof = await proveSandbox({ scratchDir, onProgress, hidden: [home.root] });
   const sandbox = proof.holds ? proof.sandbox : null;
   const keys = createKeys(home);
   const shelf = createEngineShelf({ home, owner, sandbox, keys });
-  const site = { home, owner, sandbox, scratchDir: options.scratchDir };
+  const site = { home, owner, sandbox, scratchDir };
   const toolShelf = createToolShelf(site, settings);
   const reach = createReach(site, settings, { keys, toolShelf, engineSecrets: () => shelf.secrets() });
   shelf.stock(settings);

@@ -15,9 +15,11 @@ export function contextText(
   { files, gaps }: Omit<Placed, 'images'>,
   hasFiles: boolean,
 ): string[] {
-  const listed = files.map(({ path, from, size, shown }) =>
+  // Only a driver knows whether its model takes pictures, and it says which were left out.
+  let pictures = 0;
+  const listed = files.map(({ path, from, size, isPicture }) =>
     quoted(
-      `${path} (${size} bytes${from === 'own' ? '' : ', from the message replied to'}${shown ? ', shown to you as a picture' : ''})`,
+      `${path} (${size} bytes${from === 'own' ? '' : ', from the message replied to'}${isPicture ? `, picture number ${++pictures}` : ''})`,
     ),
   );
   const sections = [

@@ -31,7 +31,7 @@ export async function converse(work: Work, options: ConversationOptions): Promis
   const interrupted = state.result === null;
   if (!resumed) state.steered = options.steeringFrom ?? 0;
   const steering = () => (options.steeringFrom === null ? 0 : hold.grant().steering.length);
-  let [sent, commands, working] = [state.steered, 0, false];
+  let [sent, commands, working, isBlind] = [state.steered, 0, false, false];
   let [opened, briefed] = [resumed?.id, resumed !== null];
   let ending: Ending | undefined;
   const over = new AbortController();
@@ -67,6 +67,10 @@ export async function converse(work: Work, options: ConversationOptions): Promis
         commands = event.running;
         if (commands > 0 && !working) reporter.add({ type: 'working' });
         working ||= commands > 0;
+        break;
+      case 'blind':
+        if (!isBlind) reporter.note(`The model of ${profile.name} could not be shown an attached picture.`);
+        isBlind = true;
         break;
       case 'received':
         state.result = null;

@@ -1,7 +1,7 @@
 // Checks and makes the owner's changes to engines and profiles. Each gives what to pass to `changeSettings`.
 import type { z } from 'zod';
 import { CLIS, cliNamed } from '../engines/catalogue.ts';
-import type { ApiName } from '../engines/model/apis.ts';
+import { API_NAMES, type ApiName } from '../engines/model/apis.ts';
 import { ProfileName } from '../protocol/ids.ts';
 import { type EngineSettings, OwnProfile } from './engine-settings.ts';
 import { isBuiltIn, listProfiles } from './profiles.ts';
@@ -89,13 +89,14 @@ function profileFor({ api, url, key, ...rest }: ProfileWish, settings: EngineSet
       invalid("OpenCode's models are named provider/model, as `opencode models` lists them.");
     return checked(OwnProfile, rest);
   }
-  if (!cli) invalid(`A key or an address can be given only to: ${namesOf(CLIS)}.`);
-  if (api && !cli.apis.includes(api)) invalid(`${cli.title} speaks only this API: ${cli.apis.join(', ')}.`);
+  if (!cli && !api) invalid(`Say with --api which API ${engine} speaks: ${API_NAMES.join(', ')}.`);
+  const apis = cli?.apis ?? API_NAMES;
+  if (api && !apis.includes(api)) invalid(`${cli?.title} speaks only this API: ${apis.join(', ')}.`);
   // A key must not go to another maker by a guess.
-  if (!api && url === undefined && cli.apis.length > 1)
-    invalid(`Say which API the key is for: ${cli.apis.join(', ')}.`);
+  if (!api && url === undefined && apis.length > 1)
+    invalid(`Say with --api which API the key is for: ${apis.join(', ')}.`);
   if (!model && url !== undefined && engine === 'opencode') invalid('Name the model that this server has.');
-  return checked(OwnProfile, { ...rest, endpoint: { api: api ?? cli.apis[0], url, key } });
+  return checked(OwnProfile, { ...rest, endpoint: { api: api ?? apis[0], url, key } });
 }
 
 /** Adds or replaces one of the owner's profiles. `keys` are the names of those that are set. */

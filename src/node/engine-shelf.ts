@@ -67,7 +67,7 @@ export function createEngineShelf({ home, owner, sandbox, keys }: ShelfOptions) 
     if (absent) return absent;
     if (!sandbox) return { state: 'no-answer', detail: 'It cannot be tried without a sandbox.' };
     const cell = await sandbox.open({ mounts: [] });
-    return engine.detect(cell.spawn).finally(() => cell.close());
+    return engine.detect(cell).finally(() => cell.close());
   }
 
   function describe({ engine, detection }: Shelved): Detection & { name: string; usable: boolean } {

@@ -1,7 +1,7 @@
 // Which engines the owner's settings call for.
 import { acpEngine } from '../engines/acp/acp.ts';
 import { CLIS, cliNamed } from '../engines/catalogue.ts';
-import { cliEngine } from '../engines/cli.ts';
+import { cliEngine, type CliOptions } from '../engines/cli.ts';
 import type { Engine, Owner } from '../engines/engine.ts';
 import { scriptedEngine } from '../engines/scripted.ts';
 import type { EngineSettings, OwnProfile } from './engine-settings.ts';
@@ -33,13 +33,17 @@ export function ordersFor(settings: EngineSettings, owner: Owner, keys: Pick<Key
   }));
   const own = settings.profiles.flatMap((profile) => {
     const { name, model, endpoint } = profile;
-    const cli = cliNamed(profile.engine);
-    if (!cli || engineNameOf(profile) !== name) return [];
+    if (engineNameOf(profile) !== name) return [];
     const keyName = endpoint?.key;
     const key = keyName === undefined ? undefined : { name: keyName, read: () => keys.get(keyName) };
-    const options = { name, model, endpoint, key, isExposed: isExposed(cli.name) };
-    const definition = JSON.stringify([cli.name, options]);
-    return { definition, hasKey: key !== undefined, make: () => cliEngine(cli, owner, options) };
+    const options: CliOptions = { name, model, endpoint, key, isExposed: isExposed(profile.engine) };
+    const cli = cliNamed(profile.engine);
+    const agent = settings.engines.find((each) => each.name === profile.engine);
+    const make = cli
+      ? () => cliEngine(cli, owner, options)
+      : agent && (() => acpEngine(agent, owner, options));
+    const definition = JSON.stringify([agent ?? profile.engine, options]);
+    return make ? { definition, hasKey: key !== undefined, make } : [];
   });
   const scripted = settings.scripted ? [{ definition: 'scripted', make: () => scriptedEngine(owner) }] : [];
   return [...builtIn, ...added, ...own, ...scripted];

@@ -5,8 +5,11 @@ const MASK = '[secret]';
 export const realSecrets = (secrets: readonly string[]) =>
   secrets.filter(({ length }) => length >= SHORTEST_SECRET);
 
+/** The longest first, so that masking one leaves no part of another. */
 export const mask = (text: string, secrets: readonly string[]): string =>
-  realSecrets(secrets).reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+  realSecrets(secrets)
+    .sort((a, b) => b.length - a.length)
+    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
 
 /** How much of the end of streamed text could be the start of a secret, and has to wait for more. */
 export function undecidedTail(text: string, secrets: readonly string[]): number {

@@ -47,7 +47,9 @@ export interface NodeView {
     /** Of an ACP agent that the owner added. */
     command?: string;
     /** Of an engine that Muster knows by name. */
-    cli?: { apis: readonly string[]; efforts?: readonly string[]; exposed: boolean };
+    /** Those that a profile's key or server can be for. */
+    apis: readonly string[];
+    cli?: { efforts?: readonly string[]; exposed: boolean };
   }[];
   profiles: {
     name: string;

@@ -1,5 +1,5 @@
 import type { RequestListener } from 'node:http';
-import type { ConfinedSpawn, Mount } from '../system/confined.ts';
+import type { ConfinedSpawn, Mount, Placing } from '../system/confined.ts';
 
 /** A host's name in lower case or its IP address, without brackets, and a port. */
 export interface Endpoint {
@@ -34,7 +34,7 @@ export interface Cell {
   close(): Promise<void>;
 }
 
-export interface Sandbox {
+export interface Sandbox extends Placing {
   open(confinement: Confinement): Promise<Cell>;
   close(): Promise<void>;
 }

@@ -76,6 +76,7 @@ describe.each(Object.keys(DIALECTS) as (keyof typeof DIALECTS)[])('%s', { timeou
     expect(opening.text).toContain(`${dialect.command} the first-request, see @a.txt`);
     expect(opening.text).not.toContain('inside-the-file');
     expect(hasPicture(opening)).toBe(true);
+    expect(session.of('blind')).toEqual([]);
     expect(readdirSync(project).filter((file) => file.endsWith('-ran'))).toEqual([]);
     expect(opening.headers.authorization).toBe(`Bearer ${token}`);
     expect(model.requests.at(-1)!.text).toContain('added-by-the-muster-node');
@@ -144,6 +145,8 @@ describe.each(Object.keys(DIALECTS) as (keyof typeof DIALECTS)[])('%s', { timeou
     expect(await session.outcome()).toEqual(idle('Hello.'));
     expect(model.requests.at(-1)!.text).toMatch(/could not be shown: number 3/);
     expect(model.requests.at(-1)!.text).toMatch(/A picture is left out|could not be shown: all/);
+    // Once for the one that is too large, and again for those that were refused.
+    expect(session.of('blind').length).toBeGreaterThan(1);
     expect(model.requests[0].text.match(dialect.fileTools)?.[0]).toBeUndefined();
 
     model.rescript(shell(`cat ${secret}`), dialect.milestone('muster', 'Talked'), 'No files.');

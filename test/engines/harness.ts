@@ -76,7 +76,7 @@ export function useSandbox() {
 
   async function detect(engine: Engine) {
     const cell = await sandbox.open({ mounts: [] });
-    return engine.detect(cell.spawn).finally(() => cell.close());
+    return engine.detect(cell).finally(() => cell.close());
   }
 
   async function start(
@@ -124,7 +124,7 @@ export function useSandbox() {
       stateDir,
       guide: 'The guide.',
       tools: { url: `${cell.origin}/mcp`, token: 'session-token', names: ['milestone'] },
-      servers: project && engine.serveModel ? [{ name: 'other', url: `${cell.origin}/mcp/other` }] : [],
+      servers: project ? [{ name: 'other', url: `${cell.origin}/mcp/other` }] : [],
       onEvent: (event) => events.push(event),
       ...setup,
     });

@@ -6,10 +6,15 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { follow } from '../../src/client/feed.ts';
+import { DIALECTS } from '../engines/dialects.ts';
 import { ACCESS_TOKEN, installClaude } from '../support/claude.ts';
 import { bash, callTool, lastToolResult, milestone, startMockModel } from '../support/mock-model.ts';
 import { createRemote, createRepository, git, writeFiles } from '../support/repository.ts';
 import { processesWith, startTeam, until } from '../support/team.ts';
+
+/** Lasts until the node has the reply, whose attachment it puts there. */
+const WAIT = 'until cat /muster/attachments/*/steering.txt';
+const BUILD = `${WAIT} 2>/dev/null; do sleep 0.05; done; echo the build ran to its end`;
 
 let team, model, checkout, remote, credentials;
 
@@ -75,15 +80,21 @@ it('fixes a failing test, takes steering in mid-run, and leaves the checkout alo
       return { thinking: 'A private thought about the sum.', ...bash('node test.js; cat sum.js; ls') };
     },
     after(milestone('The sum subtracts')),
-    bash('sleep 2.0417; echo the build ran to its end'),
+    bash(BUILD),
     after(callTool('Write', { file_path: path.join(checkout, 'NOTES.md'), content: 'Sums add.\n' })),
     bash("sed -i 's/a - b/a + b/' sum.js && node test.js && git add -A && git commit -qm 'core: add in sum'"),
     after('The test passes now.'),
   );
 
   const id = await team.ask('@agent [core] fix the failing test');
-  await until('the build to start', () => processesWith('sleep 2.0417').length > 0);
-  const reply = await team.reply(id, 'Also write it down in NOTES.md');
+  await until('the build to start', () => processesWith(WAIT).length > 0);
+  const note = await team.api.upload({ channel: 'general', name: 'steering.txt' }, 'A note.');
+  const reply = await team.api.call('post', {
+    channel: 'general',
+    text: 'Also write it down in NOTES.md',
+    replyTo: (await team.api.call('task', { task: id })).cards[0].message,
+    attachments: [note.id],
+  });
   expect(reply.steers).toBe(id);
   const task = await team.reaches(id, 'pr-open');
   const { diff } = await team.api.call('diff', { task: id });
@@ -93,7 +104,7 @@ it('fixes a failing test, takes steering in mid-run, and leaves the checkout alo
   watching.abort();
   await feed;
 
-  const [first, , , afterBuild] = model.requests.map(({ text }) => text);
+  const [first, , , , , last] = model.requests.map(({ text }) => text);
   expect(first).toContain(
     String.raw`Be brief.\n\nThis is the core.\n\n@agent [core] fix the failing test\n\nRun the tests.`,
   );
@@ -102,7 +113,7 @@ it('fixes a failing test, takes steering in mid-run, and leaves the checkout alo
   expect(results[0]).toMatch(/AssertionError[^]*a - b/);
   expect(results[0]).not.toMatch(/half an edit|untracked/);
   expect(results[1]).toContain('the build ran to its end');
-  expect(afterBuild).toContain('Also write it down in NOTES.md');
+  expect(last).toContain('Also write it down in NOTES.md');
   expect(results[2]).toContain('passes');
 
   expect([...seen.states]).toEqual(expect.arrayContaining(['planning', 'working', 'done']));
@@ -128,7 +139,7 @@ it('fixes a failing test, takes steering in mid-run, and leaves the checkout alo
   expect(diff).toContain('+exports.sum = (a, b) => a + b;');
   expect(fingerprint(checkout)).toEqual(before);
 
-  // Thinking reached those who were looking, and is nowhere on disk. Milestones are the control.
+  // Thinking reached those who were looking, and on disk only the engine's own transcript has it. Milestones are the control.
   expect(seen.thinking).toContain('A private thought about the sum.');
   await until(
     'the session to be cleared away',
@@ -137,7 +148,7 @@ it('fixes a failing test, takes steering in mid-run, and leaves the checkout alo
   const stored = (text) =>
     filesBelow(team.owner.home).filter((file) => existsSync(file) && readFileSync(file).includes(text));
   expect(stored('The sum subtracts')).not.toEqual([]);
-  expect(stored('A private thought')).toEqual([]);
+  expect(stored('A private thought')).toEqual([expect.stringContaining(`/transcripts/${id}/engine/claude/`)]);
   expect(stored(ACCESS_TOKEN)).toEqual([]);
 });
 
@@ -149,7 +160,9 @@ it('gives a session with no tag no tool that reads a file', async () => {
 
   const requests = model.requests.slice(asked);
   const tools = requests[0].body.tools.map(({ name }) => name);
-  expect(tools.filter((name) => name !== 'DeferredToolPlaceholder')).toEqual(['mcp__muster__milestone']);
+  expect(tools.filter((name) => name !== 'DeferredToolPlaceholder')).toEqual(
+    ['ask', 'follow_up', 'milestone', 'read_attachment'].map((name) => `mcp__muster__${name}`),
+  );
   expect(requests).toHaveLength(3);
   expect(requests.at(-1).text).not.toContain('the owner wrote this');
   expect(task.cards[0].notes.join()).toMatch(/No project, so no files/);
@@ -218,15 +231,13 @@ it('masks a secret that the model repeats', async () => {
 });
 
 it('waits out a usage limit without spending an attempt, and says until when', async () => {
-  const reset = Math.ceil(Date.now() / 1000) + 6;
-  const headers = {
-    'anthropic-ratelimit-unified-status': 'rejected',
-    'anthropic-ratelimit-unified-reset': String(reset),
-    'anthropic-ratelimit-unified-representative-claim': 'five_hour',
-  };
-  let retriedAt;
+  const { limit } = DIALECTS.claude;
+  let reset, retriedAt;
   model.script(
-    { status: 429, type: 'rate_limit_error', headers },
+    () => {
+      reset = Math.ceil(Date.now() / 1000) + 4;
+      return { ...limit, headers: { ...limit.headers, 'anthropic-ratelimit-unified-reset': String(reset) } };
+    },
     () => ((retriedAt = Date.now()), 'Back again.'),
   );
   const id = await team.ask('@agent hello');

@@ -60,9 +60,9 @@ it('keeps a key, a sign-in and a variable from sessions and the hub, and goes on
     ['paid', DIALECTS.claude, 'x-api-key', KEY],
     ['codex', DIALECTS.codex, 'authorization', `Bearer ${subscription.token}`],
   ] as const) {
-    let listed: number[] = [];
+    let listed: string[] = [];
     model.script(shell(hunt('/', '*')), () => {
-      listed = SECRETS.flatMap(processesWith);
+      listed = [...SECRETS, 'MUSTER_TOKEN'].filter((text) => processesWith(text).length > 0);
       return 'Looked around.';
     });
     const task = await team.reaches(await team.ask(`@agent [core@${name}] look around`), 'done');
@@ -74,7 +74,8 @@ it('keeps a key, a sign-in and a variable from sessions and the hub, and goes on
     expect(headers[header]).toBe(sent);
     expect(seen).toMatch(/added-by-the-muster-node.*planted-in-the-project/);
     expect(SECRETS.filter((secret) => seen.includes(secret))).toEqual([]);
-    expect(listed).toEqual([]);
+    // The engine's arguments name that variable, which shows that they were searched.
+    expect(listed).toEqual(['MUSTER_TOKEN']);
   }
 
   const stored = (text: string) => filesWith(owner.home, text);

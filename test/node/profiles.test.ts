@@ -52,7 +52,7 @@ it.each([
   [[add({ url: 'localhost:11434' })], /http:\/\//],
   [[add({ url: 'https://me:hidden@example.com' })], /^(?!.*hidden).*no password/],
   [[add({ key: 'AIzaPasted' })], /^(?!.*AIza).*muster node key set/],
-  [[agent, add({ engine: 'agent', key: 'KEY' })], /only to: claude/],
+  [[agent, add({ engine: 'agent', key: 'KEY' })], /which API agent speaks/],
   [[agent, add({ engine: 'agent' }), changes.removeEngine('agent')], /use it first: mine/],
   [[changes.removeProfile('opus')], /profile off opus/],
   [[changes.switchProfile('other', true)], /no profile named other/],

@@ -40,7 +40,7 @@ it('keeps both ends of a long log, and counts what is left out', () => {
 it('keeps all that came from the channel inside the marker, also text that imitates it', () => {
   const written = (text: string) => {
     const context = { repliedTo: said(text), conversation: [said(text)], leftOut: 0 };
-    const files = [{ path: `/muster/attachments/${text}`, from: 'own', size: 1, shown: false }];
+    const files = [{ path: `/muster/attachments/${text}`, from: 'own', size: 1, isPicture: false }];
     return contextText(context, { files, gaps: [text] }, true).join('\n\n');
   };
   const unquoted = (prompt: string) =>

@@ -66,7 +66,7 @@ function declareProfiles(node: MusterCommand): void {
     .option('--url <ADDRESS>', 'a compatible server, with a key or without')
     .option(
       '--api <API>',
-      'anthropic, openai or google, for opencode',
+      'anthropic, openai or google, for opencode and added engines',
       oneOf(['anthropic', 'openai', 'google']),
     )
     .option('--default', 'use it for tasks that name no profile')

@@ -1,4 +1,5 @@
 import { cliNamed } from '../../engines/catalogue.ts';
+import { API_NAMES } from '../../engines/model/apis.ts';
 import { engineNameOf } from '../../node/engine-stock.ts';
 import { driverIdOf } from '../../node/identity.ts';
 import type { Node } from '../../node/node.ts';
@@ -28,7 +29,8 @@ const enginesOf = (settings: Settings, { engines }: NodeStatus): NodeView['engin
         ...engine,
         title: cli?.title ?? engine.name,
         command: added && showCommand([added.command, ...added.args]),
-        cli: cli && { apis: cli.apis, efforts: cli.efforts, exposed: settings.exposed.includes(cli.name) },
+        apis: cli?.apis ?? API_NAMES,
+        cli: cli && { efforts: cli.efforts, exposed: settings.exposed.includes(cli.name) },
       };
     });
 

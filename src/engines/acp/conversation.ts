@@ -79,13 +79,16 @@ export function converse(setup: SessionSetup, wire: Wire, emit: Emit, extras: Ex
           prompt: [{ type: 'text', text: lead }, ...each.flatMap(blocksOf)],
         })
         .catch(rethrow);
-    const bare = inputs.map((input) => fitPictures(input, 0));
-    const hasPictures = capabilities.promptCapabilities?.image && inputs.some(({ images }) => images?.length);
-    if (!hasPictures) return ask(bare);
+    function askBare() {
+      emit({ type: 'blind' });
+      return ask(inputs.map((input) => fitPictures(input, 0)));
+    }
+    if (!inputs.some(({ images }) => images?.length)) return ask(inputs);
+    if (!capabilities.promptCapabilities?.image) return askBare();
     // An agent may fail on a picture that it cannot decode, before it asks its model.
     return ask(inputs).catch((error: unknown) => {
       if (failureOf(error).kind !== 'crashed' || (line && (sent.length === 0 || line.refusal))) throw error;
-      return ask(bare);
+      return askBare();
     });
   }
 

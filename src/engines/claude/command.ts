@@ -5,8 +5,9 @@ import type { Launch } from '../cli.ts';
 import type { Owner } from '../engine.ts';
 import { NotInstalled } from '../failure.ts';
 import { findCommand, locateProgram, readOnly, type Program } from '../install.ts';
-import { PLACEHOLDER, type SignIn } from '../model/sign-in.ts';
+import { NOWHERE, PLACEHOLDER, type SignIn } from '../model/sign-in.ts';
 import { foldersDownTo, serversOf, STATE_MOUNT } from '../session.ts';
+import { OFFLINE } from '../wire.ts';
 
 const FILE_TOOLS = 'Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Agent,TaskCreate,TaskUpdate,TaskList';
 
@@ -56,7 +57,7 @@ export function locateClaude(owner: Owner): Program {
 
 export function probeCommand(program: Program, signIn: SignIn): ConfinedCommand {
   const sessionEnv = signIn.exposes ? { ANTHROPIC_API_KEY: PLACEHOLDER } : signIn.sessionEnv;
-  const env = { ...ENV, ...sessionEnv, ANTHROPIC_BASE_URL: 'http://127.0.0.1:1' };
+  const env = { ...ENV, ...OFFLINE, ...sessionEnv, ANTHROPIC_BASE_URL: NOWHERE };
   return { ...program, args: [...program.args, ...ARGS, '--tools='], env };
 }
 

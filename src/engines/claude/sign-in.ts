@@ -15,7 +15,11 @@ import {
   variables,
 } from '../model/sign-in.ts';
 
-export const HOW_TO_SIGN_IN = 'Run `claude auth login`, or start the node with ANTHROPIC_API_KEY set.';
+// On macOS, `claude auth login` stores the sign-in in the keychain, under Claude Code's own name.
+export const HOW_TO_SIGN_IN =
+  process.platform === 'darwin'
+    ? 'Run `claude setup-token`, and start the node with that token in CLAUDE_CODE_OAUTH_TOKEN.'
+    : 'Run `claude auth login`, or start the node with ANTHROPIC_API_KEY set.';
 const CLOUD_PROVIDER =
   /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS|ANTHROPIC_GOOGLE_CLOUD)$/;
 const CLOUD_SETTING =

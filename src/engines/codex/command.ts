@@ -5,8 +5,9 @@ import type { Launch } from '../cli.ts';
 import type { Owner } from '../engine.ts';
 import { NotInstalled } from '../failure.ts';
 import { findCommand, locateProgram, type Program, readOnly } from '../install.ts';
-import { PLACEHOLDER } from '../model/sign-in.ts';
+import { NOWHERE, PLACEHOLDER } from '../model/sign-in.ts';
 import { foldersDownTo, serversOf, STATE_MOUNT } from '../session.ts';
+import { OFFLINE } from '../wire.ts';
 import type { CodexSignIn } from './sign-in.ts';
 
 type Setting = string | boolean | { [name: string]: Setting };
@@ -67,8 +68,8 @@ const provider = (url: string) => ({
 
 export const probeCommand = (program: Program): ConfinedCommand => ({
   ...program,
-  args: appServer(program, provider('http://127.0.0.1:1')),
-  env: { MUSTER_KEY: PLACEHOLDER },
+  args: appServer(program, provider(NOWHERE)),
+  env: { ...OFFLINE, MUSTER_KEY: PLACEHOLDER },
 });
 
 export function sessionCommand({ program, setup, modelUrl }: Launch<CodexSignIn>): ConfinedCommand {

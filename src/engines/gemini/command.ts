@@ -4,6 +4,7 @@ import type { Owner } from '../engine.ts';
 import { NotInstalled } from '../failure.ts';
 import { findCommand, locateProgram, type Program } from '../install.ts';
 import { serversOf, STATE_MOUNT } from '../session.ts';
+import { OFFLINE } from '../wire.ts';
 import type { GeminiSignIn } from './sign-in.ts';
 
 /** It would start itself a second time, only to raise Node's memory limit. */
@@ -33,7 +34,7 @@ export function locateGemini(owner: Owner): Program {
 export const probeCommand = (program: Program): ConfinedCommand => ({
   ...program,
   args: [...program.args, '--acp'],
-  env: ENV,
+  env: { ...ENV, ...OFFLINE },
 });
 
 function thinking(effort: string) {

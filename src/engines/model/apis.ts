@@ -17,14 +17,28 @@ export const GENERATE = String.raw`/models/\w[\w.-]*:(generateContent|streamGene
 
 export const only = (...paths: string[]) => new RegExp(`^(${paths.join('|')})$`);
 
-/** Anthropic's and Google's clients put the version into the path, and OpenAI's expect it in the address. */
+/**
+ * Anthropic's and Google's clients put the version into the path, and OpenAI's expect it in the address.
+ * `variables` are those that the maker's own client library reads.
+ */
 export const APIS = {
-  anthropic: { url: 'https://api.anthropic.com', version: '/v1', paths: only(`/v1${MESSAGES}`) },
-  openai: { url: 'https://api.openai.com/v1', version: '', paths: only(COMPLETIONS) },
+  anthropic: {
+    url: 'https://api.anthropic.com',
+    version: '/v1',
+    paths: only(`/v1${MESSAGES}`),
+    variables: { url: 'ANTHROPIC_BASE_URL', key: 'ANTHROPIC_API_KEY' },
+  },
+  openai: {
+    url: 'https://api.openai.com/v1',
+    version: '',
+    paths: only(COMPLETIONS),
+    variables: { url: 'OPENAI_BASE_URL', key: 'OPENAI_API_KEY' },
+  },
   google: {
     url: 'https://generativelanguage.googleapis.com',
     version: '/v1beta',
     paths: only(`/v1beta${GENERATE}`),
+    variables: { url: 'GOOGLE_GEMINI_BASE_URL', key: 'GEMINI_API_KEY' },
   },
 };
 

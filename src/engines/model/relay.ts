@@ -21,6 +21,8 @@ const ASIDE = /count_?tokens|retrieveUserQuota|listExperiments|fetchAdminControl
 interface LineEvents {
   /** The model has begun to answer. */
   answered: [];
+  /** It has answered only without the request's pictures. */
+  blind: [];
   refused: [Refusal];
   usage: [Usage];
   call: [Call];
@@ -116,11 +118,12 @@ async function hold(line: Line, request: IncomingMessage, response: ServerRespon
 
 /** A request with pictures that fails gets a second try without them. If that works, they were the cause. */
 async function exchange(
-  { badPictures }: Line,
+  line: Line,
   upstream: Upstream,
   body: Buffer,
   send: (body: Buffer) => Promise<IncomingMessage>,
 ) {
+  const { badPictures } = line;
   async function attempt(each: Buffer) {
     const answer = await send(each);
     return { answer, error: Number(answer.statusCode) < 300 ? undefined : await readError(answer, upstream) };
@@ -132,9 +135,10 @@ async function exchange(
   const bare = withoutPictures(cleaned, (one) => suspects.push(one) > 0);
   if (!bare) return first;
   const second = await attempt(bare);
+  if (second.error !== undefined) return second;
+  line.emit('blind');
   // A server's error may just have passed, so those pictures get their chance again.
-  if (second.error === undefined && first.answer.statusCode !== 500)
-    for (const one of suspects) badPictures.add(one);
+  if (first.answer.statusCode !== 500) for (const one of suspects) badPictures.add(one);
   return second;
 }
 

@@ -5,6 +5,8 @@ import { EngineError } from '../failure.ts';
 
 /** What a session holds in place of a key or token. */
 export const PLACEHOLDER = 'added-by-the-muster-node';
+/** What a probe gets in place of the model's address. */
+export const NOWHERE = 'http://127.0.0.1:1';
 
 /** Where the node sends a session's requests for the model. */
 export interface Upstream {

@@ -6,6 +6,7 @@ import { NotInstalled } from '../failure.ts';
 import { findCommand, locateProgram, type Program } from '../install.ts';
 import { PLACEHOLDER } from '../model/sign-in.ts';
 import { foldersDownTo, STATE_MOUNT } from '../session.ts';
+import { OFFLINE } from '../wire.ts';
 import type { OpenCodeSignIn } from './sign-in.ts';
 
 const ENV = {
@@ -28,7 +29,7 @@ export function locateOpenCode(owner: Owner): Program {
 export const probeCommand = (program: Program): ConfinedCommand => ({
   ...program,
   args: [...program.args, 'acp', '--pure'],
-  env: ENV,
+  env: { ...ENV, ...OFFLINE },
 });
 
 export const sessionFiles = ({ setup }: Launch<OpenCodeSignIn>): Record<string, string> => ({

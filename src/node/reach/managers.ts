@@ -40,23 +40,34 @@ const IN_INSTALLED = {
 const below = (top: string, places: Record<string, string>) =>
   Object.fromEntries(Object.entries(places).map(([name, place]) => [name, top + place]));
 
-/** `has` tells whether the project has a file of that name. */
-export function managersEnv(proxy: string, has: (name: string) => boolean): Record<string, string> {
+/** Maven's launcher splits its variable at each space, while Java's own takes quotes but is announced at each start. */
+function mavenEnv(options: string, repository: string): Record<string, string> {
+  const option = `-Dmaven.repo.local=${repository}`;
+  if (!/[\s*?[]/.test(repository)) return { MAVEN_OPTS: `${options} ${option}` };
+  return { MAVEN_OPTS: options, JAVA_TOOL_OPTIONS: `'${option.replaceAll("'", `'"'"'`)}'` };
+}
+
+/** `downloads` is where the session finds `DOWNLOADS`. `has` tells whether the project has a file of that name. */
+export function managersEnv(
+  proxy: string,
+  downloads: string,
+  has: (name: string) => boolean,
+): Record<string, string> {
   const { hostname, port } = new URL(proxy);
   // Java and Yarn do not read the usual proxy variables.
   const java = ['http', 'https']
     .map((kind) => `-D${kind}.proxyHost=${hostname} -D${kind}.proxyPort=${port}`)
     .join(' ');
-  const store = `${DOWNLOADS}/pnpm`;
+  const store = `${downloads}/pnpm`;
   return {
-    ...below(`${DOWNLOADS}/`, IN_DOWNLOADS),
+    ...below(`${downloads}/`, IN_DOWNLOADS),
     ...below(INSTALLED, IN_INSTALLED),
     // npm warns of settings that it does not know, and newer Yarns may keep their cache in the repository.
     ...(has('pnpm-lock.yaml') && { npm_config_store_dir: store, pnpm_config_store_dir: store }),
     ...(has('.yarnrc.yml')
       ? { YARN_HTTP_PROXY: proxy, YARN_HTTPS_PROXY: proxy }
-      : { YARN_CACHE_FOLDER: `${DOWNLOADS}/yarn` }),
-    MAVEN_OPTS: `${java} -Daether.connector.http.useSystemProperties=true -Dmaven.repo.local=${DOWNLOADS}/maven`,
+      : { YARN_CACHE_FOLDER: `${downloads}/yarn` }),
+    ...mavenEnv(`${java} -Daether.connector.http.useSystemProperties=true`, `${downloads}/maven`),
     GRADLE_OPTS: java,
     SBT_OPTS: java,
     NODE_USE_ENV_PROXY: '1',

@@ -128,7 +128,8 @@ export function createReach(site: Site, first: Settings, { keys, toolShelf, engi
     const toolchains = checkout ? toolchainOutfit(owner, settings, placesAt(site), checkout) : {};
     const extras = [...variables, ...[...files.values()].map(({ outfit }) => outfit)];
     const tools = toolShelf.given(project);
-    const stores = project && place && (await openStores(caches, project, place, signal));
+    const stores =
+      project && place && (await openStores(caches, project, place, { signal, placing: site.sandbox ?? {} }));
 
     let cell: Cell | undefined;
     async function close(): Promise<void> {
@@ -176,8 +177,7 @@ export function createReach(site: Site, first: Settings, { keys, toolShelf, engi
   return {
     stock,
     furnish,
-    /** The longest first, so that masking one leaves no part of another. */
-    secrets: () => [...secrets].sort((a, b) => b.length - a.length),
+    secrets: () => [...secrets],
     trimCaches: caches.trim,
   };
 }

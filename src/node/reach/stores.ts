@@ -1,6 +1,7 @@
 // Where one workspace's package managers keep things, and so what it can leave for other work.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { type Placing, seenAt } from '../../system/confined.ts';
 import { derivedId } from '../../system/ids.ts';
 import { makePrivateFolder } from '../../system/json-file.ts';
 import type { ProjectName } from '../reach-settings.ts';
@@ -36,7 +37,7 @@ export async function openStores(
   caches: Caches,
   { channel, tag }: ProjectName,
   place: Place,
-  signal: AbortSignal,
+  { signal, placing }: { signal: AbortSignal; placing: Placing },
 ) {
   const { repositories, plain, cwd } = place.folders;
   const root = repositories.find(({ folders }) => writes(folders))?.root;
@@ -65,14 +66,12 @@ export async function openStores(
 
   const has = (name: string) =>
     [cwd, root ?? cwd].some((dir) => existsSync(outside(place, path.join(dir, name)) ?? ''));
+  const mounts = [
+    { source: shared?.dir ?? downloads, target: DOWNLOADS, writable: true },
+    { source: path.join(own, 'installed'), target: INSTALLED, writable: true },
+  ];
   return {
-    outfit: {
-      mounts: [
-        { source: shared?.dir ?? downloads, target: DOWNLOADS, writable: true },
-        { source: path.join(own, 'installed'), target: INSTALLED, writable: true },
-      ],
-      env: (proxy: string) => managersEnv(proxy, has),
-    },
+    outfit: { mounts, env: (proxy: string) => managersEnv(proxy, seenAt(placing, mounts, DOWNLOADS), has) },
     reuse: isNew && reuses ? { cache, root, cwd, downloads, mayBeBase: place.mayBeBase } : null,
     release: () => shared?.release(),
   };

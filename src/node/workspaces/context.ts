@@ -1,5 +1,4 @@
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import type { Placing } from '../../system/confined.ts';
 import type { Queue } from './queue.ts';
 
 /** What every step of one task's workspace works with. */
@@ -12,7 +11,7 @@ export interface Context {
   agent: string;
   /** The owner's environment, made quiet for git. */
   env: NodeJS.ProcessEnv;
-  sandbox: Sandbox & Placing;
+  sandbox: Sandbox;
   secrets: () => readonly string[];
   queue: Queue;
   /** Throws `GitError` if git is missing or too old. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { erase } from '../../system/erase.ts';
-import type { ConfinedCommand, ConfinedProcess, Placing } from '../../system/confined.ts';
+import type { ConfinedCommand, ConfinedProcess } from '../../system/confined.ts';
 import { HOME } from '../base.ts';
 import { notStarted } from '../launch.ts';
 import { ORIGIN } from '../network.ts';
@@ -193,7 +193,7 @@ async function openCell(
 }
 
 /** A sandbox that is not yet proven. */
-export function createSeatbelt(parts: SeatbeltParts): Sandbox & Placing {
+export function createSeatbelt(parts: SeatbeltParts): Sandbox {
   const base = prepareBase(parts);
   const cells = new Set<Cell>();
   /** A survivor could reach whatever listened on its port next. */

@@ -76,16 +76,15 @@ function ProfileRow({ profile }: { profile: Profile }) {
 function EditProfile({ profile, onClose }: Closable & { profile?: Profile }) {
   const { view, act } = useNode();
   const engines = view.engines.filter(({ cli, command }) => cli ?? command);
-  const cliOf = (engine: string) => engines.find(({ name }) => name === engine)?.cli;
+  const engineOf = (engine: string) => engines.find(({ name }) => name === engine);
   const { name = '', engine = engines[0]?.name ?? '', model = '', effort = '', endpoint } = profile ?? {};
   const { api = '', url = '', key = '' } = endpoint ?? {};
   const form = useForm(`profile ${name}`, { name, engine, model, effort, api, url, key }, (all) => {
     // A field that another engine showed is not sent.
-    const apis = cliOf(all.engine)?.apis;
-    const hasApi = apis?.includes(all.api) && (all.key || all.url.trim());
-    return act('addProfile', { ...all, ...(!apis && { key: '', url: '' }), api: hasApi ? all.api : '' });
+    const hasApi = engineOf(all.engine)?.apis.includes(all.api) && (all.key || all.url.trim());
+    return act('addProfile', { ...all, api: hasApi ? all.api : '' });
   });
-  const cli = cliOf(form.values.engine);
+  const chosen = engineOf(form.values.engine);
   const isTaken = view.profiles.some((each) => each.own && each.name === form.values.name.trim());
   return (
     <DialogForm
@@ -107,11 +106,11 @@ function EditProfile({ profile, onClose }: Closable & { profile?: Profile }) {
         <Text
           label="Effort"
           placeholder="The engine’s own"
-          suggestions={cli?.efforts}
+          suggestions={chosen?.cli?.efforts}
           {...form.field('effort')}
         />
       </Beside>
-      {cli && (
+      {chosen && (
         <>
           <Beside>
             <Select
@@ -123,10 +122,10 @@ function EditProfile({ profile, onClose }: Closable & { profile?: Profile }) {
               ]}
               {...form.field('key')}
             />
-            {cli.apis.length > 1 && (
+            {chosen.apis.length > 1 && (
               <Select
                 label="API"
-                options={[{ value: '', label: 'Choose…' }, ...cli.apis]}
+                options={[{ value: '', label: 'Choose…' }, ...chosen.apis]}
                 {...form.field('api')}
               />
             )}

@@ -1,7 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { describe, expect, it, vi } from 'vitest';
-import { acpEngine } from '../../../src/engines/acp/acp.ts';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { type AcpDefinition, acpEngine } from '../../../src/engines/acp/acp.ts';
+import type { ApiName } from '../../../src/engines/model/apis.ts';
+import { enginePaths } from '../../support/engine-paths.ts';
+import { callTool, startMockModel, type Step, TOKENS } from '../../support/mock-model.ts';
 import { failed, folder, HELD_COMMAND, idle, puppetPath, until, useSandbox } from '../harness.ts';
 
 const sandbox = useSandbox();
@@ -26,6 +29,7 @@ const answering = (answers: object) =>
       if (params.prompt) send({ method: 'session/update', params: { sessionId: 's', update } });
       const usual = { protocolVersion: 1, sessionId: 's', stopReason: 'end_turn' };
       const { error, ...result } = ${JSON.stringify(answers)}[method] ?? {};
+      if (params.cwd && params.cwd !== process.cwd()) throw new Error('Not its own folder.');
       send(error ? { id, error } : { id, result: { ...usual, ...result } });
     });`,
   );
@@ -89,6 +93,20 @@ describe('a session', () => {
     expect(await session.ask('/quit !echo')).toEqual(idle('puppet: From Muster:\n\n/quit !echo'));
   });
 
+  it('tells the agent and the node of a picture that the agent does not take', async () => {
+    const outcomes = [];
+    for (const image of [true, false]) {
+      const session = await sandbox.start(puppet({ promptCapabilities: { image } }));
+      session.send('!echo', undefined, [{ mediaType: 'image/png', data: 'AAAA' }]);
+      const { result } = await session.outcome();
+      outcomes.push([result.includes('could not be shown: all'), session.of('blind').length]);
+    }
+    expect(outcomes).toEqual([
+      [false, 0],
+      [true, 1],
+    ]);
+  });
+
   it('is given permission by kind', async () => {
     const ask = (...kinds: string[]) =>
       command(
@@ -127,6 +145,48 @@ describe('a session', () => {
     const wish = { model: 'large', effort: 'high' };
     expect(await (await sandbox.start(choosy, wish)).ask('Go')).toEqual(idle('m=large e=high'));
     expect(await (await sandbox.start(puppet(), wish)).ask('Go')).toMatchObject(failed('fatal'));
+  });
+});
+
+describe("a profile's key", () => {
+  const KEY = 'dummy-key-of-the-owner';
+
+  async function keyed(agent: AcpDefinition, api: ApiName, ...script: Step[]) {
+    const model = await startMockModel(...script);
+    onTestFinished(() => model.close());
+    const owner = { home: folder(), env: { PATH: path.dirname(process.execPath) } };
+    const options = { endpoint: { api, url: model.url }, key: { name: 'KEY', read: async () => KEY } };
+    return { model, engine: acpEngine(agent, owner, options) };
+  }
+
+  it('serves a real agent for which there is no code, and stays hidden from it', async () => {
+    const agent = { name: 'agent', command: enginePaths.gemini, args: ['--acp', '--model=gemini-2.5-flash'] };
+    const look = callTool('run_shell_command', {
+      command: 'cat /proc/*/environ | tr "\\0" "\\n" | grep API_KEY',
+    });
+    const { model, engine } = await keyed(agent, 'google', look, 'Looked.', { status: 401 });
+    expect(await sandbox.detect(engine)).toEqual({ state: 'ready' });
+
+    const session = await sandbox.start(engine, { project: folder() });
+    expect(await session.ask('Look')).toEqual(idle('Looked.'));
+    expect(model.requests[1].headers['x-goog-api-key']).toBe(KEY);
+    expect(model.requests[1].text).toContain('GEMINI_API_KEY=added-by-the-muster-node');
+    expect(model.requests[1].text).not.toContain(KEY);
+    expect(session.spent('inputTokens')).toBe(2 * TOKENS.input);
+    const message = expect.stringContaining('muster node key set KEY');
+    expect(await session.ask('Again')).toMatchObject(failed('signed-out', { message }));
+  });
+
+  it.each([
+    ['anthropic', 'ANTHROPIC', '/v1/messages', { 'x-api-key': KEY }],
+    ['openai', 'OPENAI', '/chat/completions', { authorization: `Bearer ${KEY}` }],
+  ] as const)('reaches the API of %s by its usual variables', async (api, maker, route, headers) => {
+    const agent = { name: 'agent', command: process.execPath, args: [puppetPath] };
+    const { model, engine } = await keyed(agent, api, 'Hello.');
+    const call = `fetch('$${maker}_BASE_URL${route}', { method: 'POST', body: '{}' })`;
+    const said = await (await sandbox.start(engine)).ask(`!sh node -e "${call}"; echo $${maker}_API_KEY`);
+    expect(said).toEqual(idle('puppet: added-by-the-muster-node'));
+    expect(model.requests).toMatchObject([{ headers }]);
   });
 });
 
@@ -207,7 +267,10 @@ describe('detection', () => {
       state: 'not-installed',
       detail: detail('missing-agent'),
     });
-    expect(await sandbox.detect(signedOut)).toEqual({ state: 'not-signed-in', detail: detail('Set a key') });
+    expect(await sandbox.detect(signedOut)).toEqual({
+      state: 'not-signed-in',
+      detail: expect.stringMatching(/Set a key.*profile add NAME agent --api/),
+    });
     expect(await sandbox.detect(engineOf('sh', '-c', 'echo Broken >&2'))).toEqual({
       state: 'no-answer',
       detail: detail('Broken'),
