@@ -142,6 +142,7 @@ function heed(line: Line, driver: Driver): Driver {
         if (kind === 'signed-out') emit({ type: 'failed', failure: { kind, message } });
       });
       line.on('blind', () => emit({ type: 'blind' }));
+      line.on('unreachable', (message) => emit({ type: 'unreachable', message }));
       return driver.converse(wire, emit);
     },
     explain(failure) {

@@ -76,6 +76,8 @@ export type SessionEvent =
   | { type: 'received'; id: string }
   /** A picture did not reach the model, which has been told so. */
   | { type: 'blind' }
+  /** The node could not reach the model. The engine may go on trying for minutes, and says nothing meanwhile. */
+  | { type: 'unreachable'; message: string }
   /** Spent since the previous `usage` event. */
   | { type: 'usage'; usage: Usage }
   /** Every input has been answered. `result` is the engine's last message. */

@@ -31,7 +31,7 @@ export async function converse(work: Work, options: ConversationOptions): Promis
   const interrupted = state.result === null;
   if (!resumed) state.steered = options.steeringFrom ?? 0;
   const steering = () => (options.steeringFrom === null ? 0 : hold.grant().steering.length);
-  let [sent, commands, working, isBlind] = [state.steered, 0, false, false];
+  let [sent, commands, working] = [state.steered, 0, false];
   let [opened, briefed] = [resumed?.id, resumed !== null];
   let ending: Ending | undefined;
   const over = new AbortController();
@@ -51,8 +51,14 @@ export async function converse(work: Work, options: ConversationOptions): Promis
     if (commands === 0) crash(`It said nothing for ${limits.silenceMinutes} minutes.`);
   }, limits.silenceMinutes * MINUTE);
 
+  const noted = new Set<string>();
+  function noteOnce(kind: string, text: string): void {
+    if (!noted.has(kind)) reporter.note(text);
+    noted.add(kind);
+  }
+
   function onEvent(event: SessionEvent): void {
-    silence.refresh();
+    if (event.type !== 'unreachable') silence.refresh();
     switch (event.type) {
       case 'opened':
         opened = event.id;
@@ -69,8 +75,10 @@ export async function converse(work: Work, options: ConversationOptions): Promis
         working ||= commands > 0;
         break;
       case 'blind':
-        if (!isBlind) reporter.note(`The model of ${profile.name} could not be shown an attached picture.`);
-        isBlind = true;
+        noteOnce(event.type, `The model of ${profile.name} could not be shown an attached picture.`);
+        break;
+      case 'unreachable':
+        noteOnce(event.type, `${event.message}. ${profile.name} tries again.`);
         break;
       case 'received':
         state.result = null;

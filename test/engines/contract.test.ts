@@ -9,13 +9,11 @@ import { startMockModel, type Step, TOKENS } from '../support/mock-model.ts';
 import { processesWith } from '../support/processes.ts';
 import { createRepository, git } from '../support/repository.ts';
 import { SUBSCRIPTIONS } from '../support/subscriptions.ts';
-import { DIALECTS, RESET } from './dialects.ts';
+import { DIALECTS, PIXEL, RESET } from './dialects.ts';
 import { failed, folder, HELD_COMMAND, idle, ownerOf, until, useSandbox } from './harness.ts';
 
 const sandbox = useSandbox();
 
-const PIXEL =
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const png = (data: string) => ({ mediaType: 'image/png', data }) as const;
 const hasPicture = ({ text }) => /"(media_type|mimeType)":"image|data:image/.test(text);
 const never = new Promise<never>(() => {});
@@ -149,9 +147,14 @@ describe.each(Object.keys(DIALECTS) as (keyof typeof DIALECTS)[])('%s', { timeou
     expect(session.of('blind').length).toBeGreaterThan(1);
     expect(model.requests[0].text.match(dialect.fileTools)?.[0]).toBeUndefined();
 
-    model.rescript(shell(`cat ${secret}`), dialect.milestone('muster', 'Talked'), 'No files.');
+    model.rescript(
+      shell(`cat ${secret}`),
+      dialect.milestone('muster', 'Talked'),
+      dialect.milestone('other', 'Looked it up'),
+      'No files.',
+    );
     expect(await session.ask('Read it')).toEqual(idle('No files.'));
-    expect(session.milestones).toEqual(['Talked']);
+    expect([session.milestones, session.served]).toEqual([['Talked'], ['Looked it up']]);
     expect(model.requests.at(-1)!.text).not.toContain('inside-the-file');
 
     // A reply that comes during the last message is answered too, once.

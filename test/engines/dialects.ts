@@ -4,6 +4,10 @@ import { type ApiError, bash, callTool, type Message } from '../support/mock-mod
 /** Whole seconds, as APIs give them. */
 export const RESET = Math.ceil(Date.now() / 1000 + 7200) * 1000;
 
+/** A PNG, in base64. */
+export const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
 const script = (tool: string, input: object) =>
   callTool('exec', `text(await tools.${tool}(${JSON.stringify(input)}))`);
 const touch = (name: string) => ({ command: 'touch', args: [`/work/project/${name}`] });

@@ -124,7 +124,7 @@ export function useSandbox() {
       stateDir,
       guide: 'The guide.',
       tools: { url: `${cell.origin}/mcp`, token: 'session-token', names: ['milestone'] },
-      servers: project ? [{ name: 'other', url: `${cell.origin}/mcp/other` }] : [],
+      servers: [{ name: 'other', url: `${cell.origin}/mcp/other` }],
       onEvent: (event) => events.push(event),
       ...setup,
     });

@@ -12,6 +12,7 @@ const json = JSON.stringify;
 const AUTH = '.local/share/opencode/auth.json';
 
 it.each([
+  ['claude', 'anthropic', 'a-local-model', '/v1/messages?beta=true', { 'x-api-key': KEY }, /"effort":"low"/],
   ['codex', 'openai', 'a-local-model', '/v1/responses', { authorization: `Bearer ${KEY}` }, /"effort":"low"/],
   [
     'gemini',
@@ -41,7 +42,7 @@ it.each([
   ]);
   expect(json(server.requests[0].headers)).not.toContain('added-by');
   expect(session.spent('inputTokens')).toBe(TOKENS.input);
-  expect(session.spent('costUsd') > 0).toBe(api === 'anthropic');
+  expect(session.spent('costUsd') > 0).toBe(model.startsWith('claude'));
   expect(await session.ask('Again')).toMatchObject(failed('fatal'));
   expect(session.refused).toEqual([]);
 });

@@ -6,9 +6,9 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { follow } from '../../src/client/feed.ts';
-import { DIALECTS } from '../engines/dialects.ts';
+import { DIALECTS, PIXEL } from '../engines/dialects.ts';
 import { ACCESS_TOKEN, installClaude } from '../support/claude.ts';
-import { bash, callTool, lastToolResult, milestone, startMockModel } from '../support/mock-model.ts';
+import { bash, callTool, HANG_UP, lastToolResult, milestone, startMockModel } from '../support/mock-model.ts';
 import { createRemote, createRepository, git, writeFiles } from '../support/repository.ts';
 import { processesWith, startTeam, until } from '../support/team.ts';
 
@@ -228,6 +228,25 @@ it('masks a secret that the model repeats', async () => {
   model.script(milestone(`Saw ${ACCESS_TOKEN}`), `It is ${ACCESS_TOKEN}.`);
   const task = await team.reaches(await team.ask('@agent say the token'), 'done');
   expect(task).toMatchObject({ result: 'It is [secret].', cards: [{ milestones: ['Saw [secret]'] }] });
+});
+
+it('says on the card that the model is out of reach, or did not take a picture, and goes on', async () => {
+  const picture = await team.api.upload(
+    { channel: 'general', name: 'shot.png' },
+    Buffer.from(PIXEL, 'base64'),
+  );
+  model.script(HANG_UP, { status: 400, message: 'No pictures' }, 'I could not see it.');
+  const { task: id } = await team.api.call('post', {
+    channel: 'general',
+    text: '@agent see',
+    attachments: [picture.id],
+  });
+  const { result, cards } = await team.reaches(id, 'done');
+  expect(result).toBe('I could not see it.');
+  expect(cards[0].notes.slice(1)).toEqual([
+    'The node could not reach the model: socket hang up. claude tries again.',
+    'The model of claude could not be shown an attached picture.',
+  ]);
 });
 
 it('waits out a usage limit without spending an attempt, and says until when', async () => {

@@ -108,6 +108,9 @@ it('installs and tests a monorepo, and reuses its dependencies until the lock fi
   expect(await advertised()).toEqual([]);
   await computer.json('node', 'tool', 'on', 'blender');
   await expect.poll(advertised, { timeout: 30_000 }).toEqual(['blender']);
+  expect(await printed(computer, 'node', 'status')).toMatch(
+    /^Tools$[^]*^ +blender +on +Blender 4$[^]*^Allowances\n +#general \[mono\] +host +localhost:/m,
+  );
   plant(computer.userHome, { 'bin/blender': 'exit 1' });
   await expect.poll(advertised, { timeout: 30_000 }).toEqual([]);
 });

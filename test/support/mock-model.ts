@@ -40,6 +40,9 @@ export type Reply = string | Message | ApiError;
 /** Answers one request. A promise, or a function that returns one, holds the answer back. */
 export type Step = Reply | Promise<Reply> | ((request: ModelRequest) => Reply | Promise<Reply>);
 
+/** Closes the connection in place of an answer. */
+export const HANG_UP: Message = {};
+
 export const callTool = (name: string, input: object | string): Message => ({ tool: { name, input } });
 export const bash = (command: string): Message => callTool('Bash', { command });
 export const milestone = (text: string): Message => callTool('mcp__muster__milestone', { text });
@@ -69,7 +72,8 @@ export async function startMockModel(...script: Step[]) {
     requests.push(request);
     const step = script.shift() ?? { status: 400, message: 'The script of the mock model is used up.' };
     const reply = await (typeof step === 'function' ? step(request) : step);
-    if (typeof reply === 'object' && 'status' in reply) refuse(response, reply);
+    if (reply === HANG_UP) response.destroy();
+    else if (typeof reply === 'object' && 'status' in reply) refuse(response, reply);
     else answerIn(api, response, typeof reply === 'string' ? { text: reply } : reply, request.body.model);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

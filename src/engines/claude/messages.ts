@@ -22,11 +22,13 @@ const ModelUsage = z
     cacheReadInputTokens: Count,
     outputTokens: Count,
     costUSD: z.number().nonnegative().catch(0),
+    costBasis: z.string().catch(''),
   })
   .transform((usage) => ({
     inputTokens: usage.inputTokens + usage.cacheCreationInputTokens + usage.cacheReadInputTokens,
     outputTokens: usage.outputTokens,
-    costUsd: usage.costUSD,
+    // For a model that it does not know, such as a local one, it guesses another's price.
+    costUsd: usage.costBasis === 'unknown' ? null : usage.costUSD,
   }));
 
 const StreamEvent = z.discriminatedUnion('type', [

@@ -45,10 +45,11 @@ export function trackProgress(emit: Emit) {
       const models =
         result.model_usage_since_last_result && Object.values(result.model_usage_since_last_result);
       const total = models?.reduce(addTokens, NO_TOKENS) ?? result.usage;
+      const costs = (models ?? []).flatMap(({ costUsd }) => costUsd ?? []);
       const usage = {
         inputTokens: Math.max(0, total.inputTokens - reported.inputTokens),
         outputTokens: Math.max(0, total.outputTokens - reported.outputTokens),
-        costUsd: models?.reduce((sum, model) => sum + model.costUsd, 0) ?? null,
+        costUsd: costs.length > 0 ? costs.reduce((sum, cost) => sum + cost) : null,
       };
       reported = NO_TOKENS;
       if (usage.inputTokens || usage.outputTokens || usage.costUsd) emit({ type: 'usage', usage });

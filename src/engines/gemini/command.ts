@@ -49,7 +49,7 @@ function thinking(effort: string) {
 }
 
 export function sessionFiles({ setup, signIn }: Launch<GeminiSignIn>): Record<string, string> {
-  const { hasFiles, tools, effort } = setup;
+  const { hasFiles, effort } = setup;
   const settings = {
     security: { auth: { selectedType: signIn.method } },
     privacy: { usageStatisticsEnabled: false },
@@ -60,9 +60,10 @@ export function sessionFiles({ setup, signIn }: Launch<GeminiSignIn>): Record<st
     skills: { enabled: false },
     // A repository's agents can name MCP commands.
     experimental: { enableAgents: false },
+    // An empty `core` registers none of its own tools, and would deny those of MCP servers too.
     tools: hasFiles
       ? { shell: { inactivityTimeout: 3600, enableInteractiveShell: false } }
-      : { core: tools.names.map((name) => `mcp_muster_${name}`) },
+      : { core: [], allowed: ['*'] },
     ...(effort && { modelConfigs: { customOverrides: thinking(effort) } }),
   };
   return { '.gemini/settings.json': JSON.stringify(settings), 'hide-settings.cjs': HIDE_SETTINGS };

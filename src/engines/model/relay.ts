@@ -24,6 +24,7 @@ interface LineEvents {
   /** It has answered only without the request's pictures. */
   blind: [];
   refused: [Refusal];
+  unreachable: [string];
   usage: [Usage];
   call: [Call];
 }
@@ -81,7 +82,12 @@ export function createRelay(account: Account) {
       const failure = failureOf(error);
       if (response.headersSent || response.destroyed) return void response.destroy();
       const isSignedOut = failure.kind === 'signed-out';
-      if (!isSignedOut) failure.message = `The node could not reach the model: ${failure.message}`;
+      if (!isSignedOut) {
+        // A name with several addresses, as `localhost` often is, fails with a code and no message.
+        const cause = failure.message || (error as NodeJS.ErrnoException).code;
+        failure.message = `The node could not reach the model: ${cause}`;
+        line.emit('unreachable', failure.message);
+      }
       note(line, failure);
       refuse(response, isSignedOut ? 401 : 502, failure.message);
     });

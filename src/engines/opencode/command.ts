@@ -5,7 +5,7 @@ import type { Owner } from '../engine.ts';
 import { NotInstalled } from '../failure.ts';
 import { findCommand, locateProgram, type Program } from '../install.ts';
 import { PLACEHOLDER } from '../model/sign-in.ts';
-import { foldersDownTo, STATE_MOUNT } from '../session.ts';
+import { foldersDownTo, serversOf, STATE_MOUNT } from '../session.ts';
 import { OFFLINE } from '../wire.ts';
 import type { OpenCodeSignIn } from './sign-in.ts';
 
@@ -51,13 +51,16 @@ export function sessionCommand({
     ['AGENTS.md', 'CLAUDE.md'].map((name) => path.join(folder, name)),
   );
   const relayed = { ...definition, options: { baseURL: modelUrl + version, apiKey: PLACEHOLDER } };
+  const served = serversOf(setup).map(({ name }) => [`${name}_*`, 'allow'] as const);
   const config = {
     model,
     enabled_providers: [provider],
     provider: { [provider]: signIn.upstream ? relayed : definition },
     instructions,
     // The sandbox is the guard.
-    permission: setup.hasFiles ? { '*': 'allow', question: 'deny' } : { '*': 'deny', 'muster_*': 'allow' },
+    permission: setup.hasFiles
+      ? { '*': 'allow', question: 'deny' }
+      : { '*': 'deny', ...Object.fromEntries(served) },
     agent: { title: { disable: true } },
     share: 'disabled',
     snapshot: false,
