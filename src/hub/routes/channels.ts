@@ -74,15 +74,18 @@ export function channelRoutes(services: Services): Handlers<Routes | ProjectRout
       // The creator may repeat it until they are a member, which mends a crash between the two writes.
       if (views.role(by, name)) throw new Refusal('conflict', `#${name} already exists.`);
       await demand(services, viewer, channelAddress(name), { type: 'create', by });
-      await accounts.addMember(name, by, 'admin');
+      await accounts.addMember(name, by, 'admin', by);
       await services.catchUp();
       return show(name, viewer);
     },
 
     channel: ({ channel }, viewer) => show(channel, viewer),
 
-    prospects: ({ channel }, viewer) =>
-      showProspects(viewer.channel(channel).snapshot, viewer.account, views, services.now()),
+    prospects({ channel }, viewer) {
+      // A computer may serve its owner's channels without being able to read them.
+      const served = viewer.mayServe(channel) ? views.snapshots.channel(channel) : undefined;
+      return showProspects(served ?? viewer.channel(channel).snapshot, viewer.account, views, services.now());
+    },
 
     setChannel: ({ channel, enabled, instruction, notify, leaseSeconds }, viewer) =>
       change(channel, viewer, async () => {
