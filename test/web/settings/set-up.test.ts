@@ -178,7 +178,7 @@ it('keeps keys, profiles, allowances, tools and targets, as the commands do', as
   await fill(dialogOf(owner), { Name: 'deep', Engine: ['codex'], Server: 'localhost:1' });
   await owner.keyboard.press('Enter');
   await expectRefused(dialogOf(owner), 'Server', 'localhost:1', 'starts with http://');
-  await submit(owner, { Engine: ['puppet'], Effort: 'High' }, 'Add');
+  await submit(owner, { Engine: ['puppet'], Effort: 'High', Server: '' }, 'Add');
   await owner.getByRole('combobox', { name: 'Default profile' }).selectOption('deep');
   await expectText(rowOf(owner, 'deep'), 'Default');
   await flip(owner, 'Offer opus');
