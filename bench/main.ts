@@ -1,3 +1,4 @@
+import { data } from './parts/data.ts';
 import { cpus, loadavg } from 'node:os';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { findBubblewrap } from '../src/programs/bubblewrap.ts';
@@ -23,6 +24,7 @@ const PARTS: Record<string, Part> = {
   engines,
   workspaces,
   chat,
+  data,
   commands,
   hub,
 };
