@@ -16,38 +16,8 @@ import { readPatch } from '../src/web/card/patch.ts';
 
 const PIECES = [
   ...'@[]()<>`*_#%:/\\.,-+!?&=~|0199\n\r\t \0\uD800\u00A0'.split(''),
-  ...[
-    'https://',
-    'ssh://',
-    'git@',
-    'localhost',
-    '::1',
-    '65536',
-    '.git',
-    '%zz',
-    'build',
-    '```',
-    '> ',
-    '@@ -1 +1 @@',
-    'diff --git ',
-  ],
-  ...[
-    '9',
-    'am',
-    'pm',
-    '24:00',
-    '2027-02-30',
-    'Europe/',
-    'UTC',
-    'mon',
-    'week',
-    '1e9',
-    'GiB',
-    'İ',
-    '请',
-    '😀',
-    '\u001B[',
-  ],
+  ...'https://|ssh://|git@|localhost|::1|65536|.git|%zz|build|```|> |@@ -1 +1 @@|diff --git '.split('|'),
+  ...'9|am|pm|24:00|2027-02-30|Europe/|UTC|mon|week|1e9|GiB|usd|İ|请|😀|\u001B['.split('|'),
 ];
 const text = fc.string({
   unit: fc.oneof(

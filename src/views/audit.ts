@@ -112,7 +112,9 @@ export function auditOfStep(
   if (event.type === 'remove-schedule')
     return entry(id, {
       act: event.type,
-      detail: (before?.context as ChannelContext).schedules.find((each) => each.id === event.id)?.name ?? '',
+      detail:
+        (before?.context as ChannelContext | undefined)?.schedules.find((each) => each.id === event.id)
+          ?.name ?? '',
     });
   const isEmpty = event.type === 'configure' && Object.keys(event.settings).length === 0;
   return NOT_ADMINS_ACTS.has(event.type) || isEmpty

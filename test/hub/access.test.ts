@@ -86,22 +86,26 @@ describe("what is not one's own", () => {
       await holder.call('act', { part: `task.${task}`, act });
     const [{ id: device }] = await api.call('devices', { account: 'holder' });
     const fields = {
-      ...{ channel, task, message, device, agent: holder.agent, handle: 'holder', actor: `task.${task}` },
-      ...{
-        tag: 'core',
-        project: 'core',
-        name: 'nightly',
-        target: 'staging',
-        number: 1,
-        query: 'work',
-        ...schedule,
-      },
-      ...{
-        commit: 'a'.repeat(40),
-        connected: true,
-        publicKey: `U${'A'.repeat(55)}`,
-        protocol: NODE_PROTOCOL,
-      },
+      channel,
+      task,
+      message,
+      device,
+      agent: holder.agent,
+      handle: 'holder',
+      actor: `task.${task}`,
+
+      tag: 'core',
+      project: 'core',
+      name: 'nightly',
+      target: 'staging',
+      number: 1,
+      query: 'work',
+      ...schedule,
+
+      commit: 'a'.repeat(40),
+      connected: true,
+      publicKey: `U${'A'.repeat(55)}`,
+      protocol: NODE_PROTOCOL,
     };
     const attempt = (client, name) => {
       const given = { ...fields, ...(name === 'setRole' && { role: 'allowed' }) };
@@ -190,7 +194,7 @@ describe('a personal token', () => {
     createClient({
       url: team.url,
       token,
-      fetch: (url, init) => fetch(url, { ...init, headers: { ...init.headers, ...headers } }),
+      fetch: (url, init) => fetch(url, { ...init, headers: Object.assign(init.headers, headers) }),
     });
 
   it('allows its scope, and never a way to a wider one', async () => {

@@ -22,7 +22,7 @@ it('tells a URL of a scheduled task that failed: signed, again after a 500, and 
   await once(receiver.listen(0, '127.0.0.1'), 'listening');
   const host = `127.0.0.1:${receiver.address().port}`;
   const scratch = createScratch();
-  onTestFinished(() => Promise.all([scratch.close(), receiver.close()]));
+  onTestFinished(() => scratch.close().finally(() => receiver.close()));
   const { server, keys } = await startBus();
   const start = (name, env) =>
     startClusterHub(

@@ -107,7 +107,9 @@ describe.each(readdirSync(DIR))('format %s', (format) => {
     onTestFinished(() => scratch.close());
     const installation = scratch.installation('owner');
     await fill(installation);
-    await installation.start('up', '--no-open', '--port', '0', ...options).says(/Muster is ready/);
+    await installation
+      .start('up', '--no-open', '--port', '0', ...Array.from(options))
+      .says(/Muster is ready/);
     const { url, person } = signInOf(installation);
     const api = createClient({ url, token: person.token });
     expect(await answersOf(api, tasks)).toMatchObject(answers);

@@ -161,7 +161,7 @@ export async function restore({ file, lastPosition, connection, viewsFile, onPro
     return {
       owner: { account, token },
       unfinished,
-      finish: async () => void (await manager.streams.update(LOG_STREAM, { metadata })),
+      finish: () => manager.streams.update(LOG_STREAM, { metadata }),
     };
   } finally {
     views.close();
