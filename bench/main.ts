@@ -1,3 +1,4 @@
+import { data } from './parts/data.ts';
 import { cpus, loadavg } from 'node:os';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { findBubblewrap } from '../src/programs/bubblewrap.ts';
@@ -9,12 +10,26 @@ import { chat } from './parts/chat.ts';
 import { commands } from './parts/commands.ts';
 import { delivery } from './parts/delivery.ts';
 import { dispatch } from './parts/dispatch.ts';
+import { engines } from './parts/engines.ts';
 import { hub } from './parts/hub.ts';
 import { page } from './parts/page.ts';
 import { recovery } from './parts/recovery.ts';
 import { throughput } from './parts/throughput.ts';
+import { workspaces } from './parts/workspaces.ts';
 
-const PARTS: Record<string, Part> = { dispatch, throughput, recovery, delivery, chat, commands, hub, page };
+const PARTS: Record<string, Part> = {
+  dispatch,
+  throughput,
+  recovery,
+  delivery,
+  engines,
+  workspaces,
+  chat,
+  data,
+  commands,
+  hub,
+  page,
+};
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above zero.');

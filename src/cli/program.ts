@@ -1,3 +1,4 @@
+import { declareUsage } from './declare/usage.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { MusterCommand } from './command.ts';
 import { declareAccess, declareBackups } from './declare/access.ts';
@@ -5,6 +6,7 @@ import { declareChannel, declareMember, declareRoster } from './declare/channel.
 import { declareChat, declareTask } from './declare/chat.ts';
 import { declareInspect } from './declare/inspect.ts';
 import { declareDoctor, declareNode } from './declare/node.ts';
+import { declareCluster } from './declare/operations.ts';
 import { declareProject } from './declare/project.ts';
 import { declareSchedule } from './declare/schedule.ts';
 import { declareRunning, declareSignIn } from './declare/start.ts';
@@ -46,8 +48,10 @@ export function createProgram(): MusterCommand {
   declareRoster(program);
   declareProject(program);
   program.commandsGroup('Look after the hub:');
+  declareUsage(program);
   declareAccess(program);
   declareBackups(program);
+  declareCluster(program);
 
   program.commandsGroup('This computer:');
   declareNode(program);

@@ -112,7 +112,9 @@ export function auditOfStep(
   if (event.type === 'remove-schedule')
     return entry(id, {
       act: event.type,
-      detail: (before?.context as ChannelContext).schedules.find((each) => each.id === event.id)?.name ?? '',
+      detail:
+        (before?.context as ChannelContext | undefined)?.schedules.find((each) => each.id === event.id)
+          ?.name ?? '',
     });
   const isEmpty = event.type === 'configure' && Object.keys(event.settings).length === 0;
   return NOT_ADMINS_ACTS.has(event.type) || isEmpty
@@ -150,7 +152,11 @@ export function auditOfAccess(
       const which = `${deviceOf(record.hash)} of ${record.account}: ${record.name}`;
       return record.revoked
         ? said(record.revoked, 'revoke-device', which)
-        : said({ by: record.account, at: record.at }, 'sign-in', which);
+        : said(
+            { by: record.account, at: record.at },
+            record.scope ? `create-${record.scope}-token` : 'sign-in',
+            which,
+          );
     }
   }
 }

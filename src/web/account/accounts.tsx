@@ -1,4 +1,5 @@
-import { Bot, Globe, Laptop } from 'lucide-react';
+import { Bot, Globe, KeyRound, Laptop } from 'lucide-react';
+import type { ReactNode } from 'react';
 import type { Device } from '../../protocol/resources.ts';
 import { Action } from '../forms/controls.tsx';
 import { Opens } from '../forms/form.tsx';
@@ -8,7 +9,8 @@ import { Avatar } from '../ui/avatar.tsx';
 import { Moment } from '../ui/moment.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { FreshLink } from './fresh-link.tsx';
-import { type ManagedAccount, useAccounts, useRevoke } from './use-access.ts';
+import { NewToken } from './new-token.tsx';
+import { type ManagedAccount, useAccounts, useAccessCall } from './use-access.ts';
 
 const BROWSER = /^browser /;
 
@@ -18,7 +20,8 @@ export function MyDevices() {
     <>
       <Accounts
         title="Where you are signed in"
-        about="A new link signs in a phone or another browser."
+        about="A new link signs in a phone or another browser. A token is for scripts."
+        action={<Opens label="Make a token">{(onClose) => <NewToken onClose={onClose} />}</Opens>}
         which={(account) => account.handle === handle}
       />
       <Accounts
@@ -52,6 +55,7 @@ function Accounts({
 }: {
   title: string;
   about: string;
+  action?: ReactNode;
   which: (account: ManagedAccount) => boolean;
 }) {
   const { data, error } = useAccounts();
@@ -69,7 +73,7 @@ function Accounts({
 
 function AccountRow({ handle, kind, owner, ownsHub, revoked, devices, agents }: ManagedAccount) {
   const isMe = handle === useSession().me.account.handle;
-  const revoke = useRevoke();
+  const revoke = useAccessCall();
   const isMachine = kind === 'machine';
   const question = {
     title: `Revoke @${handle} for good?`,
@@ -115,7 +119,7 @@ function AccountRow({ handle, kind, owner, ownsHub, revoked, devices, agents }: 
 }
 
 function AgentRow({ agent, name, displayName, state, serves }: ManagedAccount['agents'][number]) {
-  const revoke = useRevoke();
+  const revoke = useAccessCall();
   return (
     <Row
       title={displayName}
@@ -144,17 +148,24 @@ function AgentRow({ agent, name, displayName, state, serves }: ManagedAccount['a
   );
 }
 
-function DeviceRow({ id, name, signedInAt, current }: Device) {
-  const revoke = useRevoke();
+function DeviceRow({ id, name, signedInAt, current, scope, expiresAt }: Device) {
+  const revoke = useAccessCall();
   const title = name.replace(BROWSER, '');
   return (
     <Row
       title={title}
-      lead={BROWSER.test(name) ? <Globe /> : <Laptop />}
-      badges={current && <Chip tone="good">This browser</Chip>}
+      lead={scope ? <KeyRound /> : BROWSER.test(name) ? <Globe /> : <Laptop />}
+      badges={scope ? <Chip>Token: {scope}</Chip> : current && <Chip tone="good">This browser</Chip>}
       detail={
         <>
-          Signed in <Moment at={signedInAt} /> · <code>{id}</code>
+          Since <Moment at={signedInAt} />
+          {expiresAt && (
+            <>
+              {' '}
+              until <Moment at={expiresAt} />
+            </>
+          )}{' '}
+          · <code>{id}</code>
         </>
       }
       controls={
@@ -164,7 +175,9 @@ function DeviceRow({ id, name, signedInAt, current }: Device) {
             of={id}
             question={{
               title: `Sign ${title} out?`,
-              text: 'It will need a new link to come back.',
+              text: scope
+                ? 'Whatever uses this token stops working.'
+                : 'It will need a new link to come back.',
               yes: 'Sign it out',
             }}
             run={() => revoke('revokeDevice', { device: id })}

@@ -1,7 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import type { Closable } from '../forms/form.tsx';
-import { LinkDialog } from '../manage/invite.tsx';
+import { ShownOnce } from '../forms/shown-once.tsx';
+import { NextSteps } from '../manage/invite.tsx';
 import { useSession } from '../session/session.tsx';
+import { Problem } from '../ui/problem.tsx';
 
 /** Another one-time link for an account that exists. */
 export function FreshLink({ handle, machine, onClose }: Closable & { handle: string; machine: boolean }) {
@@ -15,13 +17,12 @@ export function FreshLink({ handle, machine, onClose }: Closable & { handle: str
   });
   if (!data && !error) return null;
   return (
-    <LinkDialog
-      title={`A link for @${handle}`}
-      handle={handle}
-      link={data?.link ?? null}
-      problem={error?.message}
-      machine={machine}
-      onClose={onClose}
-    />
+    <ShownOnce title={`A link for @${handle}`} onClose={onClose}>
+      {data ? (
+        <NextSteps handle={handle} link={data.link} machine={machine} />
+      ) : (
+        <Problem text={error?.message} />
+      )}
+    </ShownOnce>
   );
 }

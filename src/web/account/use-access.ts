@@ -30,14 +30,15 @@ export function useAccounts() {
 export type ManagedAccount = NonNullable<ReturnType<typeof useAccounts>['data']>[number];
 
 /** Each call settles once the page shows its effect. */
-export function useRevoke() {
+export function useAccessCall() {
   const { client } = useSession();
   const queries = useQueryClient();
-  return async <Name extends 'revokeAccount' | 'revokeDevice' | 'revokeAgent'>(
+  return async <Name extends 'revokeAccount' | 'revokeDevice' | 'revokeAgent' | 'createToken'>(
     name: Name,
     input: Input<Name>,
   ) => {
-    await client.call(name, input);
+    const output = await client.call(name, input);
     await queries.invalidateQueries({ queryKey });
+    return output;
   };
 }

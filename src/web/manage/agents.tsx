@@ -10,6 +10,7 @@ import { useForm } from '../forms/use-form.ts';
 import { ChartLink } from '../inspector/link.tsx';
 import { Avatar } from '../ui/avatar.tsx';
 import { Invite } from './invite.tsx';
+import { NotifyUrl } from './notify-url.tsx';
 import { useHub } from './use-hub.ts';
 
 export function Agents({ channel }: { channel: Channel }) {
@@ -84,6 +85,7 @@ export function Agents({ channel }: { channel: Channel }) {
         ))}
       </Panel>
       <NotifyList channel={channel} />
+      {isAdmin && <NotifyUrl channel={channel} />}
       <Lease channel={channel} />
     </>
   );

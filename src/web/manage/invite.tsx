@@ -1,11 +1,10 @@
 import { useState } from 'react';
 import type { Channel } from '../../protocol/resources.ts';
-import { Dialog } from '../forms/dialog.tsx';
 import { Text, Tick } from '../forms/fields.tsx';
 import { type Closable, DialogForm } from '../forms/form.tsx';
+import { ShownOnce, Verbatim } from '../forms/shown-once.tsx';
 import { useForm } from '../forms/use-form.ts';
-import { Command, CopyButton } from '../ui/command.tsx';
-import { Problem } from '../ui/problem.tsx';
+import { Command } from '../ui/command.tsx';
 import { useHub } from './use-hub.ts';
 
 interface Invited {
@@ -25,8 +24,11 @@ export function Invite({
     setInvited({ handle: all.handle.trim().replace(/^@/, '').toLowerCase(), link });
   });
   if (invited) {
-    const title = `@${invited.handle} is a member of #${channel.name}`;
-    return <LinkDialog {...invited} title={title} machine={machine} onClose={onClose} />;
+    return (
+      <ShownOnce title={`@${invited.handle} is a member of #${channel.name}`} onClose={onClose}>
+        <NextSteps {...invited} machine={machine} />
+      </ShownOnce>
+    );
   }
   return (
     <DialogForm
@@ -51,25 +53,7 @@ export function Invite({
   );
 }
 
-export function LinkDialog({
-  title,
-  problem,
-  onClose,
-  ...steps
-}: Invited & Closable & { title: string; machine: boolean; problem?: string }) {
-  return (
-    <Dialog title={title} onClose={onClose}>
-      <div className="form-fields">{problem ? <Problem text={problem} /> : <NextSteps {...steps} />}</div>
-      <footer className="form-footer">
-        <button type="button" className="button primary" onClick={onClose}>
-          Done
-        </button>
-      </footer>
-    </Dialog>
-  );
-}
-
-function NextSteps({ handle, link, machine }: Invited & { machine: boolean }) {
+export function NextSteps({ handle, link, machine }: Invited & { machine: boolean }) {
   if (link === null) return <p>The account was there already, so it needs no link.</p>;
   const isLocal = ['127.0.0.1', 'localhost'].includes(new URL(link).hostname);
   const reach = isLocal && (
@@ -94,10 +78,7 @@ function NextSteps({ handle, link, machine }: Invited & { machine: boolean }) {
   return (
     <>
       <p>This link signs in as @{handle}, once, within a day, and is not shown again.</p>
-      <div className="command manage-link">
-        <span>{link}</span>
-        <CopyButton text={link} />
-      </div>
+      <Verbatim text={link} of="the link" />
       {reach}
     </>
   );

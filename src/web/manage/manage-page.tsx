@@ -1,5 +1,5 @@
 import './manage.css';
-import { ArrowLeft, Bot, CalendarClock, Folder, History, ScrollText, Users } from 'lucide-react';
+import { ArrowLeft, Bot, CalendarClock, ChartColumn, Folder, History, ScrollText, Users } from 'lucide-react';
 import { Link, useRoute } from 'wouter';
 import type { Channel } from '../../protocol/resources.ts';
 import { AuditTrail } from '../account/audit-trail.tsx';
@@ -13,6 +13,7 @@ import { Instruction } from './instruction.tsx';
 import { Members } from './members.tsx';
 import { Projects } from './projects.tsx';
 import { Schedules } from './schedules.tsx';
+import { Spending } from './spending.tsx';
 
 const Audit = ({ channel }: { channel: Channel }) => <AuditTrail channel={channel.name} />;
 
@@ -21,6 +22,7 @@ const TABS = [
   { name: 'instruction', label: 'Instruction', icon: ScrollText, Page: Instruction },
   { name: 'projects', label: 'Projects', icon: Folder, Page: Projects },
   { name: 'schedules', label: 'Schedules', icon: CalendarClock, Page: Schedules },
+  { name: 'spending', label: 'Spending', icon: ChartColumn, Page: Spending },
   { name: 'members', label: 'Members', icon: Users, Page: Members },
   { name: 'audit', label: 'Audit trail', icon: History, Page: Audit },
 ] as const;

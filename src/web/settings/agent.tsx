@@ -133,6 +133,7 @@ const LIMITS = [
   ['disk-quota', 'Disk quota', 'For workspaces and caches, such as 20G.'],
   ['max-silence', 'Longest silence', 'An engine that is idle this long has crashed.'],
   ['max-session', 'Longest session', 'On one task, such as 4h.'],
+  ['budget', 'Daily budget', 'Such as 5usd or 2000000tokens, or off. Past it, no new work is taken.'],
 ] as const;
 
 function Limits() {
@@ -142,7 +143,7 @@ function Limits() {
   return (
     <Panel title="Limits">
       <InlineForm form={form}>
-        {[LIMITS.slice(0, 2), LIMITS.slice(2)].map((pair) => (
+        {[LIMITS.slice(0, 2), LIMITS.slice(2, 4), LIMITS.slice(4)].map((pair) => (
           <Beside key={pair[0]?.[0]}>
             {pair.map(([key, label, hint]) => (
               <Text key={key} label={label} hint={hint} {...form.field(key)} />

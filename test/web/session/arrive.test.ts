@@ -6,6 +6,9 @@ import { goTo, useVisits } from '../visits.ts';
 
 const visits = useVisits({ node: false });
 
+const statusWith = async (token: string) =>
+  (await fetch(`${visits.team.url}/api/me`, { headers: { authorization: `Bearer ${token}` } })).status;
+
 it('trades a link for a sign-in, keeps the secret out of the address bar, and tells others how to sign in', async () => {
   const link = await visits.link();
   const page = await visits.browser.visit(link);
@@ -57,6 +60,13 @@ it("lists one's own devices, and lets the hub's owner sign one out and revoke an
   await press(tester, 'Done');
 
   await goTo(owner, '/account');
+  await press(owner, 'Make a token');
+  await owner.keyboard.type('script');
+  await owner.keyboard.press('Enter');
+  const personal = await dialogOf(owner).locator('.verbatim').innerText();
+  await press(owner, 'Done');
+  await expectText(rowOf(owner, 'script'), 'Token: read');
+  expect(await statusWith(personal.trim())).toBe(200);
   await openTab(owner, 'All accounts');
   await rowOf(owner, 'tester')
     .getByRole('button', { name: /^Sign out/ })
@@ -73,9 +83,7 @@ it("lists one's own devices, and lets the hub's owner sign one out and revoke an
   await press(tester, 'Sign out…');
   await press(tester, 'Sign out now');
   await expectText(tester.getByRole('main'), 'Sign in to Muster');
-  expect(
-    (await fetch(`${visits.team.url}/api/me`, { headers: { authorization: `Bearer ${token}` } })).status,
-  ).toBe(401);
+  expect(await statusWith(token)).toBe(401);
 
   await press(owner, 'Revoke build/laptop');
   await press(dialogOf(owner), 'Revoke');

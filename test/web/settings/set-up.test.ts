@@ -84,6 +84,9 @@ it("sets up a channel and a computer with no command but two, and runs a task af
   await flip(admin, 'Agents work in this channel');
   await fill(panelOf(admin, 'Notify list'), { [team.handle]: true });
   await press(panelOf(admin, 'Notify list'), 'Save');
+  await fill(panelOf(admin, 'Notification URL'), { Address: 'alerts' });
+  await admin.keyboard.press('Enter');
+  await expectRefused(panelOf(admin, 'Notification URL'), 'Address', 'alerts', 'http');
   await fill(panelOf(admin, 'Lease'), { Seconds: '5' });
   await admin.keyboard.press('Enter');
   await expectRefused(panelOf(admin, 'Lease'), 'Seconds', '5', 'from 15 seconds to 1 hour');
@@ -178,7 +181,7 @@ it('keeps keys, profiles, allowances, tools and targets, as the commands do', as
   await fill(dialogOf(owner), { Name: 'deep', Engine: ['codex'], Server: 'localhost:1' });
   await owner.keyboard.press('Enter');
   await expectRefused(dialogOf(owner), 'Server', 'localhost:1', 'starts with http://');
-  await submit(owner, { Engine: ['puppet'], Effort: 'High' }, 'Add');
+  await submit(owner, { Engine: ['puppet'], Effort: 'High', Server: '' }, 'Add');
   await owner.getByRole('combobox', { name: 'Default profile' }).selectOption('deep');
   await expectText(rowOf(owner, 'deep'), 'Default');
   await flip(owner, 'Offer opus');
@@ -214,6 +217,9 @@ it('keeps keys, profiles, allowances, tools and targets, as the commands do', as
   await expectSound(owner);
   await press(owner, 'Done');
   await openTab(owner, 'Agent');
+  await fill(panelOf(owner, 'Limits'), { 'Daily budget': '$20' });
+  await owner.keyboard.press('Enter');
+  await expectText(panelOf(owner, 'Limits'), 'Saved');
   await press(owner, 'Run a check-up');
   await expectText(dialogOf(owner), /\[core\] in #lab is ready[^]*Work reaches this computer/);
   await press(owner, 'Done');
@@ -227,6 +233,7 @@ it('keeps keys, profiles, allowances, tools and targets, as the commands do', as
     profiles: [{ name: 'deep', engine: 'puppet', effort: 'high' }],
     mcpServers: [{ name: 'wiki', command: ['wiki-mcp', '--read-only'] }],
     maps: [],
+    budget: '20usd',
   });
   const { stdout } = await laptop.exec(['node', 'status']);
   expect(stdout).toMatch(/node +online/);
@@ -275,6 +282,18 @@ it('manages roles, schedules and members, and shows a member the same without co
   await press(admin, 'Resume digest');
   await expectText(digest, 'Next runs');
 
+  await openTab(admin, 'Spending');
+  const budgets = panelOf(admin, 'Budgets');
+  await fill(budgets, { 'For a day': '$50', 'For one task': '5' });
+  await admin.keyboard.press('Enter');
+  await expectRefused(budgets, 'For one task', '5', 'with its unit');
+  await fill(budgets, { 'For one task': '2m tokens' });
+  await admin.keyboard.press('Enter');
+  await eventually(channel).toMatchObject({ budget: '50usd', taskCap: '2000000tokens' });
+  await press(admin, 'Agent');
+  await expectText(admin.getByRole('table'), /@build\/laptop\s+\d+ tokens/);
+  await expectSound(admin);
+
   await openTab(admin, 'Members');
   await press(admin, 'Invite a person');
   await fill(dialogOf(admin), { Handle: 'member' });
@@ -297,6 +316,7 @@ it('manages roles, schedules and members, and shows a member the same without co
     ['Instruction', 'The instruction is not shown to you', []],
     ['Projects', 'Preferred, may deploy', []],
     ['Schedules', 'Every day at 17:00', []],
+    ['Spending', '50usd', ['Day', 'Project', 'Agent', expect.stringContaining('Last 7 days')]],
     ['Members', 'You', ['Leave', 'Invite a computer']],
   ] as const) {
     await openTab(member, tab);
