@@ -4,7 +4,7 @@ import { coalesce } from '../system/coalesce.ts';
 import type { Hold } from './hold.ts';
 import type { JobFile, Unsent } from './job-file.ts';
 
-/** Reports that come within this time share one write and one step. */
+/** Reports that come within this time share one write and one step. A milestone does not wait. */
 const GATHERING = 100;
 const BATCH = 100;
 
@@ -57,7 +57,10 @@ export function createOutbox(file: JobFile, hold: Hold, onUnsaved: (error: Error
     settled: () => send().catch(() => {}),
     add(report: Unsent): void {
       outbox.reports.push(report);
-      timer ??= setTimeout(() => void flush().catch(() => {}), GATHERING);
+      const isUrgent = report.type === 'milestone';
+      if (timer && !isUrgent) return;
+      clearTimeout(timer);
+      timer = setTimeout(() => void flush().catch(() => {}), isUrgent ? 0 : GATHERING);
     },
     close: () => clearTimeout(timer),
   };

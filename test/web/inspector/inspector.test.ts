@@ -160,6 +160,7 @@ it("follows a schedule's chart", async () => {
   await lights(page, 'kept.clock.waiting');
   await api.call('setSchedule', { ...which, paused: true });
   await lights(page, 'kept.clock.paused');
+  expect(await momentOf(page).innerText()).toContain(`pause from @${visits.team.handle}`);
 });
 
 it('opens agents and channels from the sidebar, and pages back', async () => {

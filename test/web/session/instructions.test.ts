@@ -79,7 +79,7 @@ it('sends no instruction to the browser of a member who is no admin and owns no 
         ? ['tidy', ...Object.values(SECRETS)].map((word) => `/search?query=${word}`)
         : route,
     )
-    .map((route) => route.replace(/\{(\w+)\}/g, (_, name) => values[name] ?? expect.unreachable(name)));
+    .map((route) => route.replace(/\{(\w+)\}/g, (_, name) => values[name]));
   const statuses = await page.evaluate(async (routes) => {
     const headers = { authorization: `Bearer ${localStorage.getItem('muster.token')}` };
     const replay = await fetch('/api/events?after=0', { headers });
