@@ -40,7 +40,9 @@ describe.each([...CHARTS, { kind: 'unusual', machine: unusual }])(
       const transitions = [machine.root, ...nodes].flatMap((node) =>
         [...node.transitions.values(), node.always ?? []].flat(),
       );
-      expect(drawn.length + listed.length).toBe(transitions.length);
+      const own = drawn.filter(({ id }) => !id.endsWith(':start'));
+      expect(own.length + listed.length).toBe(transitions.length);
+      expect(drawn.map(({ source }) => source.split('.')[0])).toContain(machine.config.initial);
     });
 
     it('joins each arrow to its own states', async () => {
