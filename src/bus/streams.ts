@@ -15,7 +15,8 @@ import {
 } from './subjects.ts';
 
 const STREAM_NOT_FOUND = 10059;
-const BATCH_BYTES = 16 * 1024 * 1024;
+/** The client's limit in bytes ends a fetch with an error once it has 100 messages. */
+const batchOf = (name: Name) => (name === BLOB_STREAM ? 32 : 500);
 
 /** The log has no limit of age or size: one would drop a quiet actor's only record. */
 const STREAMS = {
@@ -46,7 +47,8 @@ export const addStream = (
 ): Promise<StreamInfo> =>
   manager.streams.add({ name, ...STREAMS[name], duplicate_window: nanos(100), ...more });
 
-// Any narrower wildcard makes the server walk through every key.
+// Any narrower wildcard makes the server walk through every key. It finds nothing if the newest has been deleted,
+// which in the log it never is.
 export const endOf = async (manager: JetStreamManager, name: Name): Promise<number> =>
   (await manager.streams.getMessage(name, { last_by_subj: '>' }))?.seq ?? 0;
 
@@ -56,12 +58,13 @@ export async function* readStream(
   manager: JetStreamManager,
   name: Name,
 ): AsyncGenerator<Stored> {
-  const end = await endOf(manager, name);
+  const { messages, last_seq: end } = (await manager.streams.info(name)).state;
+  if (messages === 0) return;
   const consumer = await client.consumers.get(name);
   for (let reached = 0; reached < end;) {
     const before = reached;
     for await (const { seq, subject, data, info } of await consumer.fetch({
-      max_bytes: BATCH_BYTES,
+      max_messages: batchOf(name),
       expires: 5000,
     })) {
       if (seq > end) return;
@@ -69,6 +72,6 @@ export async function* readStream(
       if (seq === end || info.pending === 0) return;
     }
     // Its last messages may have been deleted meanwhile.
-    if (reached === before && (await endOf(manager, name)) <= reached) return;
+    if (reached === before && (await consumer.info()).num_pending === 0) return;
   }
 }

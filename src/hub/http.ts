@@ -184,6 +184,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     if (!(await viewerOf(context, 'backup')).account.ownsHub)
       throw new Refusal('forbidden', "Only the hub's owner can back it up.");
     const lines = Readable.from(dumpData(services), { objectMode: false });
+    lines.on('error', (error) => logger.warn({ err: error }, 'A backup was cut short'));
     return context.body(Readable.toWeb(lines), 200, {
       'content-type': 'application/x-ndjson',
       'cache-control': 'no-store',

@@ -23,7 +23,7 @@ export const AT_REST: Record<string, (sim: Simulation) => string | number | fals
   'every confirmation has ended': unless('confirmation', 'ended', 'forestalled'),
   'every deploy has ended': unless('deploy', 'ended'),
   'every target is free': unless('target', 'free'),
-  'every agent is online': unless('agent', 'online'),
+  'every agent is online': unless('agent', 'online', 'revoked'),
   'every place is free': (sim) => channelOf(sim).context.tasks[0]?.id,
   'every node runs': onEachComputer(({ run }) => !run && 'no node'),
   'every slot is free': onEachComputer(({ run }) => run.slots.spokenFor()[0] ?? run.shift.tasks()[0]),

@@ -3,6 +3,7 @@ import { SECOND } from '../../src/protocol/limits.ts';
 import { DEPLOY_DEEDS, PULL_DEEDS } from './delivery.ts';
 import { CONFIRMATION_FAULTS, DEPLOY_FAULTS, FAULTS, FORGE_FAULTS } from './faults.ts';
 import { ORIGIN_ASKS, ORIGIN_DEEDS } from './origins.ts';
+import { revokeGuest } from './team.ts';
 import { ASKS, DEEDS } from './workload.ts';
 
 const { steer, stop, retry } = DEEDS;
@@ -44,7 +45,16 @@ const PULLS: Mix = {
 };
 
 export const MIXES: Record<string, Mix> = {
-  tasks: { pace: 6 * SECOND, first: ASKS, storm: [3 * SECOND, 15 * SECOND], deeds: DEEDS, faults: FAULTS },
+  tasks: {
+    pace: 6 * SECOND,
+    first: ASKS,
+    storm: [3 * SECOND, 15 * SECOND],
+    deeds: {
+      ...DEEDS,
+      'revoke an agent': { weight: 0.5, act: (sim) => revokeGuest(sim, () => ASKS['ask anyone'].act(sim)) },
+    },
+    faults: FAULTS,
+  },
   origins: {
     pace: 3 * SECOND,
     first: ORIGIN_ASKS,

@@ -52,22 +52,44 @@ function chooseSettings({ chance, mix, channel }: Simulation, isFirst: boolean) 
   };
 }
 
+/** With one sign-in. */
+function addAccount({ store }: Simulation, handle: string, kind: string): void {
+  const [ownsHub, hash] = [kind === 'person', tokenHashOf(handle)];
+  store.append(`account.${handle}`, {
+    type: 'account',
+    handle,
+    kind,
+    owner: ownsHub ? null : 'owner',
+    ownsHub,
+    ...DEED,
+  });
+  store.append(`device.${hash}`, { type: 'device', hash, account: handle, name: handle, at: 0 });
+}
+
+/** A further computer takes work for a while, is revoked, and runs on for a while more. */
+export async function revokeGuest(sim: Simulation, ask: () => unknown): Promise<void> {
+  const { chance, clock } = sim;
+  const account = `g${chance.id(5)}`;
+  addAccount(sim, account, 'machine');
+  await clock.sleep(SECOND);
+  const guest = createComputer(sim, `${account}/pc`, {});
+  sim.computers.push(guest);
+  guest.start();
+  await clock.sleep(200);
+  await call(sim, 'addToRoster', { agent: guest.identity });
+  await ask();
+  do await clock.sleep(chance.span(200, 5 * SECOND));
+  while (!(await call(sim, 'revokeAgent', { agent: guest.identity })));
+  await clock.sleep(chance.span(SECOND, 10 * SECOND));
+  sim.computers = sim.computers.filter((each) => each !== guest);
+  guest.start = () => {};
+  guest.losePower();
+}
+
 /** One or two hubs, two or three agents on the roster, and a project. */
 export async function setUp(sim: Simulation): Promise<void> {
   const { store, chance, clock, channel } = sim;
-  for (const [handle, kind] of Object.entries(ACCOUNTS)) {
-    const isOwner = kind === 'person';
-    store.append(`account.${handle}`, {
-      type: 'account',
-      handle,
-      kind,
-      owner: isOwner ? null : 'owner',
-      ownsHub: isOwner,
-      ...DEED,
-    });
-    const hash = tokenHashOf(handle);
-    store.append(`device.${hash}`, { type: 'device', hash, account: handle, name: handle, at: 0 });
-  }
+  for (const [handle, kind] of Object.entries(ACCOUNTS)) addAccount(sim, handle, kind);
   store.append(`member.${channel}.owner`, {
     type: 'member',
     channel,

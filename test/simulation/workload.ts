@@ -3,7 +3,7 @@ import { cardOf, messageOf } from '../../src/protocol/ids.ts';
 import { LIMITS, SECOND } from '../../src/protocol/limits.ts';
 import { nameOf } from '../../src/rules/eligibility.ts';
 import { isIn } from '../../src/views/snapshots.ts';
-import { call, channelOf, PROJECT, setRole } from './team.ts';
+import { AGENTS, call, channelOf, PROJECT, setRole } from './team.ts';
 import type { Simulation } from './world/simulation.ts';
 
 /** Each text has a mark of its own, such as `<<k3x9a1>>`, by which it is followed into engines. */
@@ -26,7 +26,8 @@ export async function post(sim: Simulation, words: string, replyTo?: string): Pr
   await send();
 }
 
-const anyAgent = ({ chance, computers }: Simulation) => chance.pick(computers).identity;
+const anyAgent = ({ chance, computers }: Simulation) =>
+  chance.pick(computers.filter(({ identity }) => AGENTS.includes(identity))).identity;
 const anyTag = ({ chance, mix }: Simulation) => (mix.hasRemote || chance.odds(0.75) ? `[${PROJECT}]` : '');
 const tasksIn = (sim: Simulation, ...states: string[]) =>
   sim.store.actors('task').filter((task) => isIn(task, ...states));

@@ -47,7 +47,11 @@ async function withData(
   const lock = keys && existsSync(home.hub.bus) ? await takeLock(home.hub.lock) : null;
   if (!keys || !lock) {
     const { body } = await hubOf(home).request('GET', BACKUP_PATH, {});
-    return take(Readable.fromWeb(body as never));
+    return take(Readable.fromWeb(body as never)).catch((cause: NodeJS.ErrnoException) => {
+      throw cause.code === 'ECONNRESET'
+        ? new Error('The hub broke off, so no backup was made. Its log says why.', { cause })
+        : cause;
+    });
   }
   await onOwnBus(home, keys, async (servers) => {
     const bus = await connectHub(servers, keys);

@@ -1,8 +1,10 @@
 // A hub's real coordinator, node desk, routes and views, wired as `src/hub/hub.ts` wires them.
+import { createAccounts } from '../../../src/accounts/accounts.ts';
 import { visibleTo } from '../../../src/accounts/visibility.ts';
 import { fetchProse } from '../../../src/bus/blobs.ts';
 import { createCoordinator } from '../../../src/hub/coordinator.ts';
 import { createNodeDesk } from '../../../src/hub/node-desk.ts';
+import { accessRoutes } from '../../../src/hub/routes/access.ts';
 import { agentRoutes } from '../../../src/hub/routes/agents.ts';
 import { channelRoutes } from '../../../src/hub/routes/channels.ts';
 import { chatRoutes } from '../../../src/hub/routes/chat.ts';
@@ -75,7 +77,7 @@ function assemble(sim: Simulation, hub: Hub, process: Process) {
     now: clock.now,
     url: () => 'https://hub',
     reader: { snapshots: views.snapshots, text: (prose) => fetchProse(chunks, prose) },
-    accounts: { reserveName: async (_account, name) => name },
+    accounts: { ...createAccounts(log, clock.now), reserveName: async (_account, name) => name },
     busAccess: async () => ({ servers: [], jwt: '' }),
   };
   const routes = {
@@ -85,6 +87,7 @@ function assemble(sim: Simulation, hub: Hub, process: Process) {
     ...channelRoutes(services),
     ...agentRoutes(services),
     ...deliveryRoutes(services),
+    ...accessRoutes(services),
   };
 
   let following = false;
