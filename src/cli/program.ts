@@ -8,6 +8,7 @@ import { declareInspect } from './declare/inspect.ts';
 import { declareDoctor, declareNode } from './declare/node.ts';
 import { declareProject } from './declare/project.ts';
 import { declareSchedule } from './declare/schedule.ts';
+import { declareSlack } from './declare/slack.ts';
 import { declareRunning, declareSignIn } from './declare/start.ts';
 import { wrongUsage } from './values.ts';
 
@@ -46,6 +47,7 @@ export function createProgram(): MusterCommand {
   declareMember(program);
   declareRoster(program);
   declareProject(program);
+  declareSlack(program);
   program.commandsGroup('Look after the hub:');
   declareUsage(program);
   declareAccess(program);

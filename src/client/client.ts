@@ -1,7 +1,14 @@
 import type { z } from 'zod';
 import type { DownloadQuery, Input, Output, UploadQuery } from '../protocol/api.ts';
 import type { Attachment } from '../protocol/attachment.ts';
-import { DOWNLOAD_PATH, POSITION_HEADER, type RouteName, ROUTES, UPLOAD_PATH } from '../protocol/routes.ts';
+import {
+  ACT_AS_HEADER,
+  DOWNLOAD_PATH,
+  POSITION_HEADER,
+  type RouteName,
+  ROUTES,
+  UPLOAD_PATH,
+} from '../protocol/routes.ts';
 
 /** The hub said no. The message names the cause. */
 export class HubRefusal extends Error {
@@ -22,6 +29,8 @@ export interface HubAccess {
   /** Such as `http://127.0.0.1:4600`. */
   url: string;
   token?: string;
+  /** The person in whose name a token of the scope `act-as` calls. */
+  actAs?: string;
   fetch?: typeof fetch;
 }
 
@@ -37,7 +46,12 @@ export interface Client {
   download(which: z.input<typeof DownloadQuery>, signal?: AbortSignal): Promise<ArrayBuffer>;
 }
 
-export function createClient({ url, token, fetch: send = (...args) => fetch(...args) }: HubAccess): Client {
+export function createClient({
+  url,
+  token,
+  actAs,
+  fetch: send = (...args) => fetch(...args),
+}: HubAccess): Client {
   // Sent with every request, so that a second hub never answers from before this client's last write.
   let position = 0;
 
@@ -64,6 +78,7 @@ export function createClient({ url, token, fetch: send = (...args) => fetch(...a
         'content-type': file === undefined ? 'application/json' : 'application/octet-stream',
         [POSITION_HEADER]: String(position),
         ...(token && { authorization: `Bearer ${token}` }),
+        ...(actAs && { [ACT_AS_HEADER]: actAs }),
       },
     }).catch((cause: unknown) => {
       signal?.throwIfAborted();

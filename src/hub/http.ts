@@ -36,6 +36,7 @@ import { deliveryRoutes } from './routes/delivery.ts';
 import { inspectRoutes } from './routes/inspect.ts';
 import { memberRoutes } from './routes/members.ts';
 import { scheduleRoutes } from './routes/schedules.ts';
+import { slackRoutes } from './routes/slack.ts';
 import { workRoutes } from './routes/work.ts';
 import type { Handlers, Services } from './services.ts';
 
@@ -100,6 +101,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     ...memberRoutes(services),
     ...accessRoutes(services),
     ...scheduleRoutes(services),
+    ...slackRoutes(services),
   };
   const attachments = createAttachments(services);
   const authenticate = createAuthentication(services);

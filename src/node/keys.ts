@@ -58,12 +58,26 @@ const failing =
     throw new Error(`The system keychain ${what}: ${cause.message}.\n${advice}`, { cause });
   };
 
-export function createKeys(home: Home, env: NodeJS.ProcessEnv = process.env): Keys {
-  const file = home.node.keys;
+/** Keys that are kept apart: their file, their label in the keychain, and the command that sets one. */
+export interface Keyring {
+  file: string;
+  label: string;
+  command: (name: string) => string;
+}
+
+export function createKeys(
+  home: Home,
+  env: NodeJS.ProcessEnv = process.env,
+  { file, label, command }: Keyring = {
+    file: home.node.keys,
+    label: 'Muster',
+    command: (name) => `muster node key set ${name}`,
+  },
+): Keys {
   /** By version. Earlier values stay, since they may still be valid. */
   const values = new Map<string, string>();
   const entries = () => Entries.parse(readJson(file) ?? []);
-  const service = () => `Muster (${realpathSync(home.root)})`;
+  const service = () => `${label} (${realpathSync(home.root)})`;
 
   async function read(wanted: readonly Entry[]): Promise<void> {
     for (const { version, value } of wanted) if (value) values.set(version, value);
@@ -105,7 +119,7 @@ export function createKeys(home: Home, env: NodeJS.ProcessEnv = process.env): Ke
       const name = keyName(typed);
       const entry = entries().find((each) => each.name === name);
       if (!entry) return null;
-      const advice = `Unlock it, or run \`muster node key set ${name}\` again. With --file it needs no keychain.`;
+      const advice = `Unlock it, or run \`${command(name)}\` again. With --file it needs no keychain.`;
       const fail = failing(`did not give ${name}`, advice);
       await read([entry]).catch(fail);
       return values.get(entry.version) ?? fail(new Error('it is locked, or no longer has it'));
@@ -120,7 +134,7 @@ export function createKeys(home: Home, env: NodeJS.ProcessEnv = process.env): Ke
           await takeOutOfKeychain(before).catch(() => {});
           return { name, version, value };
         }
-        const advice = `To keep it in a file that only you can read, run \`muster node key set ${name} --file\`.`;
+        const advice = `To keep it in a file that only you can read, run \`${command(name)} --file\`.`;
         await askKeychain([['setPassword', service(), name, value]], env, CHANGE_TIMEOUT_MS).catch(
           failing('cannot be used', advice),
         );

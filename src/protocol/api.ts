@@ -36,6 +36,7 @@ import {
   UsageRow,
 } from './resources.ts';
 import type { RouteName } from './routes.ts';
+import { SlackChannelId, SlackSettings, SlackUserId } from './slack.ts';
 
 /** One object holds a call's path parameters and its query (GET, DELETE) or JSON body. */
 const call = <Shape extends z.ZodRawShape, Output extends z.ZodType>(
@@ -356,6 +357,28 @@ export const API = {
     "Deploy the head of a target's branch. For admins",
     { channel, tag: ProjectTag, target: TargetName, key: key.optional() },
     Posted,
+  ),
+  slack: call(
+    "Your channels' links to Slack, and your Slack user. For the hub's owner, all",
+    {},
+    SlackSettings,
+  ),
+  linkSlack: call(
+    'Link a Slack channel, from when you next write there. For admins',
+    { channel, slackChannel: SlackChannelId },
+    SlackSettings,
+  ),
+  unlinkSlack: call("End a link to Slack. For admins and the hub's owner", { channel }, SlackSettings),
+  mapSlackUser: call(
+    "Say who you are in Slack, to be confirmed there. The hub's owner can say it of anyone, with no confirmation",
+    { handle: Handle, slackUser: SlackUserId },
+    SlackSettings,
+  ),
+  unmapSlackUser: call("Forget an account's Slack user", { handle: Handle }, SlackSettings),
+  confirmSlack: call(
+    'Tell that the person acted as has been heard as that Slack user, or in that Slack channel. For the bridge',
+    { slackId: z.union([SlackUserId, SlackChannelId]) },
+    SlackSettings,
   ),
   steps: call(
     'The newest steps of a channel, an agent, or a task with its parts',

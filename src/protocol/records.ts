@@ -171,6 +171,17 @@ export interface NameRecord {
   agent: string;
 }
 
+/** Under `slack.<kind>.<name>`: a channel's Slack channel, or a person's Slack user. */
+export interface SlackRecord extends Deed {
+  type: 'slack';
+  kind: 'link' | 'person';
+  /** The channel's, or the person's handle. */
+  name: string;
+  /** Null once it is taken away. */
+  slackId: string | null;
+  confirmed: boolean;
+}
+
 export type LogRecord =
   | StepRecord
   | ChatRecord
@@ -186,6 +197,7 @@ export type LogRecord =
   | LinkRecord
   | DeviceRecord
   | MemberRecord
+  | SlackRecord
   | NameRecord;
 
 export interface Entry<Record = LogRecord> {

@@ -20,6 +20,7 @@ const READ: Operation[] = [
   'diff',
   'steps',
   'usage',
+  'slack',
   'events',
   'download',
 ];
@@ -47,6 +48,7 @@ const ADMIN: Operation[] = [
     'removeFromRoster',
   ] as const),
   ...(['addProject', 'setProject', 'removeProject', 'setRole'] as const),
+  ...(['linkSlack', 'unlinkSlack'] as const),
   ...(['addSchedule', 'setSchedule', 'runSchedule', 'removeSchedule'] as const),
   ...(['merge', 'confirm', 'release', 'deploy', 'accounts', 'devices', 'agents', 'audit', 'parked'] as const),
 ];
@@ -56,7 +58,7 @@ export const ALLOWED: Record<Scope, readonly Operation[]> = {
   read: READ,
   write: WRITE,
   admin: ADMIN,
-  'act-as': WRITE,
+  'act-as': [...WRITE, 'confirmSlack'],
 };
 
 export const leastScopeFor = (operation: Operation): Scope | undefined =>

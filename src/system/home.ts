@@ -18,6 +18,11 @@ export function homeAt(dir = process.env.MUSTER_HOME || envPaths('muster', { suf
       views: inside('hub', 'views.db'),
       log: inside('hub', 'hub.log'),
     },
+    slack: {
+      lock: inside('slack', 'lock'),
+      keys: inside('slack', 'keys.json'),
+      state: inside('slack', 'state.db'),
+    },
     node: {
       lock: inside('node', 'lock'),
       settings: inside('node', 'settings.json'),

@@ -14,6 +14,7 @@ import type {
   DeviceRecord,
   LinkRecord,
   MemberRecord,
+  SlackRecord,
   StepRecord,
 } from '../protocol/records.ts';
 import type { AuditEntry } from '../protocol/resources.ts';
@@ -121,7 +122,7 @@ export function auditOfStep(
 }
 
 export function auditOfAccess(
-  record: AccountRecord | DeviceRecord | LinkRecord | MemberRecord,
+  record: AccountRecord | DeviceRecord | LinkRecord | MemberRecord | SlackRecord,
 ): Audited | null {
   const said = ({ by, at }: Deed, act: string, detail: string, channel: string | null = null) => ({
     by,
@@ -146,6 +147,11 @@ export function auditOfAccess(
         [record.handle, record.role].filter(Boolean).join(': '),
         record.channel,
       );
+    case 'slack': {
+      const { kind, name, slackId, confirmed } = record;
+      const act = `${slackId === null ? 'remove' : confirmed ? 'set' : 'request'}-slack-${kind}`;
+      return said(record, act, [name, slackId].filter(Boolean).join(': '), kind === 'link' ? name : null);
+    }
     case 'device': {
       const which = `${deviceOf(record.hash)} of ${record.account}: ${record.name}`;
       return record.revoked

@@ -26,6 +26,7 @@ import type { Sqlite } from '../system/sqlite.ts';
 import { type Assignment, channelAssignments, partAssignments } from './assignments.ts';
 import { type Audited, auditOfAccess, auditOfStep } from './audit.ts';
 import { createChatRows, placeOf } from './chat-rows.ts';
+import { projectSlack } from './slack.ts';
 import { isIn, type Snapshots } from './snapshots.ts';
 import { indexStep } from './steps.ts';
 
@@ -272,6 +273,7 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       record.type === 'account' ||
       record.type === 'device' ||
       record.type === 'link' ||
+      record.type === 'slack' ||
       record.type === 'member'
     )
       audit(position, auditOfAccess(record));
@@ -356,6 +358,10 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
         break;
       case 'member':
         projectMember({ position, record });
+        break;
+      case 'slack':
+        projectSlack(database, { position, record });
+        if (record.kind === 'link') touchChannel(record.name, position);
         break;
       case 'link':
       case 'name':

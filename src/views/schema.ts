@@ -1,5 +1,5 @@
 /** Raise this with any change to the tables or the projectors. Views of another version are rebuilt. */
-export const VIEWS_VERSION = 5;
+export const VIEWS_VERSION = 6;
 
 export const SCHEMA = `
   CREATE TABLE meta (source TEXT NOT NULL, cursor INTEGER NOT NULL);
@@ -71,6 +71,12 @@ export const SCHEMA = `
   ) WITHOUT ROWID;
   CREATE INDEX notifications_by_due ON notifications (due) WHERE due IS NOT NULL;
   CREATE INDEX notifications_by_channel ON notifications (channel, position);
+
+  CREATE TABLE slack (
+    kind TEXT NOT NULL, name TEXT NOT NULL, slackId TEXT NOT NULL, by TEXT NOT NULL, confirmed INTEGER NOT NULL,
+    at INTEGER NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (kind, name)
+  ) WITHOUT ROWID;
+  CREATE UNIQUE INDEX slack_confirmed ON slack (slackId) WHERE confirmed;
 
   CREATE TABLE unsent (position INTEGER PRIMARY KEY, at INTEGER NOT NULL, letters TEXT NOT NULL);
   CREATE TABLE timers (

@@ -9,6 +9,7 @@ import { createProjector } from './projector.ts';
 import { createQueries } from './queries.ts';
 import { SCHEMA, VIEWS_VERSION } from './schema.ts';
 import { createSearch } from './search.ts';
+import { createSlackQueries } from './slack.ts';
 import { createSnapshots } from './snapshots.ts';
 import { createStepQueries } from './steps.ts';
 import { readWanted } from './wanted.ts';
@@ -103,6 +104,7 @@ export function openViews(
     ...createAccessQueries(database),
     ...createSpendingQueries(database),
     ...createNotificationQueries(database),
+    ...createSlackQueries(database),
     /** In bytes, on the disk that holds the views, and a hub's own bus with them. */
     room: () => (file === IN_MEMORY ? Infinity : roomAt(path.dirname(file))),
     snapshots,

@@ -46,6 +46,7 @@ describe("what is not one's own", () => {
     'enrol',
     'createChannel',
     'createToken',
+    'slack',
     'demo',
   ];
   const READS = [
@@ -64,8 +65,8 @@ describe("what is not one's own", () => {
   /** A machine account's posts are chat, and start nothing. */
   const OF_AGENTS = [...READS, 'post', 'rerun', 'markRead'];
   const OF_MEMBERS = [...OF_AGENTS, 'stop', 'retry', 'widen', 'sendFollowUp', 'cancelDeploy'];
-  /** Only the agent's own account, and only `muster demo`'s owner. */
-  const NOT_EVEN_THE_OWNERS = ['connect', 'setConnection', 'useScriptedAgent'];
+  /** Only the agent's own account, only the bridge, and only `muster demo`'s owner. */
+  const NOT_EVEN_THE_OWNERS = ['connect', 'confirmSlack', 'setConnection', 'useScriptedAgent'];
 
   it('is refused on every route', async () => {
     const [holder, other] = [await addAgent('holder'), await addAgent('other')];
@@ -99,6 +100,9 @@ describe("what is not one's own", () => {
       ...{
         commit: 'a'.repeat(40),
         connected: true,
+        slackChannel: 'C0123456789',
+        slackUser: 'U0123456789',
+        slackId: 'U0123456789',
         publicKey: `U${'A'.repeat(55)}`,
         protocol: NODE_PROTOCOL,
       },
