@@ -6,6 +6,7 @@ import { declareChannel, declareMember, declareRoster } from './declare/channel.
 import { declareChat, declareTask } from './declare/chat.ts';
 import { declareInspect } from './declare/inspect.ts';
 import { declareDoctor, declareNode } from './declare/node.ts';
+import { declareCluster } from './declare/operations.ts';
 import { declareProject } from './declare/project.ts';
 import { declareSchedule } from './declare/schedule.ts';
 import { declareSlack } from './declare/slack.ts';
@@ -52,6 +53,7 @@ export function createProgram(): MusterCommand {
   declareUsage(program);
   declareAccess(program);
   declareBackups(program);
+  declareCluster(program);
 
   program.commandsGroup('This computer:');
   declareNode(program);

@@ -59,8 +59,14 @@ export async function converse(work: Work, options: ConversationOptions): Promis
     if (commands === 0) crash(`It said nothing for ${limits.silenceMinutes} minutes.`);
   }, limits.silenceMinutes * MINUTE);
 
+  const noted = new Set<string>();
+  function noteOnce(kind: string, text: string): void {
+    if (!noted.has(kind)) reporter.note(text);
+    noted.add(kind);
+  }
+
   function onEvent(event: SessionEvent): void {
-    silence.refresh();
+    if (event.type !== 'unreachable') silence.refresh();
     switch (event.type) {
       case 'opened':
         opened = event.id;
@@ -77,6 +83,12 @@ export async function converse(work: Work, options: ConversationOptions): Promis
         working ||= commands > 0;
         // An answer that has been paid for is taken. Only going on is stopped.
         if (commands > 0 && (capped ??= capReached(work))) abort();
+        break;
+      case 'blind':
+        noteOnce(event.type, `The model of ${profile.name} could not be shown an attached picture.`);
+        break;
+      case 'unreachable':
+        noteOnce(event.type, `${event.message}. ${profile.name} tries again.`);
         break;
       case 'received':
         state.result = null;

@@ -95,11 +95,13 @@ export const Posted = z.object({
 });
 export type Posted = z.infer<typeof Posted>;
 
+const hubs = z.array(z.string()).optional().describe('The addresses of all hubs of a cluster');
+
 export const API = {
   signIn: call(
     'Trade a one-time link for a token. Needs no sign-in',
     { secret: z.string().max(200).describe('What follows # in the link'), device: z.string().max(200) },
-    z.object({ account: Account, token: z.string(), channels: z.array(z.string()) }),
+    z.object({ account: Account, token: z.string(), channels: z.array(z.string()), hubs }),
   ),
   me: call(
     'The signed-in account and its channels',
@@ -197,6 +199,7 @@ export const API = {
       servers: z.array(z.string()),
       jwt: z.string(),
       line: z.string().describe('Names those subjects'),
+      hubs,
     }),
   ),
   createChannel: call('Create a channel, switched off', { name: ChannelName }, Channel),

@@ -9,13 +9,11 @@ import { startMockModel, type Step, TOKENS } from '../support/mock-model.ts';
 import { processesWith } from '../support/processes.ts';
 import { createRepository, git } from '../support/repository.ts';
 import { SUBSCRIPTIONS } from '../support/subscriptions.ts';
-import { DIALECTS, RESET } from './dialects.ts';
+import { DIALECTS, PIXEL, RESET } from './dialects.ts';
 import { failed, folder, HELD_COMMAND, idle, ownerOf, until, useSandbox } from './harness.ts';
 
 const sandbox = useSandbox();
 
-const PIXEL =
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const png = (data: string) => ({ mediaType: 'image/png', data }) as const;
 const hasPicture = ({ text }) => /"(media_type|mimeType)":"image|data:image/.test(text);
 const never = new Promise<never>(() => {});
@@ -76,6 +74,7 @@ describe.each(Object.keys(DIALECTS) as (keyof typeof DIALECTS)[])('%s', { timeou
     expect(opening.text).toContain(`${dialect.command} the first-request, see @a.txt`);
     expect(opening.text).not.toContain('inside-the-file');
     expect(hasPicture(opening)).toBe(true);
+    expect(session.of('blind')).toEqual([]);
     expect(readdirSync(project).filter((file) => file.endsWith('-ran'))).toEqual([]);
     expect(opening.headers.authorization).toBe(`Bearer ${token}`);
     expect(model.requests.at(-1)!.text).toContain('added-by-the-muster-node');
@@ -144,11 +143,18 @@ describe.each(Object.keys(DIALECTS) as (keyof typeof DIALECTS)[])('%s', { timeou
     expect(await session.outcome()).toEqual(idle('Hello.'));
     expect(model.requests.at(-1)!.text).toMatch(/could not be shown: number 3/);
     expect(model.requests.at(-1)!.text).toMatch(/A picture is left out|could not be shown: all/);
+    // Once for the one that is too large, and again for those that were refused.
+    expect(session.of('blind').length).toBeGreaterThan(1);
     expect(model.requests[0].text.match(dialect.fileTools)?.[0]).toBeUndefined();
 
-    model.rescript(shell(`cat ${secret}`), dialect.milestone('muster', 'Talked'), 'No files.');
+    model.rescript(
+      shell(`cat ${secret}`),
+      dialect.milestone('muster', 'Talked'),
+      dialect.milestone('other', 'Looked it up'),
+      'No files.',
+    );
     expect(await session.ask('Read it')).toEqual(idle('No files.'));
-    expect(session.milestones).toEqual(['Talked']);
+    expect([session.milestones, session.served]).toEqual([['Talked'], ['Looked it up']]);
     expect(model.requests.at(-1)!.text).not.toContain('inside-the-file');
 
     // A reply that comes during the last message is answered too, once.
