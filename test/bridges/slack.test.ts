@@ -111,8 +111,10 @@ it('links a Slack channel once its admin has written there, and to one channel o
 
   const address = `https://example.slack.com/archives/${HERE}`;
   expect(await team.owner.json('slack', 'link', '#general', address)).toMatchObject({ state: 'pending' });
+  await slack.say(OWNER, HERE, 'Only a reply', { thread_ts: '1.000000' });
   await slack.say(OWNER, HERE, 'First words');
   expect(await arrived('First words')).toMatchObject({ author: team.handle });
+  expect(await history()).not.toContainEqual(expect.objectContaining({ text: 'Only a reply' }));
   await shown('now linked to #general');
   await expect(member.call('linkSlack', { channel: 'prying', slackChannel: HERE })).rejects.toThrow(
     'another channel',

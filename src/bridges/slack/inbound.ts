@@ -2,13 +2,13 @@
 import { FileName } from '../../protocol/attachment.ts';
 import { noticeOf, taskOf } from '../../protocol/ids.ts';
 import { LIMITS, MINUTE } from '../../protocol/limits.ts';
+import { escaped } from '../../rules/slack-markup.ts';
 import { ifRefused } from './failures.ts';
 import { fromSlack, inert, usersIn } from './from-slack.ts';
 import type { Job } from './lanes.ts';
 import type { Parts } from './parts.ts';
 import { type Said, type SlackFile, timeOf } from './said.ts';
 import type { Draft } from './state.ts';
-import { escaped } from './to-slack.ts';
 
 /** After this, a message goes without a file that Slack still fails to give. */
 const FILE_PATIENCE = MINUTE;
@@ -91,7 +91,8 @@ export function createInbound({ as, slack, settings, state }: Parts): () => Job[
       .links.find(
         (link) => link.state === 'pending' && link.slackChannel === said.channel && link.by === author,
       );
-    if (asked && !linkOf(said)) await confirm(author, said.channel);
+    // In a channel for announcements, those who may not post can still reply.
+    if (asked && !linkOf(said) && !said.thread_ts) await confirm(author, said.channel);
     const link = linkOf(said);
     if (!link || !(await settings.holds(link))) return turnAway(said, NOT_LINKED(said.channel));
     const { channel } = link;

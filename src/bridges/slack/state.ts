@@ -1,4 +1,4 @@
-// What the bridge remembers. Each write is synced, and the text of a message stays only until the hub has it.
+// What the bridge remembers. Each write is synced.
 import { closeSync, openSync } from 'node:fs';
 import type { Input } from '../../protocol/api.ts';
 import { DAY } from '../../protocol/limits.ts';

@@ -1,11 +1,11 @@
 // The hub's messages in Slack's markup. Each is made from what any member of the channel reads.
 import type { Card, Message, Task } from '../../protocol/resources.ts';
 import { shorten } from '../../rules/shorten.ts';
+import { escaped } from '../../rules/slack-markup.ts';
 
 /** Slack refuses an update of more than 4,000 characters. */
 const MOST_CHARACTERS = 3900;
 const MILESTONES = 5;
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 const STATES: Record<Card['state'], string> = {
   waiting: ':hourglass: *Waiting*',
@@ -19,8 +19,6 @@ const STATES: Record<Card['state'], string> = {
   'handed-over': ':arrow_right: *Handed over*',
 };
 
-/** Without it, `<!channel>` would ping everyone. */
-export const escaped = (text: string): string => text.replace(/[&<>]/g, (sign) => String(ENTITIES[sign]));
 
 /** The Markdown that Slack would show as marks. A link keeps its address in view. */
 const restyled = (markdown: string) =>

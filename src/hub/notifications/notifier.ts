@@ -2,6 +2,7 @@ import { splitAddress, taskOfPart } from '../../protocol/ids.ts';
 import { HOUR, MINUTE, SECOND } from '../../protocol/limits.ts';
 import type { NotificationRecord } from '../../protocol/records.ts';
 import { shorten } from '../../rules/shorten.ts';
+import { escaped } from '../../rules/slack-markup.ts';
 import type { NotificationRow } from '../../views/notifications.ts';
 import type { MessageRow } from '../../views/queries.ts';
 import type { Services } from '../services.ts';
@@ -13,7 +14,6 @@ const PAUSES = [2 * SECOND, 10 * SECOND, MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HO
 const CLAIM = 30 * SECOND;
 const AT_ONCE = 50;
 
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 /** Posts the notices that mention someone. Of several hubs, the one that first records an attempt makes it. */
 export function createNotifier(services: Services): () => void {
@@ -26,7 +26,7 @@ export function createNotifier(services: Services): () => void {
       type: 'mention',
       timestamp: new Date(at).toISOString(),
       // For the incoming webhooks of chat services, to which <!channel> would be markup.
-      text: `#${channel}: ${text.replace(/[&<>]/g, (sign) => String(ENTITIES[sign]))} ${link}`,
+      text: `#${channel}: ${escaped(text)} ${link}`,
       data: {
         channel,
         task: taskOfPart(splitAddress(String(part)).id),
