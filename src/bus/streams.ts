@@ -15,7 +15,8 @@ import {
 } from './subjects.ts';
 
 const STREAM_NOT_FOUND = 10059;
-const BATCH_BYTES = 16 * 1024 * 1024;
+/** Counted in messages: a fetch with a limit in bytes throws when its batch is full. */
+const BATCH = { chunks: 32, records: 250 };
 
 /** The log has no limit of age or size: one would drop a quiet actor's only record. */
 const STREAMS = {
@@ -61,7 +62,7 @@ export async function* readStream(
   for (let reached = 0; reached < end;) {
     const before = reached;
     for await (const { seq, subject, data, info } of await consumer.fetch({
-      max_bytes: BATCH_BYTES,
+      max_messages: name === BLOB_STREAM ? BATCH.chunks : BATCH.records,
       expires: 5000,
     })) {
       if (seq > end) return;

@@ -29,3 +29,12 @@ it('lists the shelves that have anything on them', async () => {
   await chunks.purge('shelf.one-0');
   expect(await chunks.shelves()).toEqual(['shelf.one-1']);
 });
+
+it('dumps more than one batch', async () => {
+  const { chunks } = await (await startBus()).connect();
+  const stored = Array.from({ length: 120 }, (_, index) => String(index));
+  await Promise.all(stored.map((text) => chunks.put('task.one', Buffer.from(text))));
+  const dumped = [];
+  for await (const { data } of chunks.dump()) dumped.push(Buffer.from(data).toString());
+  expect(dumped.toSorted()).toEqual(stored.toSorted());
+});
