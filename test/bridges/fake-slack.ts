@@ -58,8 +58,13 @@ export async function startFakeSlack() {
     },
     /** A message that is not in the history, and has not been delivered. */
     event: (user, channel, text, more = {}) => ({
-      ...{ type: 'message', user, channel, text, ts: nextTs() },
-      ...{ channel_type: channel.startsWith('D') ? 'im' : 'channel', ...more },
+      type: 'message',
+      user,
+      channel,
+      text,
+      ts: nextTs(),
+      channel_type: channel.startsWith('D') ? 'im' : 'channel',
+      ...more,
     }),
     /** A message that is in the history alone. */
     write: (...words) => fake.messages[fake.messages.push(fake.event(...words)) - 1],

@@ -70,16 +70,22 @@ beforeAll(async () => {
   mkdirSync(computer.home);
   const signIn = { ...signInOf(team.owner), url: `http://127.0.0.1:${relay.address().port}` };
   writeFileSync(path.join(computer.home, 'sign-in.json'), JSON.stringify(signIn));
-  const setUp = (input) => computer.exec(['slack', 'setup', '--file'], { input });
-  expect(await setUp(TOKENS.app)).toMatchObject(failure(1, 'xoxb-'));
-  expect(await setUp(`\uFEFFBOT="${TOKENS.bot}"\r\nAPP="${TOKENS.app}"\r\n`)).toMatchObject({ code: 0 });
-  await startBridge();
 });
 afterAll(async () => {
   await agent?.close();
   await team?.close();
   slack?.close();
   relay.close().closeAllConnections();
+});
+
+it('takes its tokens as people save them, and says which is missing or refused', async () => {
+  const setUp = (input) => computer.exec(['slack', 'setup', '--file'], { input });
+  expect(await setUp(TOKENS.app)).toMatchObject(failure(1, 'xoxb-'));
+  await setUp(`xapp-wrong ${TOKENS.bot}`);
+  expect(await computer.exec(['slack', 'start'])).toMatchObject(failure(1, 'invalid_auth'));
+  await setUp(`\uFEFFBOT="${TOKENS.bot}"\r\nAPP="${TOKENS.app}"\r\n`);
+  await startBridge();
+  expect((await api.call('devices', {})).filter(({ scope, revoked }) => scope && !revoked)).toHaveLength(1);
 });
 
 it("maps a person once they say so on both sides, or on the word of the hub's owner", async () => {
@@ -167,6 +173,9 @@ it('starts nothing for bots, guests, strangers, edits, or those whom the hub wou
   await slack.say(MEMBER, HERE, text, { subtype: 'message_changed' });
   await slack.say(GUEST, HERE, text);
   await slack.say(UNKNOWN, HERE, text);
+  slack.users.W000000005 = { team_id: 'T000000002' };
+  await slack.say('W000000005', HERE, text);
+  await whispered('W000000005', 'other organisations');
   await whispered(GUEST, 'no messages from guests');
   await whispered(UNKNOWN, `muster slack map ${UNKNOWN}`);
   await api.call('removeMember', { channel, handle: 'member' });
@@ -265,7 +274,7 @@ it("ends with the cause when its token is revoked, and has kept Slack's tokens t
     readFileSync(`/proc/${bridge.child.pid}/cmdline`, 'utf8'),
     await (await api.request('GET', '/backup', {})).text(),
   ];
-  const { id } = (await api.call('devices', {})).find(({ name }) => name === 'Slack bridge');
+  const { id } = (await api.call('devices', {})).find(({ name, revoked }) => name === 'Slack bridge' && !revoked);
   await api.call('revokeDevice', { device: id });
   expect(await bridge.exited).toBe(1);
   expect(bridge.output()).toContain('muster slack setup');

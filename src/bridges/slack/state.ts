@@ -105,7 +105,13 @@ export function openState(file: string) {
     cameFrom: (said: Said, { id, channel, leads }: Pick<Pair, 'id' | 'channel' | 'leads'>) =>
       run(
         'REPLACE INTO pairs (id, place, channel, touched, fromSlack, leads, ts, thread) VALUES (?, ?, ?, ?, 1, ?, ?, ?)',
-        ...[id, said.channel, channel, Date.now(), leads, said.ts, said.thread_ts ?? said.ts],
+        id,
+        said.channel,
+        channel,
+        Date.now(),
+        leads,
+        said.ts,
+        said.thread_ts ?? said.ts,
       ),
     /** Notes that Slack is to show this revision. However often that changes, the message waits in one place. */
     want: ({ id, place }: Key, channel: string, revision: number) =>
@@ -113,7 +119,11 @@ export function openState(file: string) {
         `INSERT INTO pairs (id, place, channel, touched, due, wanted) VALUES (?1, ?2, ?3, ?4, ?4, ?5)
          ON CONFLICT (id, place) DO UPDATE SET touched = ?4, due = coalesce(due, ?4), wanted = ?5
          WHERE wanted < ?5 AND NOT fromSlack`,
-        ...[id, place, channel, Date.now(), revision],
+        id,
+        place,
+        channel,
+        Date.now(),
+        revision,
       ),
     /** The next new message for each place, and the change that has waited longest there. */
     due: () =>
@@ -127,20 +137,32 @@ export function openState(file: string) {
     save: ({ id, place, leads, ts, thread, attempted, digest, files }: Pair) =>
       run(
         'UPDATE pairs SET leads = ?, ts = ?, thread = ?, attempted = ?, digest = ?, files = ? WHERE id = ? AND place = ?',
-        ...[leads, ts, thread, attempted, digest, files, id, place],
+        leads,
+        ts,
+        thread,
+        attempted,
+        digest,
+        files,
+        id,
+        place,
       ),
     /** If a later revision has come meanwhile, it goes to the back of the line. */
     shown: ({ id, place }: Key, revision = Number.MAX_SAFE_INTEGER) =>
       run(
         'UPDATE pairs SET due = iif(wanted > ?, ?, NULL) WHERE id = ? AND place = ?',
-        ...[revision, Date.now(), id, place],
+        revision,
+        Date.now(),
+        id,
+        place,
       ),
     /** What a reply in a thread answers: its newest task, or else its first message. */
     answered: (channel: string, place: string, thread: string) =>
       get<Pair>(
         `SELECT * FROM pairs WHERE channel = ? AND place = ? AND thread = ? AND (leads OR ts = thread)
          ORDER BY ts DESC LIMIT 1`,
-        ...[channel, place, thread],
+        channel,
+        place,
+        thread,
       ),
 
     prune(now: number): void {

@@ -19,7 +19,6 @@ const STATES: Record<Card['state'], string> = {
   'handed-over': ':arrow_right: *Handed over*',
 };
 
-
 /** The Markdown that Slack would show as marks. A link keeps its address in view. */
 const restyled = (markdown: string) =>
   shorten(markdown, MOST_CHARACTERS)

@@ -23,7 +23,12 @@ const NO_PREVIEWS = { unfurl_links: false, unfurl_media: false };
 const nothing = () => {};
 /** The libraries would log whole messages. The bridge reports each failure itself. */
 export const SILENT: Logger = {
-  ...{ debug: nothing, info: nothing, warn: nothing, error: nothing, setLevel: nothing, setName: nothing },
+  debug: nothing,
+  info: nothing,
+  warn: nothing,
+  error: nothing,
+  setLevel: nothing,
+  setName: nothing,
   getLevel: () => LogLevel.ERROR,
 };
 
@@ -119,7 +124,7 @@ export async function openWorkspace(access: SlackAccess) {
     find: async (channel: string, thread: string | null, id: string, since: number) =>
       (await messages(channel, thread, since)).find(
         ({ user, metadata }) =>
-          user === self.user_id && (metadata?.event_payload as { id?: string } | undefined)?.id === id,
+          user === self.user_id && metadata?.event_payload?.id === id,
       )?.ts,
 
     update: (channel: string, ts: string, text: string) =>

@@ -14,7 +14,6 @@ const PAUSES = [2 * SECOND, 10 * SECOND, MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HO
 const CLAIM = 30 * SECOND;
 const AT_ONCE = 50;
 
-
 /** Posts the notices that mention someone. Of several hubs, the one that first records an attempt makes it. */
 export function createNotifier(services: Services): () => void {
   const { log, views } = services;
