@@ -274,7 +274,9 @@ it("ends with the cause when its token is revoked, and has kept Slack's tokens t
     readFileSync(`/proc/${bridge.child.pid}/cmdline`, 'utf8'),
     await (await api.request('GET', '/backup', {})).text(),
   ];
-  const { id } = (await api.call('devices', {})).find(({ name, revoked }) => name === 'Slack bridge' && !revoked);
+  const { id } = (await api.call('devices', {})).find(
+    ({ name, revoked }) => name === 'Slack bridge' && !revoked,
+  );
   await api.call('revokeDevice', { device: id });
   expect(await bridge.exited).toBe(1);
   expect(bridge.output()).toContain('muster slack setup');

@@ -1,4 +1,5 @@
 // Slack's Web API, as far as the bridge uses it.
+import { isDeepStrictEqual } from 'node:util';
 import { type Logger, LogLevel, WebClient } from '@slack/web-api';
 import { LRUCache } from 'lru-cache';
 import { LIMITS, MINUTE, SECOND } from '../../protocol/limits.ts';
@@ -123,8 +124,7 @@ export async function openWorkspace(access: SlackAccess) {
 
     find: async (channel: string, thread: string | null, id: string, since: number) =>
       (await messages(channel, thread, since)).find(
-        ({ user, metadata }) =>
-          user === self.user_id && metadata?.event_payload?.id === id,
+        ({ user, metadata }) => user === self.user_id && isDeepStrictEqual(metadata?.event_payload, { id }),
       )?.ts,
 
     update: (channel: string, ts: string, text: string) =>
