@@ -9,6 +9,7 @@ import { declareDoctor, declareNode } from './declare/node.ts';
 import { declareCluster } from './declare/operations.ts';
 import { declareProject } from './declare/project.ts';
 import { declareSchedule } from './declare/schedule.ts';
+import { declareSlack } from './declare/slack.ts';
 import { declareRunning, declareSignIn } from './declare/start.ts';
 import { wrongUsage } from './values.ts';
 
@@ -47,6 +48,7 @@ export function createProgram(): MusterCommand {
   declareMember(program);
   declareRoster(program);
   declareProject(program);
+  declareSlack(program);
   program.commandsGroup('Look after the hub:');
   declareUsage(program);
   declareAccess(program);
