@@ -1,7 +1,7 @@
 // What users have stored must open in every later release. `stored/<format>` holds a whole home, a backup of it, and
 // what its hub answered. A released folder never changes. `WRITE_FORMAT=<format> npm test -- hub/stored` writes a new one.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
@@ -9,7 +9,7 @@ import { createClient } from '../../src/client/client.ts';
 import { addRepository, addTarget } from '../job/project.ts';
 import { history } from '../support/cluster.ts';
 import { createScratch } from '../support/processes.ts';
-import { addPuppet, signInOf, startTeam } from '../support/team.ts';
+import { signInOf, startTeam } from '../support/team.ts';
 
 const DIR = fileURLToPath(new URL('stored/', import.meta.url));
 const channel = 'general';
@@ -37,7 +37,12 @@ async function writeFormat(dir: string): Promise<void> {
   const team = await startTeam({ prepare: (owner) => owner.json('node', 'set', 'name', 'desk') });
   const { api, owner } = team;
   const { checkOut } = await addRepository(team);
-  const prepare = (computer) => addPuppet(computer).then(() => checkOut(computer));
+  const engine = path.join(team.scratch.dir, 'engine.mjs');
+  copyFileSync(new URL('../support/puppet-agent.js', import.meta.url), engine);
+  const prepare = (computer) =>
+    computer
+      .json('node', 'engine', 'add', 'puppet', '--', process.execPath, engine)
+      .then(() => checkOut(computer));
   await prepare(owner);
   const reviewer = await team.addComputer('review', 'server', prepare);
   await reviewer.json('node', 'set', 'pull-requests', 'merge');
@@ -81,7 +86,9 @@ async function writeFormat(dir: string): Promise<void> {
   );
   await owner.json('backup', path.join(dir, 'backup.gz'));
   await team.hub.end();
-  const disposable = ['views.db*', '*.log', 'scratch', 'lock*'].map((name) => `--exclude=${name}`);
+  const disposable = ['views.db*', '*.log', 'scratch', 'page', 'status.*', '*lock*'].map(
+    (name) => `--exclude=${name}`,
+  );
   execFileSync('tar', ['-czf', path.join(dir, 'home.tar.gz'), ...disposable, '-C', owner.home, '.']);
   await team.close();
 }
