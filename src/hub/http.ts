@@ -37,6 +37,7 @@ import { deliveryRoutes } from './routes/delivery.ts';
 import { inspectRoutes } from './routes/inspect.ts';
 import { memberRoutes } from './routes/members.ts';
 import { scheduleRoutes } from './routes/schedules.ts';
+import { slackRoutes } from './routes/slack.ts';
 import { workRoutes } from './routes/work.ts';
 import type { Handlers, Services } from './services.ts';
 
@@ -105,6 +106,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     ...memberRoutes(services),
     ...accessRoutes(services),
     ...scheduleRoutes(services),
+    ...slackRoutes(services),
   };
   const attachments = createAttachments(services);
   const authenticate = createAuthentication(services);
@@ -189,6 +191,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     if (!(await viewerOf(context, 'backup')).account.ownsHub)
       throw new Refusal('forbidden', "Only the hub's owner can back it up.");
     const lines = Readable.from(dumpData(services), { objectMode: false });
+    lines.on('error', (error) => logger.warn({ err: error }, 'A backup was cut short'));
     return context.body(Readable.toWeb(lines), 200, {
       'content-type': 'application/x-ndjson',
       'cache-control': 'no-store',
