@@ -1,5 +1,15 @@
 import './manage.css';
-import { ArrowLeft, Bot, CalendarClock, ChartColumn, Folder, History, ScrollText, Users } from 'lucide-react';
+import {
+  ArrowLeft,
+  Bot,
+  CalendarClock,
+  ChartColumn,
+  Folder,
+  History,
+  MessagesSquare,
+  ScrollText,
+  Users,
+} from 'lucide-react';
 import { Link, useRoute } from 'wouter';
 import type { Channel } from '../../protocol/resources.ts';
 import { AuditTrail } from '../account/audit-trail.tsx';
@@ -13,6 +23,7 @@ import { Instruction } from './instruction.tsx';
 import { Members } from './members.tsx';
 import { Projects } from './projects.tsx';
 import { Schedules } from './schedules.tsx';
+import { Slack } from './slack.tsx';
 import { Spending } from './spending.tsx';
 
 const Audit = ({ channel }: { channel: Channel }) => <AuditTrail channel={channel.name} />;
@@ -24,6 +35,7 @@ const TABS = [
   { name: 'schedules', label: 'Schedules', icon: CalendarClock, Page: Schedules },
   { name: 'spending', label: 'Spending', icon: ChartColumn, Page: Spending },
   { name: 'members', label: 'Members', icon: Users, Page: Members },
+  { name: 'slack', label: 'Slack', icon: MessagesSquare, Page: Slack },
   { name: 'audit', label: 'Audit trail', icon: History, Page: Audit },
 ] as const;
 

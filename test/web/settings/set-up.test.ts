@@ -294,6 +294,18 @@ it('manages roles, schedules and members, and shows a member the same without co
   await expectText(admin.getByRole('table'), /@build\/laptop\s+\d+ tokens/);
   await expectSound(admin);
 
+  await openTab(admin, 'Slack');
+  await fill(panelOf(admin, 'You in Slack'), { 'Member ID': 'u0123456789' });
+  await admin.keyboard.press('Enter');
+  await expectText(rowOf(admin, 'U0123456789'), 'Confirmed');
+  await fill(panelOf(admin, 'Linked channel'), { 'Slack channel': 'C0123456789' });
+  await admin.keyboard.press('Enter');
+  await expectText(rowOf(admin, 'C0123456789'), /Not confirmed yet.*invite the Muster app/s);
+  await expectSound(admin);
+  await fill(panelOf(admin, 'Linked channel'), { 'Slack channel': '' });
+  await admin.keyboard.press('Enter');
+  await rowOf(admin, 'None').waitFor();
+
   await openTab(admin, 'Members');
   await press(admin, 'Invite a person');
   await fill(dialogOf(admin), { Handle: 'member' });
