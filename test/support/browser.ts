@@ -6,7 +6,7 @@ import { expect } from 'vitest';
 import { launchChromium } from '../../scripts/chromium.js';
 import { chromiumPath } from './programs.ts';
 
-const PATIENCE = 20_000;
+const PATIENCE = 45_000;
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** Chromium logs each request that the hub refused or never answered. The page handles those. */

@@ -22,7 +22,15 @@ export function Modal({ title, bare = false, className = '', onClose, children }
     return () => opened?.close();
   }, []);
   return (
-    <dialog ref={dialog} className={`modal ${className}`} aria-label={title} closedby="any" onClose={onClose}>
+    <dialog
+      ref={dialog}
+      className={`modal ${className}`}
+      aria-label={title}
+      closedby="any"
+      // `close` comes a moment later, by which time the next key may have asked to open it again.
+      onCancel={onClose}
+      onClose={onClose}
+    >
       {!bare && (
         <header>
           <h2 className="clip">{title}</h2>
