@@ -60,7 +60,7 @@ describe('settings', () => {
       agent: computer.agent,
       running: false,
       sandbox: { holds: true },
-      engines: [{ name: 'claude', state: 'not-installed' }],
+      engines: ['claude', 'codex', 'gemini', 'opencode'].map((name) => ({ name, state: 'not-installed' })),
       channels: [{ name: 'general', onRoster: false }],
     });
   });

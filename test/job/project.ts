@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { createKeys } from '../../src/node/keys.ts';
+import { homeAt } from '../../src/system/home.ts';
 import { createRemote, createRepository, git } from '../support/repository.ts';
-import { addPuppet, startTeam } from '../support/team.ts';
+import { addPuppet, grant, startTeam } from '../support/team.ts';
 
 /** The project `core`: a bare remote, of which each computer can get its own checkout at `~/core`. */
 export async function addRepository(team) {
@@ -10,7 +12,7 @@ export async function addRepository(team) {
   await team.api.call('addProject', { channel: 'general', tag: 'core', dirs: ['~/core'] });
   async function checkOut(computer, url = remote) {
     git(computer.userHome, 'clone', '--quiet', url, 'core');
-    await computer.json('node', 'grant', path.join(computer.userHome, 'core'));
+    await grant(computer, path.join(computer.userHome, 'core'));
   }
   return { origin, remote, checkOut };
 }
@@ -29,10 +31,12 @@ export async function teamWithRepository(onTestFinished, ...names) {
   return { team, computers, addComputer, ...repository };
 }
 
+export const setKey = ({ home }, name, value) => createKeys(homeAt(home)).set(name, value, { file: true });
+
 /** Gives a computer the target `staging`, whose command first notes its commit and its secret, and permits it. */
 export async function addTarget(team, computer, then = 'true') {
   const journal = path.join(team.scratch.dir, 'deploys');
-  await computer.exec(['node', 'key', 'set', 'DEPLOY_KEY', '--file'], { input: 'the-key-to-staging\n' });
+  await setKey(computer, 'DEPLOY_KEY', 'the-key-to-staging');
   const script = `echo "$(git rev-parse HEAD) $DEPLOY_KEY" >> ${journal}; echo "using $DEPLOY_KEY"; ${then}`;
   await computer.json(
     'node',

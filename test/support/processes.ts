@@ -15,10 +15,12 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { builtFile } from '../../src/system/installation.ts';
 
-/** Polls until `check` gives something truthy. A check that throws is tried again. */
+/** Polls until `check` gives something truthy, ever more rarely. A check that throws is tried again. */
 export async function until<Value>(what: string, check: () => Value | Promise<Value>, limit = 45_000) {
   let failure: unknown;
-  for (const end = Date.now() + limit; Date.now() < end; await sleep(25)) {
+  const start = Date.now();
+  const pause = () => sleep(Math.min(20 + (Date.now() - start) / 6, 400));
+  for (; Date.now() < start + limit; await pause()) {
     try {
       const value = await check();
       if (value) return value as NonNullable<Exclude<Value, false>>;

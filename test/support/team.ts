@@ -1,8 +1,15 @@
 import { readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import path from 'node:path';
+import { changeComputer } from '../../src/cli/computer.ts';
+import { readLink } from '../../src/cli/link.ts';
 import { createClient } from '../../src/client/client.ts';
+import { enrol } from '../../src/node/identity.ts';
+import { changeSettings, type Settings } from '../../src/node/settings.ts';
 import type { Task } from '../../src/protocol/resources.ts';
+import { homeAt } from '../../src/system/home.ts';
 import { builtFile } from '../../src/system/installation.ts';
+import { updateSignIn } from '../../src/system/sign-in.ts';
 import { createScratch, type Installation, type Running, until } from './processes.ts';
 
 export { processesWith, until } from './processes.ts';
@@ -12,9 +19,23 @@ const PUPPET = builtFile('../test/support/puppet-agent.js');
 export const signInOf = ({ home }: Installation) =>
   JSON.parse(readFileSync(path.join(home, 'sign-in.json'), 'utf8'));
 
+/** What the `muster node` commands do, without the cost of starting one. A running node has it when this settles. */
+export const configure = (
+  { home }: Installation,
+  change: Partial<Settings> | ((settings: Settings) => Partial<Settings>),
+) => changeComputer(homeAt(home), typeof change === 'function' ? change : () => change);
+
+/** Grants a folder, given by its real path, to the channels that the computer serves. */
+export const grant = (computer: Installation, dir: string) =>
+  configure(computer, ({ roots, serves }) => ({
+    roots: [...roots, { path: dir, channels: serves, readOnly: false }],
+  }));
+
 /** Gives a computer the engine of `puppet-agent.js`, which does what a message says. */
 export const addPuppet = (computer: Installation) =>
-  computer.json('node', 'engine', 'add', 'puppet', '--', process.execPath, PUPPET);
+  configure(computer, ({ engines }) => ({
+    engines: [...engines, { name: 'puppet', command: process.execPath, args: [PUPPET] }],
+  }));
 
 export type Team = Awaited<ReturnType<typeof startTeam>>;
 
@@ -44,6 +65,16 @@ export async function startTeam(
   const { url, person } = signInOf(owner);
   const api = createClient({ url, token: person.token });
 
+  /** A home that is signed in, as `muster join` leaves it. Gives that home's own client too. */
+  async function signedIn(name: string, invite: { handle: string; channels: string[]; machine?: boolean }) {
+    const installation = scratch.installation(name);
+    const { secret } = readLink(String((await api.call('invite', invite)).link));
+    const { account, token } = await createClient({ url }).call('signIn', { secret, device: hostname() });
+    const slot = invite.machine ? 'node' : 'person';
+    await updateSignIn(homeAt(installation.home), { url, [slot]: { account: account.handle, token } });
+    return { ...installation, api: createClient({ url, token }) };
+  }
+
   const team = {
     ...first,
     scratch,
@@ -59,11 +90,7 @@ export async function startTeam(
     restart: async () => void Object.assign(team, await up(new URL(url).port)),
 
     /** Another person, with a home of their own, as a member of these channels. */
-    async addPerson(handle: string, channels = ['general']) {
-      const installation = scratch.installation(handle);
-      await installation.json('join', String((await api.call('invite', { handle, channels })).link));
-      return { ...installation, api: createClient({ url, token: signInOf(installation).person.token }) };
-    },
+    addPerson: (handle: string, channels = ['general']) => signedIn(handle, { handle, channels }),
 
     /** Another computer, with the puppet as its engine: joined, on the roster of `general` and running. */
     async addComputer(
@@ -71,9 +98,11 @@ export async function startTeam(
       name: string,
       prepare: (computer: Installation) => unknown = addPuppet,
     ) {
-      const installation = scratch.installation(`${account}-${name}`);
-      const { link } = await api.call('invite', { handle: account, machine: true, channels: ['general'] });
-      const { agent } = await installation.json('join', String(link), '--name', name, '--serve');
+      const channels = ['general'];
+      const installation = await signedIn(`${account}-${name}`, { handle: account, machine: true, channels });
+      const home = homeAt(installation.home);
+      const settings = await changeSettings(home, () => ({ name, serves: channels }));
+      const { agent } = await enrol(installation.api, home, settings);
       await api.call('addToRoster', { channel: 'general', agent });
       await prepare(installation);
       const start = async () => {
@@ -83,7 +112,7 @@ export async function startTeam(
       };
       const computer = {
         ...installation,
-        agent: agent as string,
+        agent,
         node: await start(),
         /** Starts the node again, once `computer.node` has ended. */
         restart: async () => void (computer.node = await start()),

@@ -7,7 +7,8 @@ import { execa } from 'execa';
 import { build } from 'rolldown';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { acpEngine } from '../../../src/engines/acp/acp.ts';
-import { claudeEngine } from '../../../src/engines/claude/claude.ts';
+import { claude } from '../../../src/engines/claude/claude.ts';
+import { cliEngine } from '../../../src/engines/cli.ts';
 import type { Engine, SessionEvent, SessionSetup } from '../../../src/engines/engine.ts';
 import { serveTools } from '../../../src/node/tools.ts';
 import { HOME } from '../../../src/sandbox/base.ts';
@@ -16,7 +17,7 @@ import { publicOnly } from '../../../src/sandbox/outbound.ts';
 import { proveSeatbelt } from '../../../src/sandbox/prove.ts';
 import type { Confinement, Sandbox } from '../../../src/sandbox/sandbox.ts';
 import { createSeatbelt } from '../../../src/sandbox/seatbelt/seatbelt.ts';
-import { claudeOwner, puppetPath } from '../../engines/harness.ts';
+import { ownerOf, puppetPath } from '../../engines/harness.ts';
 import { computer } from '../../node/workspaces/computer.ts';
 import { bundleOf } from '../../node/workspaces/team.ts';
 import { bash, lastToolResult, startMockModel } from '../../support/mock-model.ts';
@@ -184,7 +185,10 @@ async function ask(
 it('lets Claude Code run a command, and resume in a later cell', async () => {
   const model = await startMockModel(bash('echo $((6 * 7))'), 'Done.', 'Again.');
   onTestFinished(() => model.close());
-  const engine = claudeEngine(claudeOwner({ ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'dummy' }));
+  const engine = cliEngine(
+    claude,
+    ownerOf('claude', { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'dummy' }),
+  );
   const [sandbox, stateDir] = [unproven(), path.join(folderWith(), 'Application Support')];
   const { id, ...first } = await ask(sandbox, { mounts: [] }, engine, 'Multiply', { stateDir });
   expect(first).toMatchObject({ type: 'idle', result: 'Done.' });
