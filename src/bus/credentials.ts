@@ -6,9 +6,9 @@ import {
   encodeOperator,
   encodeUser,
   fromPublic,
-  fromSeed,
   type KeyPair,
 } from '@nats-io/jwt';
+import { keyPairOf } from './key-pair.ts';
 import { down, up } from './subjects.ts';
 
 interface Identity {
@@ -45,9 +45,11 @@ const identity = (keys: KeyPair, jwt: string): Identity => ({
   jwt,
 });
 
+const fresh = (create: () => KeyPair): KeyPair => keyPairOf(create().getSeed());
+
 export async function createBusKeys(): Promise<BusKeys> {
-  const operator = createOperator();
-  const [system, hubs, nodes, hubUser] = [createAccount(), createAccount(), createAccount(), createUser()];
+  const [operator, hubUser] = [fresh(createOperator), fresh(createUser)];
+  const [system, hubs, nodes] = [fresh(createAccount), fresh(createAccount), fresh(createAccount)];
   const account = async (name: string, keys: KeyPair, claims: Parameters<typeof encodeAccount>[2]) =>
     identity(keys, await encodeAccount(name, keys, claims, { signer: operator }));
   // Shared as streams, not as services, so that a hub sees the reply subject that a node really chose.
@@ -74,7 +76,7 @@ export async function createBusKeys(): Promise<BusKeys> {
 
 /** Credentials for the holder of `publicKey` that reach one agent's subjects and nothing else. */
 export const agentJwt = (keys: BusKeys, agent: string, publicKey: string): Promise<string> =>
-  encodeUser(agent, fromPublic(publicKey), fromSeed(new TextEncoder().encode(keys.nodes.seed)), {
+  encodeUser(agent, fromPublic(publicKey), keyPairOf(keys.nodes.seed), {
     pub: { allow: [up(agent, '>')], deny: [] },
     sub: { allow: [down(agent, '>')], deny: [] },
     subs: 20,
@@ -82,6 +84,6 @@ export const agentJwt = (keys: BusKeys, agent: string, publicKey: string): Promi
 
 /** A node's own key, which never leaves its process. */
 export function createNodeKey(): { publicKey: string; seed: Uint8Array } {
-  const keys = createUser();
+  const keys = fresh(createUser);
   return { publicKey: keys.getPublicKey(), seed: keys.getSeed() };
 }

@@ -1,4 +1,4 @@
-import { connect, type ConnectionOptions, jwtAuthenticator } from '@nats-io/transport-node';
+import { connect, type ConnectionOptions } from '@nats-io/transport-node';
 import type { z } from 'zod';
 import {
   type LiveActivity,
@@ -8,6 +8,7 @@ import {
   type Verb,
 } from '../protocol/uplink.ts';
 import { Wanted } from '../protocol/wanted.ts';
+import { holderOf } from './key-pair.ts';
 import { isLocal, safely } from './servers.ts';
 import type { HubEntrance } from './socket.ts';
 import { down, up } from './subjects.ts';
@@ -47,7 +48,7 @@ export async function dial(options: LineOptions): Promise<Line> {
   const { line, boot } = options;
   const connection = await reach(options, {
     name: `muster node ${line}`,
-    authenticator: jwtAuthenticator(options.jwt, options.seed),
+    authenticator: holderOf(options.jwt, options.seed),
     inboxPrefix: down(line, `${boot}.inbox`),
     reconnect: false,
     timeout: 3000,

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { Readable } from 'node:stream';
-import { buffer, text } from 'node:stream/consumers';
 import { endWithThisProcess } from './reaper.ts';
 import { withoutCredentials } from './url.ts';
 
@@ -63,10 +62,14 @@ export function unconfigured(git: Git): Git {
 
 /** What git prints, as it comes. Leaving the loop early ends the process. */
 export async function* stream(git: Git, args: readonly string[], options: RunOptions = {}) {
-  const { input = '', timeoutMs = TIMEOUT_MS, accept = [] } = options;
+  const { input, timeoutMs = TIMEOUT_MS, accept = [] } = options;
   git.signal?.throwIfAborted();
   // In a session of its own, ssh has no terminal to ask on, and one signal reaches git's helpers too.
-  const child = spawn('git', ['-C', git.dir, ...args], { env: git.env, detached: true });
+  const child = spawn('git', ['-C', git.dir, ...args], {
+    env: git.env,
+    detached: true,
+    stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+  });
   if (child.pid) child.on('close', endWithThisProcess(child.pid));
   let failure: string | undefined;
   let running = true;
@@ -90,21 +93,22 @@ export async function* stream(git: Git, args: readonly string[], options: RunOpt
   }, timeoutMs);
   git.signal?.addEventListener('abort', stop);
   // Git may exit without reading its input; its exit code says why.
-  child.stdin.on('error', () => {});
-  if (input instanceof Readable) {
+  child.stdin?.on('error', () => {});
+  if (child.stdin && input instanceof Readable) {
     input.on('error', (error) => {
       failure = error.message;
       stop();
     });
     input.pipe(child.stdin);
-  } else child.stdin.end(input);
-  const stderr = text(child.stderr);
+  } else child.stdin?.end(input);
+  const complaints: Buffer[] = [];
+  child.stderr?.on('data', (chunk: Buffer) => complaints.push(chunk));
   try {
     yield* child.stdout as AsyncIterable<Buffer>;
     const code = await closed;
     git.signal?.throwIfAborted();
     if (failure) throw new GitError(failure);
-    if (code !== 0 && !accept.includes(code ?? -1)) throw new GitError(summary(await stderr));
+    if (code !== 0 && !accept.includes(code ?? -1)) throw new GitError(summary(Buffer.concat(complaints).toString()));
   } finally {
     clearTimeout(timer);
     git.signal?.removeEventListener('abort', stop);
@@ -113,8 +117,11 @@ export async function* stream(git: Git, args: readonly string[], options: RunOpt
   }
 }
 
-export const bytes = (git: Git, args: readonly string[], options?: RunOptions): Promise<Buffer> =>
-  buffer(stream(git, args, options));
+export async function bytes(git: Git, args: readonly string[], options?: RunOptions): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of stream(git, args, options)) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
 
 export async function run(git: Git, args: readonly string[], options?: RunOptions): Promise<string> {
   return (await bytes(git, args, options)).toString().replace(/\n$/, '');

@@ -3,7 +3,7 @@ import { mkdir, readFile, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { writeFiles } from './files.ts';
 import { configFile } from './config.ts';
-import { type Config, type Git, gitFailure, run, unconfigured } from './run.ts';
+import { type Config, type Git, gitFailure, records, run, unconfigured } from './run.ts';
 
 export type ObjectFormat = 'sha1' | 'sha256';
 
@@ -58,6 +58,13 @@ export async function commitOf(git: Git, revision: string): Promise<string | nul
   return (
     (await run(git, ['rev-parse', '--quiet', '--verify', `${revision}^{commit}`], { accept: [1] })) || null
   );
+}
+
+/** The id that each revision names, or null. One process answers for all. */
+export async function idsOf(git: Git, revisions: readonly string[]): Promise<(string | null)[]> {
+  const input = `${revisions.join('\n')}\n`;
+  const answers = records(await run(git, ['cat-file', '--batch-check=%(objectname)'], { input }));
+  return answers.map((answer) => (answer.includes(' ') ? null : answer));
 }
 
 /** False also where one of the two is unknown. */

@@ -1,6 +1,8 @@
 // A GitHub Enterprise on loopback with one repository, whose branches are those of a real bare one.
 import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
+import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
 import { git } from '../support/repository.ts';
@@ -40,7 +42,11 @@ export async function startGitHub(bare: string, work: string) {
   };
   let ids = 0;
   const stamp = (field = 'created_at') => ({ id: ++ids, [field]: new Date(ids * 1000).toISOString() });
-  const tip = (branch: string) => git(bare, 'for-each-ref', '--format=%(objectname)', `refs/heads/${branch}`);
+  /** Nothing packs this repository's refs, so each is a file. */
+  function tip(branch: string): string {
+    const file = path.join(bare, 'refs/heads', branch);
+    return existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
+  }
   const page = (items: unknown[], query: URLSearchParams) => {
     const size = Math.min(Number(query.get('per_page') ?? 30), 100);
     return items.slice((Number(query.get('page') ?? 1) - 1) * size).slice(0, size);

@@ -6,35 +6,41 @@ const tools = createRequire(new URL('../tools/', import.meta.url));
 const Ajv = tools('ajv');
 const file = new URL('../tools/node_modules/@octokit/openapi/generated/api.github.com.json', import.meta.url);
 
-// JSON Schema has no `nullable`.
-const description = JSON.parse(readFileSync(file, 'utf8'), (key, value) => {
-  if (key === 'examples' || key === 'x-webhooks') return undefined;
+const published = JSON.parse(readFileSync(file, 'utf8'));
+
+/** Gives a part of the description as JSON Schema, which has no `nullable`. Most parts are never asked for. */
+const parts = new Map();
+function partAt(...keys: string[]) {
+  const [name, part] = [keys.join(' '), keys.reduce((at, key) => at?.[key], published)];
+  if (part && !parts.has(name)) parts.set(name, JSON.parse(JSON.stringify(part), withoutNullable));
+  return parts.get(name);
+}
+
+function withoutNullable(key: string, value: any) {
+  if (key === 'examples') return undefined;
   if (value?.nullable !== true) return value;
   const { nullable: _, ...schema } = value;
   return { anyOf: [{ type: 'null' }, schema] };
-});
+}
+
 const ajv = new Ajv({
   strict: false,
   validateFormats: false,
   validateSchema: false,
+  inlineRefs: false,
   code: { optimize: false },
 });
 
-const resolve = (node: any): any =>
-  node?.$ref
-    ? resolve(
-        node.$ref
-          .split('/')
-          .slice(1)
-          .reduce((at: any, key: string) => at[key], description),
-      )
-    : node;
+const resolve = (node: any): any => (node?.$ref ? resolve(partAt(...node.$ref.split('/').slice(1))) : node);
 
-for (const [name, schema] of Object.entries(description.components.schemas)) {
-  ajv.addSchema(rebased(schema), name);
-}
+const added = new Set();
+/** The schema with plain names as its references, each of which `ajv` then knows. */
 function rebased(schema: unknown) {
-  return JSON.parse(JSON.stringify(schema).replaceAll('#/components/schemas/', ''));
+  const text = JSON.stringify(schema).replaceAll(/#\/components\/schemas\/([^"]+)/g, (_, name) => {
+    if (!added.has(name) && added.add(name)) ajv.addSchema(rebased(partAt('components', 'schemas', name)), name);
+    return name;
+  });
+  return JSON.parse(text);
 }
 
 const validators = new Map();
@@ -63,9 +69,9 @@ function filled(reference: any, value: any): any {
   }
   if (schema.type === 'array') return (value ?? []).map((item: unknown) => filled(schema.items, item));
   if (schema.properties || schema.allOf) {
-    const parts = (schema.allOf ?? [schema]).map(resolve);
-    const properties = Object.assign({}, ...parts.map((part: any) => part.properties));
-    const names = [...parts.flatMap((part: any) => part.required ?? []), ...Object.keys(value ?? {})];
+    const all = (schema.allOf ?? [schema]).map(resolve);
+    const properties = Object.assign({}, ...all.map((part: any) => part.properties));
+    const names = [...all.flatMap((part: any) => part.required ?? []), ...Object.keys(value ?? {})];
     return Object.fromEntries(
       names.map((name) => {
         if (!properties[name]) throw new Error(`there is no field ${name}`);
@@ -82,7 +88,7 @@ const GENERAL = [301, 304, 401, 403, 404, 429, 500, 502];
 
 /** Throws for a route that GitHub lacks. Each check throws for what the description does not allow. */
 export function operation(method: string, template: string) {
-  const described = description.paths[template]?.[method.toLowerCase()];
+  const described = partAt('paths', template, method.toLowerCase());
   if (!described) throw new Error(`GitHub has no ${method} ${template}`);
   const insist = (schema: unknown, value: unknown) => {
     const faults = faultsOf(schema, value);
@@ -109,7 +115,7 @@ export function operation(method: string, template: string) {
       if (!response && !GENERAL.includes(status)) throw new Error(`it never answers ${status}`);
       if (body === undefined) return undefined;
       const schema =
-        response?.content?.['application/json']?.schema ?? description.components.schemas['basic-error'];
+        response?.content?.['application/json']?.schema ?? partAt('components', 'schemas', 'basic-error');
       const whole = filled(schema, body);
       insist(schema, whole);
       return whole;

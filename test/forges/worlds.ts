@@ -46,7 +46,7 @@ export function computer(...initOptions: string[]) {
   const dir = mkdtempSync(path.join(tmpdir(), 'muster-forge-'));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   const root = writeFiles(path.join(dir, 'checkout'), {});
-  git(root, 'init', '--quiet', '--initial-branch=main', ...initOptions);
+  git(root, 'init', '--quiet', '--template=', '--initial-branch=main', ...initOptions);
   commitFiles(root, { 'app.txt': 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n' });
   const program = (name: string, text: string) => script(path.join(dir, 'bin', name), text);
   for (const name of ['gh', 'ssh']) program(name, 'exit 1');
@@ -105,7 +105,7 @@ function project(
 }
 
 function bareIn(dir: string, ...initOptions: string[]) {
-  git(dir, 'init', '--quiet', '--bare', '--initial-branch=main', ...initOptions, 'remote.git');
+  git(dir, 'init', '--quiet', '--template=', '--bare', '--initial-branch=main', ...initOptions, 'remote.git');
   return path.join(dir, 'remote.git');
 }
 

@@ -2,6 +2,8 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { readStatus } from '../../src/node/status.ts';
+import { homeAt } from '../../src/system/home.ts';
 import { createRepository, git, writeFiles } from '../support/repository.ts';
 import { processesWith, startTeam, until } from '../support/team.ts';
 
@@ -142,7 +144,7 @@ it('takes no work at its disk quota, and says why', async () => {
 
 describe('a copy of its home', () => {
   let copy;
-  const warnings = async (computer) => (await computer.json('node', 'status')).warnings;
+  const warnings = async ({ home }) => (await readStatus(homeAt(home))).warnings;
 
   it('is another agent, which gets none of its work', async () => {
     copy = team.scratch.installation('copy');

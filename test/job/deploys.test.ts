@@ -10,7 +10,7 @@ async function underWay(onTestFinished) {
   const { team, remote, computers } = await teamWithRepository(onTestFinished, 'ops/a');
   await team.api.call('setChannel', { channel: 'general', leaseSeconds: 15 });
   const gate = path.join(team.scratch.dir, 'go');
-  const wait = `until test -e ${gate}; do sleep 0.05; done`;
+  const wait = `until test -e ${gate}; do sleep 0.2; done`;
   const runs = await addTarget(team, computers[0], wait);
   onTestFinished(() => processesWith(wait).forEach((pid) => process.kill(pid, 'SIGKILL')));
   const { task } = await team.owner.json('deploy', 'general', 'core', 'staging');

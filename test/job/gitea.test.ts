@@ -5,8 +5,8 @@ import path from 'node:path';
 import { afterAll, beforeAll, describe, it } from 'vitest';
 import { startGitea } from '../support/gitea.ts';
 import { git } from '../support/repository.ts';
-import { addPuppet, processesWith, startTeam, until } from '../support/team.ts';
-import { addRepository, addTarget } from './project.ts';
+import { addPuppet, configure, processesWith, startTeam, until } from '../support/team.ts';
+import { addRepository, addTarget, setKey } from './project.ts';
 
 let gitea;
 beforeAll(async () => void (gitea = await startGitea()));
@@ -32,8 +32,8 @@ async function teamOn(onTestFinished, users, host = gitea.host) {
       'origin',
       repository.urlFor(user).replace(gitea.host, host),
     );
-    await computer.json('node', 'set', 'pull-requests', 'merge');
-    if (hasKey) await computer.exec(['node', 'key', 'set', host, '--file'], { input: gitea.tokens[user] });
+    await configure(computer, { pullRequests: 'merge' });
+    if (hasKey) await setKey(computer, host, gitea.tokens[user]);
   };
   const computers = await Promise.all(
     Object.entries(users).map(([name, [user, hasKey = true]]) =>

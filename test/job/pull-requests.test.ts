@@ -1,9 +1,9 @@
 // Pull requests on plain git, where a bare remote is all there is.
-import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';
-import { commitFiles, git } from '../support/repository.ts';
-import { until } from '../support/team.ts';
+import { commitFiles, git, writeFiles } from '../support/repository.ts';
+import { configure, until } from '../support/team.ts';
 import { teamWithRepository } from './project.ts';
 
 const write = (file, text) => `echo ${text} > ${file} && git add ${file} && git commit -qm "Write ${file}"`;
@@ -15,7 +15,7 @@ describe.concurrent('on plain git', () => {
     onTestFinished,
   }) => {
     const { team, remote, computers } = await teamWithRepository(onTestFinished, 'author/a', 'watcher/a');
-    await computers[1].json('node', 'set', 'pull-requests', 'merge');
+    await configure(computers[1], { pullRequests: 'merge' });
     const check = `grep -q right answer || { echo "!onfix" '!sh echo right > answer && git commit -qam Mend'; exit 1; }`;
     await team.api.call('setProject', { channel: 'general', tag: 'core', check });
     const id = await team.ask(`@author [core]\n!sh ${write('answer', 'wrong')}`);
@@ -108,7 +108,7 @@ describe.concurrent('on plain git', () => {
   }) => {
     const { team, remote, computers } = await teamWithRepository(onTestFinished, 'author/a');
     const hook = path.join(remote, 'hooks/pre-receive');
-    writeFileSync(hook, '#!/bin/sh\necho closed for the night >&2; exit 1\n');
+    writeFiles(remote, { 'hooks/pre-receive': '#!/bin/sh\necho closed for the night >&2; exit 1\n' });
     chmodSync(hook, 0o755);
     const id = await team.ask(`@author [core]\n!sh ${write('a', 'a')}`);
     expect((await team.reaches(id, 'needs-input')).reason).toMatch(/Not pushed.*git -C/s);

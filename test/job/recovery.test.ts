@@ -3,15 +3,15 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';
 import { createRepository, git, writeFiles } from '../support/repository.ts';
-import { addPuppet, processesWith, startTeam, until } from '../support/team.ts';
+import { addPuppet, grant, processesWith, startTeam, until } from '../support/team.ts';
 import { addRepository } from './project.ts';
 
 /** A folder without git is worked on in place, so the test and the session can both see it. */
 async function withSharedFolder(team, computers) {
   const dir = writeFiles(path.join(team.scratch.dir, 'shared'), {});
   await team.api.call('addProject', { channel: 'general', tag: 'here', dirs: [dir] });
-  for (const computer of computers) await computer.json('node', 'grant', dir);
-  const wait = `until test -e ${dir}/go; do sleep 0.05; done`;
+  for (const computer of computers) await grant(computer, dir);
+  const wait = `until test -e ${dir}/go; do sleep 0.2; done`;
   return {
     /** Notes its start, and holds until `go`. */
     work: `[here]\n!sh echo started >> starts; ${wait}; echo finished`,

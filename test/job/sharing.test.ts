@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';
 import { git } from '../support/repository.ts';
-import { processesWith, until } from '../support/team.ts';
+import { configure, processesWith, until } from '../support/team.ts';
 import { teamWithRepository } from './project.ts';
 
 const commit = (file) => `echo ${file} > ${file} && git add ${file} && git commit -qm "Add ${file}"`;
@@ -54,7 +54,7 @@ describe.concurrent('shares', () => {
     onTestFinished,
   }) => {
     const { team, computers } = await teamWithRepository(onTestFinished, 'one/a', 'two/a');
-    await computers[0].json('node', 'set', 'max-tasks', '1');
+    await configure(computers[0], { maxTasks: 1 });
     const led = await team.ask('@one @two [core]\n!share @two ¡sh sleep 601.0417');
     await team.reaches(led, ({ reason }) => /Waiting for the shares/.test(reason));
     const between = await team.ask('@one\n!sh sleep 602.0417');

@@ -32,11 +32,12 @@ it('a node on another host joins over TLS, works, and delivers once after a part
   await owner.json('channel', 'set', 'general', 'lease', '15s');
   await owner.json('project', 'add', 'general', 'here', '--dir', dir);
   await computer.json('node', 'grant', dir);
-  const work = '!sh echo started >> starts; until test -e go; do sleep 0.05; done; echo finished';
+  const work = '!sh echo started >> starts; until test -e go; do sleep 0.2; done; echo finished';
   const { task: id } = await owner.json('say', 'general', `@build [here]\n${work}`);
   const starts = () => readFileSync(path.join(dir, 'starts'), 'utf8');
   await until('the engine', starts);
 
+  const following = owner.start('log', 'general', '--follow', '--json');
   server.ip('link set cable down');
   writeFiles(dir, { go: '' });
   const job = path.join(computer.home, 'node/sessions', `task.${id}`, 'job.json');
@@ -44,11 +45,11 @@ it('a node on another host joins over TLS, works, and delivers once after a part
   const status = path.join(computer.home, 'node/status.json');
   await until('the node to notice', () => !JSON.parse(readFileSync(status, 'utf8')).connected);
   const show = () => owner.json('task', 'show', id);
-  await until('the lease to run out', async () => /stopped answering/.test((await show()).reason));
+  await following.says(/stopped answering/);
   expect((await show()).result).toBeNull();
 
   server.ip('link set cable up');
-  await until('the result', async () => (await show()).state === 'done');
+  await following.says(/puppet: finished/);
   expect(await resultOf(owner, 'again')).toBe('puppet: again');
   expect(await show()).toMatchObject({ result: 'puppet: finished', cards: [{ state: 'done' }] });
   expect(starts()).toBe('started\n');

@@ -34,8 +34,13 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2$1$16
 [indexer]
 ISSUE_INDEXER_TYPE = db
+[cron]
+ENABLED = false
 [cron.update_checker]
 ENABLED = false
+[git.config]
+receive.autogc = false
+maintenance.auto = false
 [log]
 LEVEL = Warn
 `;
@@ -67,7 +72,8 @@ export async function startGitea() {
   }
   const options = {
     cwd: dir,
-    env: { HOME: dir, USER: 'muster', PATH: process.env.PATH },
+    // Each git hook starts the program anew, and half of such a start would go on collecting garbage.
+    env: { HOME: dir, USER: 'muster', PATH: process.env.PATH, GOGC: 'off', GOMEMLIMIT: '768MiB' },
     ...(root && { uid: NOBODY, gid: NOBODY }),
   };
   const place = ['--work-path', dir, '--config', config];

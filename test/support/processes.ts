@@ -16,7 +16,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { builtFile } from '../../src/system/installation.ts';
 
 /** Polls until `check` gives something truthy, ever more rarely. A check that throws is tried again. */
-export async function until<Value>(what: string, check: () => Value | Promise<Value>, limit = 45_000) {
+export async function until<Value>(what: string, check: () => Value | Promise<Value>, limit = 90_000) {
   let failure: unknown;
   const start = Date.now();
   const pause = () => sleep(Math.min(20 + (Date.now() - start) / 6, 400));

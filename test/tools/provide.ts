@@ -41,6 +41,8 @@ export async function setup() {
       unpackWithLibraries('iproute2', 'ip'),
     )) ?? '';
   process.env.MUSTER_NATS_SERVER = await findNatsServer({ onProgress });
+  // The tests reach nothing beyond loopback, and Node takes three times as long to start with these.
+  delete process.env.NODE_EXTRA_CA_CERTS;
 }
 
 /** When a program cannot be had, the tests that need it fail and the others still run. */

@@ -4,7 +4,7 @@ import { receiveBundle } from '../../git/bundle.ts';
 import { writeFiles } from '../../git/files.ts';
 import { copyLargeFiles, largeFilesOf } from '../../git/lfs.ts';
 import { type Git, GitError, stream } from '../../git/run.ts';
-import { commitOf, treeOf } from '../../git/store.ts';
+import { idsOf, treeOf } from '../../git/store.ts';
 import { GIVEN_REF, LARGE_FILES_REF, SNAPSHOT_REF } from './checkpoint.ts';
 import { inClone, storeOf } from './collect.ts';
 import type { Context } from './context.ts';
@@ -27,16 +27,16 @@ export async function readCheckpoint(context: Context, store: Git, bundle: Buffe
   const file = path.join(context.dir, 'incoming');
   await writeFile(file, bundle);
   const refs = await receiveBundle(store, file).finally(() => rm(file));
-  const [snapshot, given = null, largeFiles] = await Promise.all(
-    [SNAPSHOT_REF, GIVEN_REF, LARGE_FILES_REF].map(async (name) =>
-      refs.has(name) ? commitOf(store, `${refs.get(name)}`) : null,
-    ),
-  );
+  // An empty revision names nothing.
+  const at = (name: string, suffix: string) => (refs.has(name) ? `${refs.get(name)}${suffix}` : '');
+  const [snapshot, given = null, largeFiles, tip = null, before, after] = await idsOf(store, [
+    ...[SNAPSHOT_REF, GIVEN_REF, LARGE_FILES_REF].map((name) => at(name, '^{commit}')),
+    ...['^^{commit}', '^^{tree}', '^{tree}'].map((suffix) => at(SNAPSHOT_REF, suffix)),
+  ]);
   if (!snapshot) throw new GitError('it is not a checkpoint');
   if (largeFiles) await unpackLargeFiles(store, largeFiles);
-  const tip = await commitOf(store, `${snapshot}^`);
-  const [before, after] = await Promise.all([treeOf(store, tip), treeOf(store, snapshot)]);
-  return { snapshot, tip, last: before === after ? tip : snapshot, given };
+  const isClean = after === (before ?? (await treeOf(store, null)));
+  return { snapshot, tip, last: isClean ? tip : snapshot, given };
 }
 
 const DELIVERY = '/muster/delivery';
