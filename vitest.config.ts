@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
-import { LongestFirst } from './test/tools/order.ts';
+import { LongestFirst } from './test/support/order.ts';
 
 export default defineConfig({
   test: {

@@ -43,6 +43,7 @@ describe('with no hub', () => {
   });
 
   it('takes --home and --json before or after the command, but not after --', async () => {
+    const computer = scratch.installation('elsewhere');
     const other = path.join(computer.userHome, 'other');
     await printed(computer, '--home', other, 'node', 'set', 'MAX_TASKS', '7');
     const engine = ['node', 'engine', 'add', 'mine', '--json', '--home', other, '--', 'agent', '--json'];

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readStatus } from '../../src/node/status.ts';
 import { homeAt } from '../../src/system/home.ts';
 import { createRepository, git, writeFiles } from '../support/repository.ts';
-import { processesWith, startTeam, until } from '../support/team.ts';
+import { createGate, processesWith, startTeam, until } from '../support/team.ts';
 
 let team, laptop;
 const general = () => team.api.call('channel', { channel: 'general' });
@@ -87,9 +87,12 @@ it('ends the whole process tree at a stop, and keeps the commits', async () => {
 });
 
 it('gives two tasks in one repository a workspace and a branch each', async () => {
+  const gates = { x: createGate(), y: createGate() };
   const ids = await Promise.all(
-    ['x', 'y'].map((file) => team.ask(`@build [core]\n!sh touch ${file}; sleep 1; ls`)),
+    Object.entries(gates).map(([file, { command }]) => team.ask(`@build [core]\n!sh touch ${file}; ${command}; ls`)),
   );
+  await Promise.all([gates.x.reached(), gates.y.reached()]);
+  await Promise.all([gates.x.open(), gates.y.open()]);
   const tasks = await Promise.all(ids.map((id) => team.reaches(id, 'done')));
   expect(tasks.map(({ result }) => result)).toEqual(['puppet: README.md\nx', 'puppet: README.md\ny']);
   expect(new Set(tasks.map(({ branch }) => branch.name)).size).toBe(2);
@@ -98,8 +101,11 @@ it('gives two tasks in one repository a workspace and a branch each', async () =
 it('carries a long brief, a long reply and a long result whole', async () => {
   const long = (letter) => `${letter}é`.repeat(7000);
   await team.api.call('setChannel', { channel: 'general', instruction: long('i') });
-  const id = await team.ask(`@build ${long('t')}\n!sh sleep 1`);
+  const gate = createGate();
+  const id = await team.ask(`@build ${long('t')}\n!sh ${gate.command}`);
+  await gate.reached();
   await team.reply(id, `${long('r')}\n!history\n!echo`);
+  await gate.open();
   const { result } = await team.reaches(id, 'done');
   await team.api.call('setChannel', { channel: 'general', instruction: '' });
   for (const letter of 'itr') expect(result).toContain(long(letter));

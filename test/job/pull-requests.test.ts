@@ -3,7 +3,7 @@ import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';
 import { commitFiles, git, writeFiles } from '../support/repository.ts';
-import { configure, until } from '../support/team.ts';
+import { configure, createGate, until } from '../support/team.ts';
 import { teamWithRepository } from './project.ts';
 
 const write = (file, text) => `echo ${text} > ${file} && git add ${file} && git commit -qm "Write ${file}"`;
@@ -129,9 +129,11 @@ describe.concurrent('on plain git', () => {
     expect([task.pullRequest, git(remote, 'branch', '--list', 'muster/*')]).toEqual([null, '']);
 
     // What a reply asks for afterwards is kept.
-    const id = await team.ask('@author [core]\n!tool discard_changes\n!sh sleep 2');
-    await team.reaches(id, 'working');
+    const gate = createGate();
+    const id = await team.ask(`@author [core]\n!tool discard_changes\n!sh ${gate.command}`);
+    await gate.reached();
     await team.reply(id, `!sh ${write('b', 'b')}`);
+    await gate.open();
     await team.reaches(id, 'pr-open');
   });
 });

@@ -1,49 +1,48 @@
 // Real processes are killed and frozen in mid-task.
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { describe, it } from 'vitest';
+import { afterAll, beforeAll, describe, it } from 'vitest';
 import { createRepository, git, writeFiles } from '../support/repository.ts';
-import { addPuppet, grant, processesWith, startTeam, until } from '../support/team.ts';
+import { addPuppet, createGate, grant, processesWith, startTeam, until } from '../support/team.ts';
 import { addRepository } from './project.ts';
 
-/** A folder without git is worked on in place, so the test and the session can both see it. */
-async function withSharedFolder(team, computers) {
-  const dir = writeFiles(path.join(team.scratch.dir, 'shared'), {});
-  await team.api.call('addProject', { channel: 'general', tag: 'here', dirs: [dir] });
-  for (const computer of computers) await grant(computer, dir);
+/** A task in mid-command. Its folder has no git and is worked on in place, so the test can see it too. */
+async function underWay(team, computer, tag) {
+  const dir = writeFiles(path.join(team.scratch.dir, tag), {});
+  await team.api.call('addProject', { channel: 'general', tag, dirs: [dir] });
+  await grant(computer, dir);
   const wait = `until test -e ${dir}/go; do sleep 0.2; done`;
-  return {
-    /** Notes its start, and holds until `go`. */
-    work: `[here]\n!sh echo started >> starts; ${wait}; echo finished`,
+  const id = await team.ask(`@build [${tag}]\n!sh echo started >> starts; ${wait}; echo finished`);
+  const folder = {
     starts: () => readFileSync(path.join(dir, 'starts'), 'utf8').trim().split('\n').length,
     sessions: () => processesWith(wait),
     go: () => writeFiles(dir, { go: '' }),
   };
-}
-
-async function oneComputer(onTestFinished) {
-  const team = await startTeam({ node: false });
-  onTestFinished(team.close);
-  const computer = await team.addComputer('build', 'laptop');
-  const folder = await withSharedFolder(team, [computer]);
-  const id = await team.ask(`@build ${folder.work}`);
   await team.reaches(id, 'working');
-  await until('the command', () => folder.sessions().length > 0);
-  return { team, computer, folder, id };
+  await until('the command', folder.starts);
+  return { folder, id };
 }
 
 async function expectOneResult(expect, team, id) {
   const task = await team.reaches(id, 'done');
   expect(task.cards).toHaveLength(1);
   const { messages } = await team.api.call('messages', { channel: 'general' });
-  expect(messages.map(({ kind }) => kind)).toEqual(['text', 'card']);
+  const since = messages.slice(messages.findIndex((message) => message.id === task.message));
+  expect(since.map(({ kind }) => kind)).toEqual(['text', 'card']);
   expect((await team.api.call('channel', { channel: 'general' })).roster[0].load).toBe(0);
   return task;
 }
 
 describe.concurrent('after kill -9', () => {
-  it('of the hub, the result that came meanwhile arrives', async ({ expect, onTestFinished }) => {
-    const { team, computer, folder, id } = await oneComputer(onTestFinished);
+  let team, computer;
+  beforeAll(async () => {
+    team = await startTeam({ node: false });
+    computer = await team.addComputer('build', 'laptop');
+  });
+  afterAll(() => team?.close());
+
+  it.sequential('of the hub, the result that came meanwhile arrives', async ({ expect }) => {
+    const { folder, id } = await underWay(team, computer, 'result');
     await team.hub.end('SIGKILL');
     await until('the bus to follow', () => processesWith(`--config ${team.owner.home}`).length === 0);
     folder.go();
@@ -57,8 +56,8 @@ describe.concurrent('after kill -9', () => {
     expect(folder.starts()).toBe(1);
   });
 
-  it('of the hub, the same session goes on and can be steered', async ({ expect, onTestFinished }) => {
-    const { team, folder, id } = await oneComputer(onTestFinished);
+  it.sequential('of the hub, the same session goes on and can be steered', async ({ expect }) => {
+    const { folder, id } = await underWay(team, computer, 'hub');
     await team.hub.end('SIGKILL');
     await team.restart();
     await team.reply(id, '!sh echo steered');
@@ -67,8 +66,8 @@ describe.concurrent('after kill -9', () => {
     expect(folder.starts()).toBe(1);
   });
 
-  it('of the bus, it is started again and the same session goes on', async ({ expect, onTestFinished }) => {
-    const { team, folder, id } = await oneComputer(onTestFinished);
+  it.sequential('of the bus, it is started again and the same session goes on', async ({ expect }) => {
+    const { folder, id } = await underWay(team, computer, 'bus');
     process.kill(Number(readFileSync(path.join(team.owner.home, 'hub/bus/server.pid'), 'utf8')), 'SIGKILL');
     folder.go();
     expect((await expectOneResult(expect, team, id)).result).toBe('puppet: finished');
@@ -77,8 +76,8 @@ describe.concurrent('after kill -9', () => {
     expect((await team.reaches(await team.ask('@build hello'), 'done')).result).toBe('puppet: done');
   });
 
-  it('of the node, no process survives, and its session is resumed', async ({ expect, onTestFinished }) => {
-    const { team, computer, folder, id } = await oneComputer(onTestFinished);
+  it.sequential('of the node, no process survives, and its session is resumed', async ({ expect }) => {
+    const { folder, id } = await underWay(team, computer, 'node');
     await computer.node.end('SIGKILL');
     await until('the session to die with its node', () => folder.sessions().length === 0);
     await computer.restart();
@@ -87,8 +86,10 @@ describe.concurrent('after kill -9', () => {
     await until('its files to go', () => readdirSync(path.join(computer.home, 'node/sessions')).length === 0);
     expect(await computer.json('node', 'status')).toMatchObject({ tasks: [], warnings: [] });
   });
+});
 
-  it('of all of `muster up`, the commits of the session are not lost', async ({ expect, onTestFinished }) => {
+describe.concurrent('after kill -9 of all of `muster up`', () => {
+  it('the commits of the session are not lost', async ({ expect, onTestFinished }) => {
     const team = await startTeam({ prepare: addPuppet });
     onTestFinished(team.close);
     const checkout = createRepository(path.join(team.owner.userHome, 'core'));
@@ -121,13 +122,15 @@ describe.concurrent('a frozen holder', () => {
     const { remote, checkOut } = await addRepository(team);
     const computers = [await team.addComputer('build', 'laptop'), await team.addComputer('build', 'desktop')];
     for (const computer of computers) await checkOut(computer);
-    const id = await team.ask(
-      '@build [core]\n!sh pwd > by && git add by && git commit -qm Work && sleep 3.0417',
-    );
-    await until('the commit', () => processesWith('sleep 3.0417').length > 1);
+    const gate = createGate();
+    const id = await team.ask(`@build [core]\n!sh pwd > by && git add by && git commit -qm Work && ${gate.command}`);
+    await gate.reached();
     const first = (await team.api.call('task', { task: id })).cards[0].agent;
     const [holder, other] = computers[0].agent === first ? computers : computers.toReversed();
     holder.node.child.kill('SIGSTOP');
+    await gate.open();
+    // Its successor comes the same way.
+    await gate.open();
 
     const task = await team.reaches(id, 'pr-open');
     expect(task.cards.slice(0, 2)).toMatchObject([
@@ -145,7 +148,11 @@ describe.concurrent('a frozen holder', () => {
   });
 
   it('just goes on when it returns before anyone else has the work', async ({ expect, onTestFinished }) => {
-    const { team, computer, folder, id } = await oneComputer(onTestFinished);
+    const team = await startTeam({ node: false });
+    onTestFinished(team.close);
+    await team.api.call('setChannel', { channel: 'general', leaseSeconds: 15 });
+    const computer = await team.addComputer('build', 'laptop');
+    const { folder, id } = await underWay(team, computer, 'here');
     computer.node.child.kill('SIGSTOP');
     await team.reaches(id, ({ reason }) => /build\/laptop stopped answering/.test(reason));
     computer.node.child.kill('SIGCONT');

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';
 import { git } from '../support/repository.ts';
-import { configure, processesWith, until } from '../support/team.ts';
+import { configure, createGate, processesWith, until } from '../support/team.ts';
 import { teamWithRepository } from './project.ts';
 
 const commit = (file) => `echo ${file} > ${file} && git add ${file} && git commit -qm "Add ${file}"`;
@@ -13,16 +13,18 @@ describe.concurrent('shares', () => {
   it('end up on one branch, although the lead is killed', async ({ expect, onTestFinished }) => {
     const { team, remote, computers } = await teamWithRepository(onTestFinished, 'one/a', 'two/a', 'three/a');
     await team.api.call('setChannel', { channel: 'general', leaseSeconds: 15 });
+    const gate = createGate();
     const id = await team.ask(
       [
         '@one @two @three [core]',
         `!first !sh ${commit('lead')} && echo draft > draft`,
         `!first !share @two ¡sh test -e lead && test -e draft && ${commit('second')}`,
-        `!first !share @three ¡sh sleep 2; ${commit('third')}`,
+        `!first !share @three ¡sh ${gate.command}; ${commit('third')}`,
       ].join('\n'),
     );
     await team.reaches(id, ({ reason }) => /Waiting for the shares/.test(reason));
     await computers[0].node.end('SIGKILL');
+    await gate.open();
 
     const task = await team.reaches(id, 'pr-open');
     expect(task.cards.slice(0, 4).map(({ role, state }) => [role, state])).toEqual([

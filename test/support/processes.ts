@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import {
   existsSync,
@@ -31,18 +32,37 @@ export async function until<Value>(what: string, check: () => Value | Promise<Va
   throw new Error(`Timed out waiting for ${what}.`, { cause: failure });
 }
 
-/** The processes of this machine whose command line holds `text`. */
-export const processesWith = (text: string): number[] =>
+const processesWhere = (matches: (commandLine: string) => boolean): number[] =>
   readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .filter((pid) => {
       try {
-        return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').includes(text);
+        return matches(readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' '));
       } catch {
         return false;
       }
     })
     .map(Number);
+
+/** The processes of this machine whose command line holds `text`. */
+export const processesWith = (text: string): number[] => processesWhere((line) => line.includes(text));
+
+/** A shell command that holds a session, whatever its sandbox shows, until the test lets it pass. */
+export function createGate() {
+  const sleeping = `sleep 600.${randomInt(1e11, 1e12)}`;
+  const reached = () =>
+    until('a session to reach the gate', () => processesWhere((line) => line.trim() === sleeping)[0]);
+  return {
+    command: `{ ${sleeping} || true; } 2>/dev/null`,
+    reached,
+    /** Lets one session pass, once it is there. */
+    async open() {
+      const pid = await reached();
+      process.kill(pid, 'SIGKILL');
+      await until('it to pass', () => !processesWith(sleeping).includes(pid));
+    },
+  };
+}
 
 const ENGINES = ['claude', 'codex', 'gemini', 'opencode'];
 

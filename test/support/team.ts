@@ -12,7 +12,7 @@ import { builtFile } from '../../src/system/installation.ts';
 import { updateSignIn } from '../../src/system/sign-in.ts';
 import { createScratch, type Installation, type Running, until } from './processes.ts';
 
-export { processesWith, until } from './processes.ts';
+export { createGate, processesWith, until } from './processes.ts';
 
 const PUPPET = builtFile('../test/support/puppet-agent.js');
 

@@ -12,10 +12,24 @@ import { findNatsServer } from '../../src/programs/nats-server.ts';
 import { fetchGitea, giteaPath } from './gitea.ts';
 
 const CHROMIUMS = [
-  'chromium',
+  process.env.MUSTER_TEST_CHROMIUM || 'chromium',
   'chromium-browser',
   'google-chrome',
   '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+];
+
+const IPS = ['ip', '/usr/sbin/ip', '/sbin/ip'];
+
+/** Root installs a package. Anyone else gets it unpacked into the cache. */
+const PACKAGES = [
+  { name: 'bubblewrap', commands: ['bwrap'], unpack: () => findBubblewrap() },
+  { name: 'git-lfs', commands: ['git-lfs'], unpack: () => unpackGitLfs() },
+  { name: 'gnome-keyring', commands: ['gnome-keyring-daemon'], unpack: () => unpackProgram('gnome-keyring') },
+  { name: 'dbus', commands: ['dbus-run-session'], unpack: () => unpackProgram('dbus') },
+  { name: 'chromium', commands: CHROMIUMS, unpack: () => unpackChromium() },
+  { name: 'ffmpeg', commands: ['ffmpeg'], unpack: () => unpackWithLibraries('ffmpeg', 'ffmpeg') },
+  { name: 'libnotify-bin', commands: ['notify-send'], unpack: () => unpackWithLibraries('libnotify-bin', 'notify-send') },
+  { name: 'iproute2', commands: IPS, unpack: () => unpackWithLibraries('iproute2', 'ip') },
 ];
 
 const onProgress = (line: string) => console.error(line);
@@ -27,45 +41,46 @@ export async function setup() {
   process.env.PATH = [process.env.PATH, cacheFolder()].join(path.delimiter);
   const unpacked = ['gnome-keyring', 'dbus'].map((name) => path.join(filesOf(name), 'usr/bin'));
   process.env.PATH = [process.env.PATH, ...unpacked].join(path.delimiter);
-  await provide('bubblewrap', ['bwrap'], () => findBubblewrap());
-  await provide('git-lfs', ['git-lfs'], unpackGitLfs);
-  await provide('gnome-keyring', ['gnome-keyring-daemon'], () => unpackProgram('gnome-keyring'));
-  await provide('dbus', ['dbus-run-session'], () => unpackProgram('dbus'));
-  process.env.MUSTER_TEST_CHROMIUM ||= (await provide('chromium', CHROMIUMS, unpackChromium)) ?? '';
-  await provide('ffmpeg', ['ffmpeg'], () => unpackWithLibraries('ffmpeg', 'ffmpeg'));
-  await provide('libnotify-bin', ['notify-send'], () => unpackWithLibraries('libnotify-bin', 'notify-send'));
-  await fetchGitea(onProgress).catch((error) => onProgress(`Could not fetch Gitea: ${error.message}`));
+  const [natsServer] = await Promise.all([
+    findNatsServer({ onProgress }),
+    fetchGitea(onProgress).catch((error) => onProgress(`Could not fetch Gitea: ${error.message}`)),
+    providePackages(),
+  ]);
+  process.env.MUSTER_NATS_SERVER = natsServer;
   process.env.MUSTER_TEST_GITEA = giteaPath();
-  process.env.MUSTER_TEST_IP =
-    (await provide('iproute2', ['ip', '/usr/sbin/ip', '/sbin/ip'], () =>
-      unpackWithLibraries('iproute2', 'ip'),
-    )) ?? '';
-  process.env.MUSTER_NATS_SERVER = await findNatsServer({ onProgress });
+  process.env.MUSTER_TEST_CHROMIUM ||= find(CHROMIUMS) ?? '';
+  process.env.MUSTER_TEST_IP = find(IPS) ?? '';
   // The tests reach nothing beyond loopback, and Node takes three times as long to start with these.
   delete process.env.NODE_EXTRA_CA_CERTS;
 }
 
 /** When a program cannot be had, the tests that need it fail and the others still run. */
-async function provide(name: string, commands: string[], unpack: () => Promise<unknown>) {
-  if (find(commands)) return find(commands);
-  try {
-    if (!(await hasApt())) throw new Error('this system has no apt');
-    onProgress(`Fetching ${name} for the tests…`);
-    await (process.getuid?.() === 0 ? install(name) : unpack());
-  } catch (error) {
-    onProgress(`Could not fetch ${name}: ${(error as Error).message}`);
-    onProgress(installAdvice(await thisDistribution(), name));
+async function providePackages() {
+  const missing = () => PACKAGES.filter(({ commands }) => !find(commands));
+  const names = missing().map(({ name }) => name);
+  if (names.length === 0) return;
+  onProgress(`Fetching ${names.join(', ')} for the tests…`);
+  const isRoot = process.getuid?.() === 0;
+  // One call is quickest. If it fails, a call for each tells which are to blame.
+  if (isRoot) await install(...names).catch(() => {});
+  for (const { name, unpack } of missing()) {
+    try {
+      if (!(await hasApt())) throw new Error('this system has no apt');
+      await (isRoot ? install(name) : unpack());
+    } catch (error) {
+      onProgress(`Could not fetch ${name}: ${(error as Error).message}`);
+      onProgress(installAdvice(await thisDistribution(), name));
+    }
   }
-  return find(commands);
 }
 
 let updated: Promise<unknown> | undefined;
 
-async function install(name: string) {
+async function install(...names: string[]) {
   const apt = execa({ env: { DEBIAN_FRONTEND: 'noninteractive' }, stdin: 'ignore' });
   // A broken source that has nothing to do with these packages fails the update, but not the install.
   await (updated ??= apt('apt-get', ['-qq', 'update'], { reject: false }));
-  await apt('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=300', 'install', '--no-install-recommends', name]);
+  await apt('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=300', 'install', '--no-install-recommends', ...names]);
 }
 
 const filesOf = (name: string) => path.join(cacheFolder(), `${name}-files`);
