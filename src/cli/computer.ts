@@ -73,7 +73,7 @@ export interface Computer extends Omit<NodeStatus, 'settingsRevision' | 'at'> {
   settings: Settings;
 }
 
-export async function readComputer(home: Home): Promise<Computer> {
+export async function readComputer(home: Home, { allTools = false } = {}): Promise<Computer> {
   makePrivateFolder(home.root);
   const settings = readSettings(home);
   const status = await readStatus(home, settings.revision);
@@ -97,5 +97,5 @@ export async function readComputer(home: Home): Promise<Computer> {
     tasks: [],
     approvals: [],
   };
-  return { ...stopped, ...(await surveyComputer(home, settings)), ...known, settings };
+  return { ...stopped, ...(await surveyComputer(home, settings, allTools)), ...known, settings };
 }

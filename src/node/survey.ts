@@ -22,9 +22,12 @@ export async function withComputer<Value>(
   }
 }
 
-/** Proves the sandbox and detects engines and tools, for a command that runs while the node does not. */
-export const surveyComputer = (home: Home, settings: Settings): Promise<Survey> =>
+/**
+ * Proves the sandbox and detects engines and tools, for a command that runs while the node does not.
+ * Tools that are switched off are tried only with `allTools`.
+ */
+export const surveyComputer = (home: Home, settings: Settings, allTools: boolean): Promise<Survey> =>
   withComputer(home, settings, async (computer) => {
-    await Promise.all([computer.shelf.detect(), computer.toolShelf.detectAll()]);
+    await Promise.all([computer.detect(), allTools && computer.toolShelf.detectAll()]);
     return computer.survey(settings);
   });

@@ -2,6 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { tellHub } from '../../src/cli/computer.ts';
+import { readSettings } from '../../src/node/settings.ts';
+import { homeAt } from '../../src/system/home.ts';
 import { builtFile } from '../../src/system/installation.ts';
 import { createRepository, writeFiles } from '../support/repository.ts';
 import { addPuppet, startTeam, type Team } from '../support/team.ts';
@@ -25,6 +28,8 @@ async function atHub(agent: string) {
   const { roster, offers } = await team.api.call('channel', { channel: 'general' });
   return [...roster, ...offers].find((each) => each.agent === agent);
 }
+
+const agentOf = async ({ home }) => (await tellHub(homeAt(home), readSettings(homeAt(home)))).agent;
 
 /** Runs a command on a terminal, where `answer` is typed. */
 function onTerminal({ env }, args: string, answer: string) {
@@ -78,15 +83,15 @@ describe('settings', () => {
     const { link } = await team.api.call('invite', { handle: 'asked', machine: true });
     expect(onTerminal(computer, `join '${link}'`, 'y').stdout).toContain('give this computer work?');
     expect(settingsOf(computer).serves).toEqual(['general']);
-    const { agent } = await computer.json('node', 'status');
+    const agent = await agentOf(computer);
 
     expect(onTerminal(computer, 'node set driver-id other', '')).toMatchObject({ status: 1 });
     expect(settingsOf(computer).driverId).toBeNull();
     const { code, stderr } = await computer.exec(['node', 'set', 'driver-id', 'other']);
     expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining('old agent stays') });
-    expect((await computer.json('node', 'status')).agent).not.toBe(agent);
+    expect(await agentOf(computer)).not.toBe(agent);
     expect(onTerminal(computer, 'node set driver-id auto', 'Yes')).toMatchObject({ status: 0 });
-    expect((await computer.json('node', 'status')).agent).toBe(agent);
+    expect(await agentOf(computer)).toBe(agent);
   });
 });
 

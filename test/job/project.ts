@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { afterAll, beforeAll } from 'vitest';
 import { createKeys } from '../../src/node/keys.ts';
 import { homeAt } from '../../src/system/home.ts';
 import { createRemote, createRepository, git } from '../support/repository.ts';
@@ -29,6 +30,15 @@ export async function teamWithRepository(onTestFinished, ...names) {
   const computers = await Promise.all(names.map(addComputer));
   await team.api.call('setRole', { channel: 'general', tag: 'core', agent: names[0], role: 'preferred' });
   return { team, computers, addComputer, ...repository };
+}
+
+/** The same for the tests of a suite, which take turns. */
+export function useTeamWithRepository(...names) {
+  const given = {} as Awaited<ReturnType<typeof teamWithRepository>>;
+  let close;
+  beforeAll(async () => void Object.assign(given, await teamWithRepository((ending) => (close = ending), ...names)));
+  afterAll(() => close?.());
+  return given;
 }
 
 export const setKey = ({ home }, name, value) => createKeys(homeAt(home)).set(name, value, { file: true });

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describe, it } from 'vitest';
 import { commitFiles, git, writeFiles } from '../support/repository.ts';
 import { configure, createGate, until } from '../support/team.ts';
-import { teamWithRepository } from './project.ts';
+import { teamWithRepository, useTeamWithRepository } from './project.ts';
 
 const write = (file, text) => `echo ${text} > ${file} && git add ${file} && git commit -qm "Write ${file}"`;
 const pushTo = ({ origin }, files) => [commitFiles(origin, files), git(origin, 'push', '--quiet')];
@@ -71,9 +71,13 @@ describe.concurrent('on plain git', () => {
     expect(await team.reaches(id, 'done')).toMatchObject({ pullRequest: { state: 'merged' } });
     expect(git(remote, 'show', 'main:README.md')).toBe('both\nmore');
   });
+});
 
-  it("the author's node sees a merge by hand, and a deleted branch", async ({ expect, onTestFinished }) => {
-    const { team, origin } = await teamWithRepository(onTestFinished, 'author/a');
+describe.concurrent('on plain git, with no watcher', () => {
+  const given = useTeamWithRepository('author/a');
+
+  it.sequential("the author's node sees a merge by hand, and a deleted branch", async ({ expect }) => {
+    const { team, origin } = given;
     const ids = [
       await team.ask(`@author [core]\n!sh ${write('a', 'a')}`),
       await team.ask(`@author [core]\n!sh ${write('b', 'b')}`),
@@ -102,31 +106,29 @@ describe.concurrent('on plain git', () => {
     });
   });
 
-  it('a refused push loses nothing, and a retry opens the pull request without a second session', async ({
-    expect,
-    onTestFinished,
-  }) => {
-    const { team, remote, computers } = await teamWithRepository(onTestFinished, 'author/a');
+  it.sequential('a refused push loses nothing, and a retry opens the pull request without a second session', async ({ expect }) => {
+    const { team, remote, computers } = given;
     const hook = path.join(remote, 'hooks/pre-receive');
     writeFiles(remote, { 'hooks/pre-receive': '#!/bin/sh\necho closed for the night >&2; exit 1\n' });
     chmodSync(hook, 0o755);
-    const id = await team.ask(`@author [core]\n!sh ${write('a', 'a')}`);
+    const id = await team.ask(`@author [core]\n!sh ${write('d', 'd')}`);
     expect((await team.reaches(id, 'needs-input')).reason).toMatch(/Not pushed.*git -C/s);
-    expect(git(path.join(computers[0].userHome, 'core'), 'show', `muster/${id}:a`)).toBe('a');
+    expect(git(path.join(computers[0].userHome, 'core'), 'show', `muster/${id}:d`)).toBe('d');
 
     rmSync(hook);
     await team.api.call('retry', { task: id });
     expect((await team.reaches(id, 'pr-open')).cards[0].usage.inputTokens).toBe(10);
-    expect(git(remote, 'show', `muster/${id}:a`)).toBe('a');
+    expect(git(remote, 'show', `muster/${id}:d`)).toBe('d');
   });
 
-  it('changes that the session discards go nowhere', async ({ expect, onTestFinished }) => {
-    const { team, remote } = await teamWithRepository(onTestFinished, 'author/a');
+  it.sequential('changes that the session discards go nowhere', async ({ expect }) => {
+    const { team, remote } = given;
+    const branches = git(remote, 'branch');
     const task = await team.reaches(
-      await team.ask(`@author [core]\n!sh ${write('a', 'a')}\n!tool discard_changes`),
+      await team.ask(`@author [core]\n!sh ${write('e', 'e')}\n!tool discard_changes`),
       'done',
     );
-    expect([task.pullRequest, git(remote, 'branch', '--list', 'muster/*')]).toEqual([null, '']);
+    expect([task.pullRequest, git(remote, 'branch')]).toEqual([null, branches]);
 
     // What a reply asks for afterwards is kept.
     const gate = createGate();

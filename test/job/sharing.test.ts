@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describe, it } from 'vitest';
 import { git } from '../support/repository.ts';
 import { configure, createGate, processesWith, until } from '../support/team.ts';
-import { teamWithRepository } from './project.ts';
+import { teamWithRepository, useTeamWithRepository } from './project.ts';
 
 const commit = (file) => `echo ${file} > ${file} && git add ${file} && git commit -qm "Add ${file}"`;
 const filesOn = (remote, branch) => git(remote, 'ls-tree', '--name-only', branch).split('\n');
@@ -50,12 +50,13 @@ describe.concurrent('shares', () => {
       expect(git(path.join(userHome, 'core'), 'branch', '--list', 'muster*')).toBe('');
     }
   });
+});
 
-  it('leave the slot of a waiting lead free, and it wakes ahead of new work', async ({
-    expect,
-    onTestFinished,
-  }) => {
-    const { team, computers } = await teamWithRepository(onTestFinished, 'one/a', 'two/a');
+describe.concurrent('shares between two', () => {
+  const given = useTeamWithRepository('one/a', 'two/a');
+
+  it.sequential('leave the slot of a waiting lead free, and it wakes ahead of new work', async ({ expect }) => {
+    const { team, computers } = given;
     await configure(computers[0], { maxTasks: 1 });
     const led = await team.ask('@one @two [core]\n!share @two ¡sh sleep 601.0417');
     await team.reaches(led, ({ reason }) => /Waiting for the shares/.test(reason));
@@ -80,11 +81,8 @@ describe.concurrent('shares', () => {
     );
   });
 
-  it('are refused for a mention that was not made, and the engine is told', async ({
-    expect,
-    onTestFinished,
-  }) => {
-    const { team } = await teamWithRepository(onTestFinished, 'one/a', 'two/a');
+  it.sequential('are refused for a mention that was not made, and the engine is told', async ({ expect }) => {
+    const { team } = given;
     const task = await team.reaches(await team.ask('@one @two [core]\n!share one more work'), 'done');
     expect(task.result).toBe('puppet: A share can go to @two, and not to one.');
     const { messages } = await team.api.call('messages', { channel: 'general' });

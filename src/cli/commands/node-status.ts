@@ -60,7 +60,7 @@ const toolRows = ({ settings, tools }: Computer): string[][] =>
   ]);
 
 export async function status({ home }: Context): Promise<Answer> {
-  const computer = await readComputer(home);
+  const computer = await readComputer(home, { allTools: true });
   const { agent, name, running, connected, sandbox, engines, profiles, tasks, warnings, settings } = computer;
   const signIn = readSignIn(home);
   const driverId = driverIdOf(home, settings);
