@@ -106,9 +106,9 @@ export async function startCluster(options: ClusterOptions) {
     const { home, folder } = node;
     const network = await openNetwork(urls, bus.urls);
     atEnd(() => network.close());
-    const [checkout, tools] = [path.join(folder, PROJECT), path.join(folder, 'engine')];
+    const checkout = path.join(folder, PROJECT);
     const [{ engine, deploy: command }] = await Promise.all([
-      witness.attend(name, tools),
+      witness.attend(name, folder),
       remote.cloneTo(checkout),
     ]);
     const settings = await changeSettings(home, () => ({
@@ -131,10 +131,7 @@ export async function startCluster(options: ClusterOptions) {
         branch: BASE,
         checkout,
       })),
-      roots: [
-        { path: checkout, channels, readOnly: false },
-        { path: tools, channels: [], readOnly: true },
-      ],
+      roots: [{ path: checkout, channels, readOnly: false }],
     }));
     await updateSignIn(home, { url: network.url, node: { account: ACCOUNT, token } });
     const inside = (dir: string) => (existsSync(dir) ? readdirSync(dir) : []);

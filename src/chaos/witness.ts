@@ -1,6 +1,6 @@
 // The journal of engines and deploy commands. It is kept outside Muster, on one clock, and can hold them in mid-work.
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync } from 'node:fs';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
@@ -73,8 +73,8 @@ export function createWitness() {
       };
     },
 
-    /** Fills a folder that this computer's sessions may read, and gives the commands that testify. */
-    async attend(computer: string, dir: string) {
+    /** Installs the engine in this computer's folder, and gives the commands that testify. */
+    async attend(computer: string, folder: string) {
       const server = createServer((socket) => {
         let run: EngineRun | undefined;
         const goOn = () => void socket.write('\n');
@@ -103,7 +103,10 @@ export function createWitness() {
           });
       });
       servers.push(server);
+      // A session sees all of its engine's package, and so the socket.
+      const dir = path.join(folder, 'node_modules', 'engine');
       mkdirSync(dir, { recursive: true });
+      writeFileSync(path.join(dir, 'package.json'), '{}');
       const address = path.join(dir, 'socket');
       if (Buffer.byteLength(address) > LONGEST_SOCKET_PATH)
         throw new Error(`${address} is too long for a socket. Name a shorter folder in TMPDIR.`);

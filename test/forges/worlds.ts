@@ -5,7 +5,7 @@ import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import type { Forge, ForgeError } from '../../src/forges/forge.ts';
 import { createForges } from '../../src/node/forge-access.ts';
-import type { Gitea, User } from '../support/gitea.ts';
+import { type Gitea, PAGE_SIZE, type User } from '../support/gitea.ts';
 import { commitFiles, createRepository, type Files, git, writeFiles } from '../support/repository.ts';
 
 export const BRANCH = 'muster/fix-login';
@@ -150,7 +150,7 @@ export async function giteaWorld(gitea: Gitea) {
     ...world,
     repository,
     loseAnswer,
-    pageSize: 50,
+    pageSize: PAGE_SIZE,
     protect: () => protect({ required_approvals: 1 }),
     require: (name: string) => protect({ enable_status_check: true, status_check_contexts: [name] }),
     close: () => api('author', 'PATCH', '/pulls/1', { state: 'closed' }),

@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -15,10 +15,13 @@ const RIGHTS = { watcher: 'write', maintainer: 'write', reader: 'read' };
 const USERS = ['author', 'watcher', 'maintainer', 'reader', 'stranger'] as const;
 export type User = (typeof USERS)[number];
 
+/** Admins may lower it, and tests of paging then need fewer items. */
+export const PAGE_SIZE = 10;
+
 const NOBODY = 65534;
 const PASSWORD = 'only-for-tests';
 
-const settings = (port: number) => `
+const settings = (port: number, hooks: string) => `
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
@@ -41,6 +44,9 @@ ENABLED = false
 [git.config]
 receive.autogc = false
 maintenance.auto = false
+core.hooksPath = ${hooks}
+[api]
+MAX_RESPONSE_ITEMS = ${PAGE_SIZE}
 [log]
 LEVEL = Warn
 `;
@@ -61,7 +67,8 @@ export async function startGitea() {
   const host = `127.0.0.1:${port}`;
   const url = `http://${host}`;
   const config = path.join(dir, 'app.ini');
-  writeFileSync(config, settings(port));
+  const hooks = path.join(dir, 'hooks');
+  writeFileSync(config, settings(port, hooks));
 
   // Gitea refuses to run as root, and nobody else can see into root's cache.
   const root = process.getuid?.() === 0;
@@ -77,6 +84,14 @@ export async function startGitea() {
     ...(root && { uid: NOBODY, gid: NOBODY }),
   };
   const place = ['--work-path', dir, '--config', config];
+  // Gitea's own hooks, without the starts of it that would do nothing: for its internal pushes, and for `update`,
+  // which only guards refs/pull.
+  mkdirSync(hooks);
+  for (const name of ['pre-receive', 'post-receive']) {
+    const call = [program, ...place, 'hook', name].map((word) => `'${word}'`).join(' ');
+    const script = `#!/bin/sh\n[ "$GITEA_INTERNAL_PUSH" = true ] || exec ${call}\n`;
+    writeFileSync(path.join(hooks, name), script, { mode: 0o755 });
+  }
   const command = (...args: string[]) => promisify(execFile)(program, [...place, ...args], options);
   const account = (username: string) => ({ username, email: `${username}@example.com`, password: PASSWORD });
 
