@@ -108,7 +108,8 @@ export async function* stream(git: Git, args: readonly string[], options: RunOpt
     const code = await closed;
     git.signal?.throwIfAborted();
     if (failure) throw new GitError(failure);
-    if (code !== 0 && !accept.includes(code ?? -1)) throw new GitError(summary(Buffer.concat(complaints).toString()));
+    if (code !== 0 && !accept.includes(code ?? -1))
+      throw new GitError(summary(Buffer.concat(complaints).toString()));
   } finally {
     clearTimeout(timer);
     git.signal?.removeEventListener('abort', stop);

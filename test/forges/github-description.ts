@@ -37,7 +37,8 @@ const added = new Set();
 /** The schema with plain names as its references, each of which `ajv` then knows. */
 function rebased(schema: unknown) {
   const text = JSON.stringify(schema).replaceAll(/#\/components\/schemas\/([^"]+)/g, (_, name) => {
-    if (!added.has(name) && added.add(name)) ajv.addSchema(rebased(partAt('components', 'schemas', name)), name);
+    if (!added.has(name) && added.add(name))
+      ajv.addSchema(rebased(partAt('components', 'schemas', name)), name);
     return name;
   });
   return JSON.parse(text);

@@ -89,7 +89,9 @@ it('ends the whole process tree at a stop, and keeps the commits', async () => {
 it('gives two tasks in one repository a workspace and a branch each', async () => {
   const gates = { x: createGate(), y: createGate() };
   const ids = await Promise.all(
-    Object.entries(gates).map(([file, { command }]) => team.ask(`@build [core]\n!sh touch ${file}; ${command}; ls`)),
+    Object.entries(gates).map(([file, { command }]) =>
+      team.ask(`@build [core]\n!sh touch ${file}; ${command}; ls`),
+    ),
   );
   await Promise.all([gates.x.reached(), gates.y.reached()]);
   await Promise.all([gates.x.open(), gates.y.open()]);

@@ -36,7 +36,9 @@ export async function teamWithRepository(onTestFinished, ...names) {
 export function useTeamWithRepository(...names) {
   const given = {} as Awaited<ReturnType<typeof teamWithRepository>>;
   let close;
-  beforeAll(async () => void Object.assign(given, await teamWithRepository((ending) => (close = ending), ...names)));
+  beforeAll(
+    async () => void Object.assign(given, await teamWithRepository((ending) => (close = ending), ...names)),
+  );
   afterAll(() => close?.());
   return given;
 }

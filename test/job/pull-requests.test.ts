@@ -106,7 +106,9 @@ describe.concurrent('on plain git, with no watcher', () => {
     });
   });
 
-  it.sequential('a refused push loses nothing, and a retry opens the pull request without a second session', async ({ expect }) => {
+  it.sequential('a refused push loses nothing, and a retry opens the pull request without a second session', async ({
+    expect,
+  }) => {
     const { team, remote, computers } = given;
     const hook = path.join(remote, 'hooks/pre-receive');
     writeFiles(remote, { 'hooks/pre-receive': '#!/bin/sh\necho closed for the night >&2; exit 1\n' });

@@ -123,7 +123,9 @@ describe.concurrent('a frozen holder', () => {
     const computers = [await team.addComputer('build', 'laptop'), await team.addComputer('build', 'desktop')];
     for (const computer of computers) await checkOut(computer);
     const gate = createGate();
-    const id = await team.ask(`@build [core]\n!sh pwd > by && git add by && git commit -qm Work && ${gate.command}`);
+    const id = await team.ask(
+      `@build [core]\n!sh pwd > by && git add by && git commit -qm Work && ${gate.command}`,
+    );
     await gate.reached();
     const first = (await team.api.call('task', { task: id })).cards[0].agent;
     const [holder, other] = computers[0].agent === first ? computers : computers.toReversed();

@@ -55,7 +55,9 @@ describe.concurrent('shares', () => {
 describe.concurrent('shares between two', () => {
   const given = useTeamWithRepository('one/a', 'two/a');
 
-  it.sequential('leave the slot of a waiting lead free, and it wakes ahead of new work', async ({ expect }) => {
+  it.sequential('leave the slot of a waiting lead free, and it wakes ahead of new work', async ({
+    expect,
+  }) => {
     const { team, computers } = given;
     await configure(computers[0], { maxTasks: 1 });
     const led = await team.ask('@one @two [core]\n!share @two ¡sh sleep 601.0417');

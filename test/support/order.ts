@@ -1,7 +1,15 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** These take long, or mostly wait. Begun last, they would leave the cores idle at the end. */
-const FIRST = ['chaos/run', 'simulation/', 'job/', 'demo/demo', 'network/partition', 'engines/contract', 'web/'];
+const FIRST = [
+  'chaos/run',
+  'simulation/',
+  'job/',
+  'demo/demo',
+  'network/partition',
+  'engines/contract',
+  'web/',
+];
 
 export class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

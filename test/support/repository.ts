@@ -30,7 +30,8 @@ function run(cwd: string, program: string, args: string[]): string {
 export const git = (cwd: string, ...args: string[]): string => run(cwd, 'git', args);
 
 /** A shell starts git for half of what it costs a test's own process. */
-const shell = (cwd: string, script: string, ...args: string[]) => run(cwd, 'sh', ['-ec', script, 'sh', ...args]);
+const shell = (cwd: string, script: string, ...args: string[]) =>
+  run(cwd, 'sh', ['-ec', script, 'sh', ...args]);
 
 const INIT = 'git init --quiet --template= --initial-branch=main';
 const COMMIT = 'git add --all; git commit --quiet --allow-empty --message "$1"';

@@ -34,7 +34,10 @@ export const grant = (computer: Installation, dir: string) =>
 /** Gives a computer the engine of `puppet-agent.js`, which does what a message says. */
 export const addPuppet = (computer: Installation) =>
   configure(computer, ({ engines }) => ({
-    engines: [...engines, { name: 'puppet', command: process.execPath, args: [PUPPET] }],
+    engines: [
+      ...engines.filter(({ name }) => name !== 'puppet'),
+      { name: 'puppet', command: process.execPath, args: [PUPPET] },
+    ],
   }));
 
 export type Team = Awaited<ReturnType<typeof startTeam>>;

@@ -28,7 +28,11 @@ const PACKAGES = [
   { name: 'dbus', commands: ['dbus-run-session'], unpack: () => unpackProgram('dbus') },
   { name: 'chromium', commands: CHROMIUMS, unpack: () => unpackChromium() },
   { name: 'ffmpeg', commands: ['ffmpeg'], unpack: () => unpackWithLibraries('ffmpeg', 'ffmpeg') },
-  { name: 'libnotify-bin', commands: ['notify-send'], unpack: () => unpackWithLibraries('libnotify-bin', 'notify-send') },
+  {
+    name: 'libnotify-bin',
+    commands: ['notify-send'],
+    unpack: () => unpackWithLibraries('libnotify-bin', 'notify-send'),
+  },
   { name: 'iproute2', commands: IPS, unpack: () => unpackWithLibraries('iproute2', 'ip') },
 ];
 
@@ -80,7 +84,14 @@ async function install(...names: string[]) {
   const apt = execa({ env: { DEBIAN_FRONTEND: 'noninteractive' }, stdin: 'ignore' });
   // A broken source that has nothing to do with these packages fails the update, but not the install.
   await (updated ??= apt('apt-get', ['-qq', 'update'], { reject: false }));
-  await apt('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=300', 'install', '--no-install-recommends', ...names]);
+  await apt('apt-get', [
+    '-qq',
+    '-o',
+    'DPkg::Lock::Timeout=300',
+    'install',
+    '--no-install-recommends',
+    ...names,
+  ]);
 }
 
 const filesOf = (name: string) => path.join(cacheFolder(), `${name}-files`);
