@@ -12,7 +12,7 @@ import { addStream, endOf, findStream } from './streams.ts';
 import { actorSubject, BLOB_STREAM, HUBS, LOG_STREAM } from './subjects.ts';
 
 /** Older servers let more than one writer win a compare-and-set on a cluster. */
-const OLDEST_SERVER = '2.12.5';
+export const OLDEST_SERVER = '2.12.5';
 export const REPLICAS = 3;
 const WRITE_TIMEOUT = 2500;
 const STEP_TIMEOUT = 3000;
@@ -27,7 +27,7 @@ export interface HubBus {
   endAtStart: number;
   deliver(letter: Letter): Promise<Outcome>;
   /** Joins the hubs that answer at the actors' subjects. */
-  serveActors(handle: (letter: Letter) => Promise<Outcome>): void;
+  serveActors(handle: (letter: Letter) => Promise<Outcome>): { drain(): Promise<void> };
 }
 
 /** In the log's metadata while a restore fills it. */
@@ -58,7 +58,7 @@ export async function openJetStream(connection: NatsConnection, timeout = WRITE_
 /** A connection with a hub's rights, which comes back by itself. */
 export const connectAsHub = (servers: string[], keys: BusKeys): Promise<NatsConnection> =>
   connect({
-    ...safely(servers),
+    ...safely(servers, keys.ca),
     name: 'muster hub',
     authenticator: holderOf(keys.hubUser.jwt, keys.hubUser.seed),
     maxReconnectAttempts: -1,
@@ -98,7 +98,7 @@ export async function connectHub(servers: string[], keys: BusKeys): Promise<HubB
         ),
 
       serveActors(handle) {
-        connection.subscribe(actorSubject('*.*'), {
+        return connection.subscribe(actorSubject('*.*'), {
           queue: HUBS,
           callback(error, message) {
             if (error) return;

@@ -9,6 +9,7 @@ import type { Letter, Outcome } from '../../src/protocol/records.ts';
 import { openViews } from '../../src/views/views.ts';
 import { readLog, startBus } from '../support/cluster.ts';
 import { until } from '../support/processes.ts';
+import { DEVICE } from '../support/story.ts';
 import { letter, runtimeOn } from './seat.ts';
 
 const AGENT = 'a000000000000001';
@@ -35,7 +36,7 @@ async function enrolAndDie(): Promise<void> {
   const { coordinator, deliver } = hubAt(0);
   await coordinator.handle(letter('create', { by: 'owner' }, 'channel.general'));
   deliver.mockReturnValue(new Promise(() => {}));
-  const fields = { account: 'build', name: 'laptop', displayName: 'laptop', serves: ['general'] };
+  const fields = { account: 'build', name: 'laptop', device: DEVICE, displayName: 'laptop', serves: ['general'] };
   await coordinator.handle(letter('enrol', fields, agentAddress(AGENT)));
 }
 
