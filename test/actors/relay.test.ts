@@ -36,7 +36,13 @@ async function enrolAndDie(): Promise<void> {
   const { coordinator, deliver } = hubAt(0);
   await coordinator.handle(letter('create', { by: 'owner' }, 'channel.general'));
   deliver.mockReturnValue(new Promise(() => {}));
-  const fields = { account: 'build', name: 'laptop', device: DEVICE, displayName: 'laptop', serves: ['general'] };
+  const fields = {
+    account: 'build',
+    name: 'laptop',
+    device: DEVICE,
+    displayName: 'laptop',
+    serves: ['general'],
+  };
   await coordinator.handle(letter('enrol', fields, agentAddress(AGENT)));
 }
 
