@@ -33,6 +33,7 @@ export const git = (cwd: string, ...args: string[]): string => run(cwd, 'git', a
 const shell = (cwd: string, script: string, ...args: string[]) =>
   run(cwd, 'sh', ['-ec', script, 'sh', ...args]);
 
+/** With no template, there are no sample hooks to copy and delete. */
 const INIT = 'git init --quiet --template= --initial-branch=main';
 const COMMIT = 'git add --all; git commit --quiet --allow-empty --message "$1"';
 
@@ -53,6 +54,7 @@ export function commitFiles(repository: string, files: Files, message = 'Change 
 /** Makes `dir` a repository on `main`, with one commit of the files. With no files it has no commit. */
 export function createRepository(dir: string, files: Files = { 'README.md': 'A project\n' }): string {
   shell(writeFiles(dir, files), Object.keys(files).length > 0 ? `${INIT}; ${COMMIT}` : INIT, 'Begin');
+  mkdirSync(path.join(dir, '.git/hooks'), { recursive: true });
   return dir;
 }
 
@@ -60,6 +62,7 @@ export function createRepository(dir: string, files: Files = { 'README.md': 'A p
 export function createRemote(repository: string, dir: string): string {
   const push = 'if [ "$(git branch --list main)" ]; then git push --quiet -u origin main; fi';
   shell(repository, `${INIT} --bare "$1"; git remote add origin "$1"; ${push}`, dir);
+  mkdirSync(path.join(dir, 'hooks'), { recursive: true });
   appendFileSync(path.join(dir, 'config'), '[receive]\nautogc = false\n');
   return dir;
 }
