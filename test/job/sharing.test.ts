@@ -19,7 +19,7 @@ describe.concurrent('shares', () => {
         '@one @two @three [core]',
         `!first !sh ${commit('lead')} && echo draft > draft`,
         `!first !share @two ¡sh test -e lead && test -e draft && ${commit('second')}`,
-        `!first !share @three ¡sh case "$PWD" in *three-a*) ${gate.command};; esac; ${commit('third')}`,
+        `!first !share @three ¡sh ${gate.command}; ${commit('third')}`,
       ].join('\n'),
     );
     await team.reaches(id, ({ reason }) => /Waiting for the shares/.test(reason));

@@ -20,6 +20,8 @@ import { createInterface } from 'node:readline';
 
 const COMMAND =
   /(?<!\S)!(sh|milestone|share|tool|think|echo|crash|hang|history|update|ask|reply)(?!\S)[ \t]*/;
+/** A share's title quotes its brief. */
+const QUOTED = /^(>|Share \d+[, ])/;
 const CAPABILITIES = { mcpCapabilities: { http: true }, sessionCapabilities: { resume: {} } };
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
@@ -136,7 +138,7 @@ const methods = {
     if (duty === 'review') await callNode('review', { verdict: 'approve', body: 'It does what was asked.' });
     for (const line of prompt.split(/\r?\n/)) {
       const only = /!on(fix|review) /.exec(line)?.[1];
-      if (only ? only !== duty || /^> [-+ ]/.test(line) : line.startsWith('>')) continue;
+      if (only ? only !== duty || /^> [-+ ]/.test(line) : QUOTED.test(line)) continue;
       const match = COMMAND.exec(line);
       if (!match || (line.includes('!first ') && /^(An earlier session|These shares have)/m.test(prompt)))
         continue;
