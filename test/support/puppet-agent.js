@@ -21,7 +21,7 @@ import { createInterface } from 'node:readline';
 const COMMAND =
   /(?<!\S)!(sh|milestone|share|tool|think|echo|crash|hang|history|update|ask|reply)(?!\S)[ \t]*/;
 /** A share's title quotes its brief. */
-const QUOTED = /^(>|Share \d+[, ])/;
+const QUOTED = /^(>|(- )?Share \d+[, ])/;
 const CAPABILITIES = { mcpCapabilities: { http: true }, sessionCapabilities: { resume: {} } };
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
