@@ -96,7 +96,11 @@ export function createAccounts(log: Log, now: () => number) {
       ),
 
     /** Gives the secret of a link that signs one device in, within a day. */
-    async issueLink(account: string, channels: string[], by: string | null = null): Promise<string> {
+    async issueLink(
+      account: string,
+      channels: string[],
+      issuer?: Pick<DeviceRecord, 'account' | 'hash'>,
+    ): Promise<string> {
       const secret = newSecret();
       await log.append(`link.${hashOf(secret)}`, {
         type: 'link',
@@ -104,7 +108,8 @@ export function createAccounts(log: Log, now: () => number) {
         channels,
         expiresAt: now() + DAY,
         used: false,
-        ...deed(by),
+        issuer: issuer?.hash,
+        ...deed(issuer?.account ?? null),
       });
       return secret;
     },
@@ -123,6 +128,9 @@ export function createAccounts(log: Log, now: () => number) {
       const found = link && (await log.last<AccountRecord>(`account.${link.record.account}`));
       if (!link || !found) throw refusal('This hub does not know that link. Was all of it copied?');
       if (found.record.revoked) throw new Refusal('signed-out', `${found.record.handle} has been revoked.`);
+      const { issuer } = link.record;
+      if (issuer && (await log.last<DeviceRecord>(`device.${issuer}`))?.record.revoked)
+        throw refusal('The sign-in that made this link has been revoked.');
       if (now() >= link.record.expiresAt) throw refusal('This link is more than a day old.');
       const account = accountOf(found.record);
       if (account.kind === 'machine' && device.startsWith('browser')) {

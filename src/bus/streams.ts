@@ -58,7 +58,9 @@ export async function* readStream(
   manager: JetStreamManager,
   name: Name,
 ): AsyncGenerator<Stored> {
-  const { messages, last_seq: end } = (await manager.streams.info(name)).state;
+  const { messages, last_seq: last } = (await manager.streams.info(name)).state;
+  // A chunk that is stored again meanwhile moves to the end.
+  const end = name === BLOB_STREAM ? Infinity : last;
   if (messages === 0) return;
   const consumer = await client.consumers.get(name);
   for (let reached = 0; reached < end;) {

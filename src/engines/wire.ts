@@ -1,10 +1,9 @@
-import type { Readable } from 'node:stream';
+import { linesOf } from '../system/lines.ts';
 import type { ConfinedProcess } from '../system/confined.ts';
 
 const MAX_BUFFERED_MIB = 32;
 const MAX_BUFFERED_BYTES = MAX_BUFFERED_MIB * 1024 * 1024;
 const STDERR_TAIL = 2000;
-const NEWLINE = 0x0a;
 const HANDSHAKE_SECONDS = 15;
 
 /** JSON lines to and from an engine's process, in bounded memory. */
@@ -24,7 +23,7 @@ export function openWire(process: ConfinedProcess): Wire {
   process.stdin.on('error', () => {});
 
   async function* messages(): AsyncGenerator<unknown, never> {
-    for await (const line of lines(process.stdout)) {
+    for await (const line of linesOf(process.stdout, 'The engine', MAX_BUFFERED_MIB)) {
       const message = parseLine(line);
       if (message !== undefined) yield message;
     }
@@ -64,22 +63,6 @@ export async function probe<Outcome>(process: ConfinedProcess, handshake: (wire:
   } finally {
     clearTimeout(timer);
     await wire.close();
-  }
-}
-
-// `readline` would hold a line of any length.
-async function* lines(stream: Readable): AsyncGenerator<string> {
-  let pieces: Buffer[] = [];
-  let size = 0;
-  for await (let chunk of stream as AsyncIterable<Buffer>) {
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
-      yield Buffer.concat([...pieces, chunk.subarray(0, end)]).toString();
-      [pieces, size, chunk] = [[], 0, chunk.subarray(end + 1)];
-    }
-    pieces.push(chunk);
-    size += chunk.length;
-    if (size > MAX_BUFFERED_BYTES)
-      throw new Error(`The engine wrote a line of over ${MAX_BUFFERED_MIB} MiB.`);
   }
 }
 

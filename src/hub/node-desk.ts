@@ -13,7 +13,7 @@ import { isIn } from '../views/snapshots.ts';
 import type { Views } from '../views/views.ts';
 import { createContexts } from './context.ts';
 import type { Coordinator } from './coordinator.ts';
-import { demandRoom } from './disk.ts';
+import { hasRoom } from './disk.ts';
 import { agentOn, lineTo } from './lines.ts';
 import { createRateLimit } from './rate-limit.ts';
 
@@ -160,7 +160,8 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
       const { lease } = await heldPart(agent, part, position);
       if (owner !== part && !owner.startsWith(`${lease.shelf}.`))
         throw new Error(`${owner} is not of this work.`);
-      demandRoom(views);
+      // The reserve is for results, and not for bundles.
+      if (owner !== part && !hasRoom(views)) return { hash: null };
       return { hash: await chunks.put(owner, Buffer.from(chunk, 'base64')) };
     },
 

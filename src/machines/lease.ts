@@ -44,8 +44,8 @@ export const Lease = z.object({
   authors: z.array(z.string()),
   permitted: z.array(z.string()),
   spent: Spent,
-  /** How often it has reached its task's cap. Each retry allows as much again. */
-  cappings: z.int(),
+  /** What its task had spent when this part last stopped at the cap, which then counts from there. */
+  cappedAt: Spent,
   /** What a session last asked, for a successor that gets the answer. */
   question: z.string().nullable(),
   /** Why the work ended as it did. */
@@ -78,7 +78,7 @@ export const blankLease: Lease = {
   authors: [],
   permitted: [],
   spent: NOTHING,
-  cappings: 0,
+  cappedAt: NOTHING,
   question: null,
   reason: null,
 };
@@ -200,7 +200,7 @@ export function take(lease: Lease, report: Report): Lease {
   };
   if (report.type === 'working') return { ...next, working: true };
   if (report.type === 'spent') return { ...next, spent: spend(lease.spent, report.usage) };
-  if (report.type === 'capped') return { ...next, cappings: lease.cappings + 1 };
+  if (report.type === 'capped') return { ...next, cappedAt: report.spent };
   if (report.type === 'resting')
     return { ...next, working: true, resting: lease.steered >= lease.steering.length };
   if (report.type === 'share' && report.bundle) return authored(next);

@@ -1,10 +1,10 @@
-import { capReached } from './spending.ts';
+import { stopAtCap } from './spending.ts';
 import type { Input, SessionEvent, SessionSetup } from '../engines/engine.ts';
 import { HOUR, MINUTE } from '../protocol/limits.ts';
 import type { EngineFailure } from '../protocol/session.ts';
 import type { Profile } from './profiles.ts';
 import { INTERRUPTED } from './prompts.ts';
-import { GiveUp, type Work } from './work.ts';
+import { type Work } from './work.ts';
 
 export interface ConversationOptions {
   profile: Profile;
@@ -27,12 +27,8 @@ export async function converse(work: Work, options: ConversationOptions): Promis
   const { profile } = options;
   const limits = work.shop.settings();
   signal.throwIfAborted();
-  const stopAtCap = (reached: GiveUp) => {
-    reporter.add({ type: 'capped' });
-    return reached;
-  };
-  let capped = capReached(work);
-  if (capped) throw stopAtCap(capped);
+  let capped = stopAtCap(work);
+  if (capped) throw capped;
   const meter = work.shop.computer.ledger.meter();
   if (state.session?.profile !== profile.name) state.session = null;
   const resumed = state.session;
@@ -82,7 +78,7 @@ export async function converse(work: Work, options: ConversationOptions): Promis
         if (commands > 0 && !working) reporter.add({ type: 'working' });
         working ||= commands > 0;
         // An answer that has been paid for is taken. Only going on is stopped.
-        if (commands > 0 && (capped ??= capReached(work))) abort();
+        if (commands > 0 && (capped ??= stopAtCap(work))) abort();
         break;
       case 'blind':
         noteOnce(event.type, `The model of ${profile.name} could not be shown an attached picture.`);
@@ -138,5 +134,5 @@ export async function converse(work: Work, options: ConversationOptions): Promis
     await session.close();
   }
   if (ending) return ending;
-  throw capped && !signal.aborted ? stopAtCap(capped) : signal.reason;
+  throw capped && !signal.aborted ? capped : signal.reason;
 }

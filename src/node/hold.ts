@@ -43,8 +43,13 @@ export function createHold(link: Link, initial: Grant, onTrouble: (message: stri
     persist(async () => (await link.call('act', { part, act: said })).refused === null || undefined, other);
 
   const chunks: Chunks = {
-    put: (owner, chunk) =>
-      persist(async () => (await link.call('put', { part, owner, chunk: chunk.toString('base64') })).hash),
+    async put(owner, chunk) {
+      const { hash } = await persist(() =>
+        link.call('put', { part, owner, chunk: chunk.toString('base64') }),
+      );
+      if (hash === null) throw new Error("The hub's disk has no room for its changes.");
+      return hash;
+    },
     async get(owner, hash) {
       const { chunk } = await persist(() => link.call('get', { part, owner, hash }));
       if (chunk === null) throw new MissingChunk();

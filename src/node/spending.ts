@@ -34,8 +34,8 @@ export function openLedger(home: Home) {
   };
 }
 
-/** Why the work has to stop, if its task has spent its cap. */
-export function capReached({ hold, state: { outbox } }: Work): GiveUp | null {
+/** If its task has spent its cap, reports that and gives the reason to stop. */
+export function stopAtCap({ hold, reporter, state: { outbox } }: Work): GiveUp | null {
   const { cap, reported } = hold.grant();
   if (!cap) return null;
   const unsent = outbox.reports.slice(Math.max(0, reported + 1 - outbox.first));
@@ -43,11 +43,11 @@ export function capReached({ hold, state: { outbox } }: Work): GiveUp | null {
     (sum, report) => (report.type === 'spent' ? spend(sum, report.usage) : sum),
     cap.spent,
   );
-  const used = exhausted(cap.budget, spent, cap.times);
-  return used === null
-    ? null
-    : new GiveUp(
-        'needs-person',
-        `It has reached its cap of ${used}. Its work so far is kept, and a retry allows as much again.`,
-      );
+  const used = exhausted(cap.budget, spent, cap.from);
+  if (used === null) return null;
+  reporter.add({ type: 'capped', spent });
+  return new GiveUp(
+    'needs-person',
+    `It has reached its cap of ${used}. Its work so far is kept, and a retry allows as much again.`,
+  );
 }

@@ -137,6 +137,8 @@ export interface AccountRecord extends Account, Deed {
 /** Under `link.<hash>`. */
 export interface LinkRecord extends Deed {
   type: 'link';
+  /** The hash of the device that asked for it, with which it is revoked. */
+  issuer?: string;
   account: string;
   channels: string[];
   expiresAt: number;

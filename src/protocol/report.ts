@@ -1,3 +1,4 @@
+import { Spent } from './budget.ts';
 import { z } from 'zod';
 import { Reason } from './advert.ts';
 import { DutyOutcome, Sight } from './duty.ts';
@@ -33,7 +34,7 @@ export const Report = z.discriminatedUnion('type', [
   /** Spent since the previous such report. */
   tagged('spent', { usage: Usage }),
   /** It stops, since its task has spent what it may. */
-  tagged('capped', {}),
+  tagged('capped', { spent: Spent }),
   /** A git bundle of all that the session has changed so far. */
   tagged('checkpoint', { bundle: Blob }),
   /** The lead gives part of the work to another mention, which starts from `bundle`. */

@@ -145,7 +145,7 @@ export const Channel = z.object({
       problem: z.string().nullable().describe('Why the last attempt failed'),
     })
     .nullable()
-    .describe('Null for all but admins'),
+    .describe('Null for all but admins, and for a token with a lesser scope'),
   members: z.array(z.object({ handle: z.string(), kind: Account.shape.kind, role: MemberRole })),
   roster: z.array(Agent),
   offers: z.array(Agent).describe('Agents that serve the channel and wait for an admin'),

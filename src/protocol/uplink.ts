@@ -39,7 +39,7 @@ export const UPLINK = {
   ),
   /** Of the task, or of one of its replies. */
   context: call({ part: Address, reply: MessageId.nullable() }, Context),
-  put: call({ part: Address, owner: Owner, chunk: Chunk }, z.object({ hash: ChunkHash })),
+  put: call({ part: Address, owner: Owner, chunk: Chunk }, z.object({ hash: ChunkHash.nullable() })),
   get: call({ part: Address, owner: Owner, hash: ChunkHash }, z.object({ chunk: Chunk.nullable() })),
 };
 

@@ -87,8 +87,8 @@ export const Grant = Work.extend({
   /** Those of earlier leases on this part. */
   milestones: z.array(z.string()),
   question: z.string().nullable(),
-  /** `spent` is by the task and all its parts, which may use up the budget that many `times`. */
-  cap: z.object({ budget: Budget, spent: Spent, times: z.int() }).nullable(),
+  /** `spent` is by the task and all its parts, and the budget counts `from` that much. */
+  cap: z.object({ budget: Budget, spent: Spent, from: Spent }).nullable(),
   checkpoint: Blob.nullable(),
   /** Bundles go below this owner, and are deleted with it when the task ends. */
   shelf: Owner,

@@ -47,14 +47,14 @@ export const added = (one: Spent, other: Spent): Spent => ({
   unpriced: one.unpriced + other.unpriced,
 });
 
-/** How much of a budget is spent, in words, if it has been used up that many times. */
-export function exhausted(budget: Budget | null, spent: Spent, times = 1): string | null {
+/** How much of a budget is spent, in words, if it has been used up since `from`. */
+export function exhausted(budget: Budget | null, spent: Spent, from = NOTHING): string | null {
   if (budget === null) return null;
   const [limit, inTokens] = [parseFloat(budget), budget.endsWith('tokens')];
-  const used = inTokens ? spent.tokens : settled(spent).usd;
+  const [used = 0, before = 0] = [spent, from].map((each) => (inTokens ? each.tokens : settled(each).usd));
   const show = (amount: number) =>
     inTokens ? `${amount.toLocaleString('en')} tokens` : `$${amount.toFixed(2)}`;
-  return used < limit * times ? null : `${show(limit)}, with ${show(used)} spent`;
+  return used - before < limit ? null : `${show(limit)}, with ${show(used)} spent`;
 }
 
 /** Budgets go by the day in UTC, which is the same for every hub and computer. */

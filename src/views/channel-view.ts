@@ -24,7 +24,7 @@ const loadOf = (agent: string, views: Views): number =>
 
 export async function showChannel(
   channel: Snapshot<ChannelContext>,
-  viewer: { role: MemberRole; readsInstructions: boolean },
+  viewer: { role: MemberRole; readsInstructions: boolean; readsSecrets: boolean },
   views: Views,
   reader: Reader,
 ): Promise<Channel> {
@@ -59,7 +59,7 @@ export async function showChannel(
     taskCap,
     notify,
     notifyUrl:
-      notifyTarget && viewer.role === 'admin'
+      notifyTarget && viewer.readsSecrets
         ? { ...notifyTarget, problem: views.notificationProblem(name) }
         : null,
     members: views.members(name),

@@ -1,3 +1,4 @@
+import { DAY } from '../protocol/limits.ts';
 import { projectSpending } from './spending.ts';
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
@@ -214,21 +215,21 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     if (isIn(snapshot, 'new')) return [];
 
     const before = snapshots.get<Shown>(record.actor);
+    const had = before?.context.lease && currentCard(before.context.lease.cards);
+    if (before && had) projectSpending(database, record.at, snapshot.context as Part, before.context);
+    // Spending adds up the same from the last step of each card and day.
+    const hasNewCard = had && had.number !== currentCard((snapshot.context as Part).lease.cards).number;
+    const keptBefore = !had?.usage ? 0 : hasNewCard ? Number.MAX_SAFE_INTEGER : record.at - (record.at % DAY);
     database.run(
-      'INSERT INTO superseded SELECT ?, position, ? FROM actors WHERE address = ? AND NOT lasting',
+      'INSERT INTO superseded SELECT ?, position, ? FROM actors WHERE address = ? AND NOT lasting AND at >= ?',
       position,
       record.at,
       record.actor,
+      keptBefore,
     );
-    snapshots.put(record.actor, position, snapshot);
-    const spent =
-      before?.context.lease && projectSpending(database, record.at, snapshot.context as Part, before.context);
-    // Views that are built again have to get the same messages, costs and audit trail from what a trim has left.
-    if (
-      audit(position, auditOfStep(record, snapshot, before, snapshots)) ||
-      shapesRows(snapshot, before) ||
-      spent
-    ) {
+    snapshots.put(record.actor, entry, snapshot);
+    // Views that are built again have to get the same messages and audit trail from what a trim has left.
+    if (audit(position, auditOfStep(record, snapshot, before, snapshots)) || shapesRows(snapshot, before)) {
       database.run('UPDATE actors SET lasting = 1 WHERE address = ?', record.actor);
       if (record.actor.startsWith('watch.') || record.actor.startsWith('channel.'))
         database.run('DELETE FROM superseded WHERE successor = ?', position);

@@ -4,8 +4,8 @@ export const VIEWS_VERSION = 6;
 export const SCHEMA = `
   CREATE TABLE meta (source TEXT NOT NULL, cursor INTEGER NOT NULL);
 
-  -- The newest snapshot of each actor. Its record is "lasting" if a message, a cost or the audit trail comes from it.
-  CREATE TABLE actors (address TEXT PRIMARY KEY, position INTEGER NOT NULL, snapshot TEXT NOT NULL, lasting INTEGER NOT NULL);
+  -- The newest snapshot of each actor. Its record is "lasting" if a message or the audit trail comes from it.
+  CREATE TABLE actors (address TEXT PRIMARY KEY, position INTEGER NOT NULL, at INTEGER NOT NULL, snapshot TEXT NOT NULL, lasting INTEGER NOT NULL);
 
   -- The other steps, which a trim can delete once it reaches the step that followed each.
   CREATE TABLE superseded (successor INTEGER PRIMARY KEY, position INTEGER NOT NULL, at INTEGER NOT NULL);

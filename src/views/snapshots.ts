@@ -1,3 +1,4 @@
+import type { Entry, StepRecord } from '../protocol/records.ts';
 import { LRUCache } from 'lru-cache';
 import { matchesState } from 'xstate';
 import type { AgentContext } from '../machines/agent.ts';
@@ -46,8 +47,14 @@ export function createSnapshots(database: Sqlite) {
     channel: (name: string) => get<ChannelContext>(channelAddress(name)),
     schedule: (id: string) => get<ScheduleContext>(scheduleAddress(id)),
     agent: (id: string) => get<AgentContext>(agentAddress(id)),
-    put(address: string, position: number, snapshot: Snapshot): void {
-      database.run('REPLACE INTO actors VALUES (?, ?, ?, 0)', address, position, JSON.stringify(snapshot));
+    put(address: string, { position, record }: Entry<StepRecord>, snapshot: Snapshot): void {
+      database.run(
+        'REPLACE INTO actors VALUES (?, ?, ?, ?, 0)',
+        address,
+        position,
+        record.at,
+        JSON.stringify(snapshot),
+      );
       cache.set(address, snapshot);
     },
   };

@@ -6,19 +6,14 @@ import type { UsageRow } from '../protocol/resources.ts';
 import { dayOf, settled } from '../rules/spending.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 
-/** Adds what a step has spent. False if that is nothing. */
-export function projectSpending(
-  database: Sqlite,
-  at: number,
-  { request, lease }: Part,
-  before: Part,
-): boolean {
+/** Adds what a step has spent. */
+export function projectSpending(database: Sqlite, at: number, { request, lease }: Part, before: Part): void {
   const { number, agent, agentName, usage } = currentCard(lease.cards);
   const had = before.lease.cards.find((card) => card.number === number)?.usage;
   const more = (['inputTokens', 'outputTokens', 'costUsd'] as const).map(
     (key) => (usage?.[key] ?? 0) - (had?.[key] ?? 0),
   );
-  if (more.every((amount) => amount === 0)) return false;
+  if (more.every((amount) => amount === 0)) return;
   database.run(
     `INSERT INTO spending VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
        inputTokens = inputTokens + excluded.inputTokens, outputTokens = outputTokens + excluded.outputTokens,
@@ -31,8 +26,9 @@ export function projectSpending(
     ...more,
     settled(lease.spent).usd - settled(before.lease.spent).usd,
   );
-  return true;
 }
+
+const rounded = (usd: number) => Number(usd.toFixed(6));
 
 export const createSpendingQueries = (database: Sqlite) => ({
   /** On the day of that time. */
@@ -46,5 +42,10 @@ export const createSpendingQueries = (database: Sqlite) => ({
   usage: (channel: string, since: number): UsageRow[] =>
     database
       .all<UsageRow>('SELECT * FROM spending WHERE channel = ? AND day >= ?', channel, dayOf(since))
-      .map((row) => ({ ...row, project: row.project || null })),
+      .map((row) => ({
+        ...row,
+        project: row.project || null,
+        costUsd: rounded(row.costUsd),
+        budgetUsd: rounded(row.budgetUsd),
+      })),
 });

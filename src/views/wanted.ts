@@ -1,5 +1,5 @@
 import { partsOf } from './task-view.ts';
-import { added, settled } from '../rules/spending.ts';
+import { added, NOTHING, settled } from '../rules/spending.ts';
 import { currentCard } from '../machines/card.ts';
 import { mayNameFollowUps } from '../machines/follow-ups.ts';
 import { sharable } from '../machines/leadership.ts';
@@ -43,8 +43,10 @@ function capOf({ id, request: { cap: budget } }: Part, snapshots: Snapshots): Gr
   const spent = [...retried, ...shares, ...confirmations].map(({ context }) =>
     context.id === id ? context.lease.spent : settled(context.lease.spent),
   );
-  const times = retried.reduce((sum, { context }) => sum + context.lease.cappings, 1);
-  return { budget, spent: spent.reduce(added), times };
+  const [from = NOTHING] = retried
+    .map(({ context }) => context.lease.cappedAt)
+    .sort((a, b) => b.tokens - a.tokens || b.usd - a.usd);
+  return { budget, spent: spent.reduce(added), from };
 }
 
 function grantOf(part: Snapshot<AnyPart>, snapshots: Snapshots): Grant {

@@ -279,7 +279,9 @@ describe('revoking', () => {
     );
 
     const { id } = (await laptop.call('devices', {})).find(({ current }) => !current);
+    const secret = new URL((await phone.call('invite', { handle: 'traveller' })).link).hash.slice(1);
     await laptop.call('revokeDevice', { device: id });
+    await expect(laptop.call('signIn', { secret, device: 'thief' })).rejects.toThrow('has been revoked');
     await api.call('post', { channel, text: 'After' });
     expect(await feed).toMatchObject({ status: 401, message: expect.stringContaining('revoked') });
     expect(heard).not.toContain('After');

@@ -22,7 +22,7 @@ it('restores all that a running hub had, in an era in which its nodes hold nothi
   const { id: attachment } = await api.upload({ channel, name: 'build.log' }, bytes);
   const { task: done } = await api.call('post', {
     channel,
-    text: `@build ${'long '.repeat(5000)}`,
+    text: `@build pasted\u2028${'long '.repeat(5000)}`,
     attachments: [attachment],
   });
   await team.reaches(done, 'done');

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { expect, it } from 'vitest';
+import { createClient } from '../../src/client/client.ts';
 import { failure } from '../cli/support.ts';
 import { startBus, startClusterHub } from '../support/cluster.ts';
 import { bareAgent } from '../support/line.ts';
@@ -44,7 +45,12 @@ it('tells a URL of a scheduled task that failed: signed, again after a 500, and 
   const [, secret] = /signed with (\S+)/.exec((await set(hub, `http://${host}/hook`)).stdout);
   const agent = await bareAgent({ api, url: signInOf(hub).url }, 'build');
   onTestFinished(agent.close);
-  expect((await agent.api.call('channel', { channel })).notifyUrl).toBeNull();
+  const dashboard = createClient({
+    url: signInOf(hub).url,
+    token: (await api.call('createToken', { name: 'dashboard' })).token,
+  });
+  for (const client of [agent.api, dashboard])
+    expect((await client.call('channel', { channel })).notifyUrl).toBeNull();
   await api.call('addSchedule', {
     channel,
     name: 'nightly',

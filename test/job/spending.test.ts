@@ -54,11 +54,11 @@ it('holds a cap, a budget across two hubs and a restart, and a budget of the com
     until('the task', async () => [await api.call('task', { task })].find(fits));
 
   expect(await exec(['channel', 'set', channel, 'budget', '5'])).toMatchObject(failure(2, 'with its unit'));
-  expect(await json('channel', 'set', channel, 'task-cap', '$2')).toMatchObject({ taskCap: '2usd' });
+  expect(await json('channel', 'set', channel, 'task-cap', '$1.20')).toMatchObject({ taskCap: '1.2usd' });
   await api.call('setChannel', { channel, budget: '4 USD' });
   const { task, message } = await ask(`[core]\n!sh echo half > draft\n${costs(2.5)}\n!sh sleep 600`);
   expect((await reaches(task, ({ state }) => state === 'needs-input')).reason).toContain(
-    'its cap of $2.00, with $2.50 spent',
+    'its cap of $1.20, with $2.50 spent',
   );
   await api.call('post', { channel, replyTo: message, text: `Go on\n${costs(3.5)}\n!sh cat draft` });
   const done = await reaches(task, ({ state }) => state === 'done');

@@ -98,9 +98,15 @@ export async function agents({ home }: Context): Promise<Answer> {
 }
 
 export async function revokeAgent({ home }: Context, agent: string): Promise<Answer> {
-  await makeSure(`Cut ${agent} off for good, and sign its computer out?`);
+  await makeSure(`Cut ${agent} off for good, with the sign-in of its node?`);
   const value = await hubOf(home).call('revokeAgent', { agent });
-  return { value, lines: [`Revoked @${value.name}.`] };
+  return {
+    value,
+    lines: [
+      `Revoked @${value.name}.`,
+      'If that computer is lost, revoke any person who is signed in on it too: see `muster device list`.',
+    ],
+  };
 }
 
 export async function audit(

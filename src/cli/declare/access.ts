@@ -69,7 +69,7 @@ export function declareAccess(program: MusterCommand): void {
     .runs(access, 'agents');
   agent
     .command('revoke')
-    .description('cut one off for good, and sign its computer out')
+    .description('cut one off for good, with the sign-in of its node')
     .argument('<AGENT>', 'an agent id, or account/name', agentName)
     .examples('muster agent revoke build/laptop')
     .runs(access, 'revokeAgent');

@@ -1,12 +1,14 @@
 // A backup is gzipped lines of JSON: a head, the log's records, the blobs' chunks, and a count of those lines.
+import { linesOf } from '../../system/lines.ts';
 import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { z } from 'zod';
 import type { ChunkStore } from '../../bus/chunk-store.ts';
 import type { BusLog } from '../../bus/log.ts';
 import type { LogRecord } from '../../protocol/records.ts';
+
+const LONGEST_LINE_MIB = 64;
 
 export const Head = z.object({
   muster: z.literal('backup'),
@@ -55,7 +57,7 @@ export async function* readBackup(
   const input = pipeline(createReadStream(file), createGunzip(), () => {});
   let [head, count, ended] = [undefined as z.ZodSafeParseResult<Head> | undefined, 0, false];
   try {
-    for await (const text of createInterface({ input, crlfDelay: Infinity })) {
+    for await (const text of linesOf(input, 'Something', LONGEST_LINE_MIB)) {
       const line = JSON.parse(text) as BackupLine;
       if (!head) {
         head = Head.safeParse(line);

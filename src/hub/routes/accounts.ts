@@ -61,7 +61,11 @@ export function accountRoutes(services: Services): Handlers<'me' | 'invite' | 'p
       await demand(services, viewer, channelAddress(channel), { type: 'add-admin', handle });
     const offered = channels.length > 0 ? channels : views.channelsOf(handle).map(({ name }) => name);
     const link = getsLink
-      ? linkTo(services.url(), await accounts.issueLink(handle, offered, inviter.handle), services.pin)
+      ? linkTo(
+          services.url(),
+          await accounts.issueLink(handle, offered, views.device(viewer.device)),
+          services.pin,
+        )
       : null;
     await services.catchUp();
     return { link };

@@ -21,7 +21,8 @@ export const defined = <Fields extends object>(fields: Fields) =>
 
 export function channelFor({ views, reader }: Services, channel: string, viewer: Viewer): Promise<Channel> {
   const { snapshot, role, readsInstructions } = viewer.channel(channel);
-  return showChannel(snapshot, { role, readsInstructions: readsInstructions() }, views, reader);
+  const readsSecrets = role === 'admin' && (views.device(viewer.device)?.scope ?? 'admin') === 'admin';
+  return showChannel(snapshot, { role, readsInstructions: readsInstructions(), readsSecrets }, views, reader);
 }
 
 function budgetOf(typed: string | null | undefined) {

@@ -1,7 +1,7 @@
 // Serves an MCP server that speaks on its standard streams over HTTP, to one session.
+import { linesOf } from '../../system/lines.ts';
 import { spawn } from 'node:child_process';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { endWithThisProcess } from '../../git/reaper.ts';
 
@@ -58,7 +58,7 @@ function start({ command: [program = '', ...args], cwd, env }: ServerCommand) {
     end(`The MCP server could not be started: ${error.code}.`),
   );
   child.on('close', (code) => end(`The MCP server ended with ${code}.`));
-  createInterface({ input: child.stdout }).on('line', (line) => {
+  function take(line: string): void {
     const message = read(line);
     if (message?.id === undefined) return;
     const { id, method } = message;
@@ -67,7 +67,11 @@ function start({ command: [program = '', ...args], cwd, env }: ServerCommand) {
     else if (method)
       send({ jsonrpc: '2.0', id, error: { code: METHOD_NOT_FOUND, message: 'Not supported.' } });
     else waiting.get(id)?.(message);
-  });
+  }
+  async function listen(): Promise<void> {
+    for await (const line of linesOf(child.stdout, 'The MCP server', 64)) take(line);
+  }
+  listen().catch(({ message }: Error) => end(message));
 
   return {
     send,
