@@ -19,7 +19,15 @@ export const ran = (computer: string, part: string, from: number, more = {}) => 
 export const soundEvidence = () => ({
   asked: [
     {
-      job: { name: 'job-1', origin: 'message', channel: 'c', pieces: 1, stopped: false, flawed: true, deploys: true },
+      job: {
+        name: 'job-1',
+        origin: 'message',
+        channel: 'c',
+        pieces: 1,
+        stopped: false,
+        flawed: true,
+        deploys: true,
+      },
       at: 0,
       task: 't1',
       replies: ['reply-1', 'reply-2'],
