@@ -5,7 +5,7 @@ import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import type { Forge, ForgeError } from '../../src/forges/forge.ts';
 import { createForges } from '../../src/node/forge-access.ts';
-import type { Gitea, User } from '../support/gitea.ts';
+import { type Gitea, PAGE_SIZE, type User } from '../support/gitea.ts';
 import { commitFiles, createRepository, type Files, git, writeFiles } from '../support/repository.ts';
 
 export const BRANCH = 'muster/fix-login';
@@ -46,7 +46,7 @@ export function computer(...initOptions: string[]) {
   const dir = mkdtempSync(path.join(tmpdir(), 'muster-forge-'));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   const root = writeFiles(path.join(dir, 'checkout'), {});
-  git(root, 'init', '--quiet', '--initial-branch=main', ...initOptions);
+  git(root, 'init', '--quiet', '--template=', '--initial-branch=main', ...initOptions);
   commitFiles(root, { 'app.txt': 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n' });
   const program = (name: string, text: string) => script(path.join(dir, 'bin', name), text);
   for (const name of ['gh', 'ssh']) program(name, 'exit 1');
@@ -105,7 +105,7 @@ function project(
 }
 
 function bareIn(dir: string, ...initOptions: string[]) {
-  git(dir, 'init', '--quiet', '--bare', '--initial-branch=main', ...initOptions, 'remote.git');
+  git(dir, 'init', '--quiet', '--template=', '--bare', '--initial-branch=main', ...initOptions, 'remote.git');
   return path.join(dir, 'remote.git');
 }
 
@@ -150,7 +150,7 @@ export async function giteaWorld(gitea: Gitea) {
     ...world,
     repository,
     loseAnswer,
-    pageSize: 50,
+    pageSize: PAGE_SIZE,
     protect: () => protect({ required_approvals: 1 }),
     require: (name: string) => protect({ enable_status_check: true, status_check_contexts: [name] }),
     close: () => api('author', 'PATCH', '/pulls/1', { state: 'closed' }),

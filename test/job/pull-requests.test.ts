@@ -1,10 +1,10 @@
 // Pull requests on plain git, where a bare remote is all there is.
-import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';
-import { commitFiles, git } from '../support/repository.ts';
-import { until } from '../support/team.ts';
-import { teamWithRepository } from './project.ts';
+import { commitFiles, git, writeFiles } from '../support/repository.ts';
+import { configure, createGate, until } from '../support/team.ts';
+import { teamWithRepository, useTeamWithRepository } from './project.ts';
 
 const write = (file, text) => `echo ${text} > ${file} && git add ${file} && git commit -qm "Write ${file}"`;
 const pushTo = ({ origin }, files) => [commitFiles(origin, files), git(origin, 'push', '--quiet')];
@@ -15,7 +15,7 @@ describe.concurrent('on plain git', () => {
     onTestFinished,
   }) => {
     const { team, remote, computers } = await teamWithRepository(onTestFinished, 'author/a', 'watcher/a');
-    await computers[1].json('node', 'set', 'pull-requests', 'merge');
+    await configure(computers[1], { pullRequests: 'merge' });
     const check = `grep -q right answer || { echo "!onfix" '!sh echo right > answer && git commit -qam Mend'; exit 1; }`;
     await team.api.call('setProject', { channel: 'general', tag: 'core', check });
     const id = await team.ask(`@author [core]\n!sh ${write('answer', 'wrong')}`);
@@ -71,9 +71,13 @@ describe.concurrent('on plain git', () => {
     expect(await team.reaches(id, 'done')).toMatchObject({ pullRequest: { state: 'merged' } });
     expect(git(remote, 'show', 'main:README.md')).toBe('both\nmore');
   });
+});
 
-  it("the author's node sees a merge by hand, and a deleted branch", async ({ expect, onTestFinished }) => {
-    const { team, origin } = await teamWithRepository(onTestFinished, 'author/a');
+describe.concurrent('on plain git, with no watcher', () => {
+  const given = useTeamWithRepository('author/a');
+
+  it.sequential("the author's node sees a merge by hand, and a deleted branch", async ({ expect }) => {
+    const { team, origin } = given;
     const ids = [
       await team.ask(`@author [core]\n!sh ${write('a', 'a')}`),
       await team.ask(`@author [core]\n!sh ${write('b', 'b')}`),
@@ -102,36 +106,38 @@ describe.concurrent('on plain git', () => {
     });
   });
 
-  it('a refused push loses nothing, and a retry opens the pull request without a second session', async ({
+  it.sequential('a refused push loses nothing, and a retry opens the pull request without a second session', async ({
     expect,
-    onTestFinished,
   }) => {
-    const { team, remote, computers } = await teamWithRepository(onTestFinished, 'author/a');
+    const { team, remote, computers } = given;
     const hook = path.join(remote, 'hooks/pre-receive');
-    writeFileSync(hook, '#!/bin/sh\necho closed for the night >&2; exit 1\n');
+    writeFiles(remote, { 'hooks/pre-receive': '#!/bin/sh\necho closed for the night >&2; exit 1\n' });
     chmodSync(hook, 0o755);
-    const id = await team.ask(`@author [core]\n!sh ${write('a', 'a')}`);
+    const id = await team.ask(`@author [core]\n!sh ${write('d', 'd')}`);
     expect((await team.reaches(id, 'needs-input')).reason).toMatch(/Not pushed.*git -C/s);
-    expect(git(path.join(computers[0].userHome, 'core'), 'show', `muster/${id}:a`)).toBe('a');
+    expect(git(path.join(computers[0].userHome, 'core'), 'show', `muster/${id}:d`)).toBe('d');
 
     rmSync(hook);
     await team.api.call('retry', { task: id });
     expect((await team.reaches(id, 'pr-open')).cards[0].usage.inputTokens).toBe(10);
-    expect(git(remote, 'show', `muster/${id}:a`)).toBe('a');
+    expect(git(remote, 'show', `muster/${id}:d`)).toBe('d');
   });
 
-  it('changes that the session discards go nowhere', async ({ expect, onTestFinished }) => {
-    const { team, remote } = await teamWithRepository(onTestFinished, 'author/a');
+  it.sequential('changes that the session discards go nowhere', async ({ expect }) => {
+    const { team, remote } = given;
+    const branches = git(remote, 'branch');
     const task = await team.reaches(
-      await team.ask(`@author [core]\n!sh ${write('a', 'a')}\n!tool discard_changes`),
+      await team.ask(`@author [core]\n!sh ${write('e', 'e')}\n!tool discard_changes`),
       'done',
     );
-    expect([task.pullRequest, git(remote, 'branch', '--list', 'muster/*')]).toEqual([null, '']);
+    expect([task.pullRequest, git(remote, 'branch')]).toEqual([null, branches]);
 
     // What a reply asks for afterwards is kept.
-    const id = await team.ask('@author [core]\n!tool discard_changes\n!sh sleep 2');
-    await team.reaches(id, 'working');
+    const gate = createGate();
+    const id = await team.ask(`@author [core]\n!tool discard_changes\n!sh ${gate.command}`);
+    await gate.reached();
     await team.reply(id, `!sh ${write('b', 'b')}`);
+    await gate.open();
     await team.reaches(id, 'pr-open');
   });
 });

@@ -3,8 +3,8 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';
 import { git } from '../support/repository.ts';
-import { processesWith, until } from '../support/team.ts';
-import { teamWithRepository } from './project.ts';
+import { configure, createGate, processesWith, until } from '../support/team.ts';
+import { teamWithRepository, useTeamWithRepository } from './project.ts';
 
 const commit = (file) => `echo ${file} > ${file} && git add ${file} && git commit -qm "Add ${file}"`;
 const filesOn = (remote, branch) => git(remote, 'ls-tree', '--name-only', branch).split('\n');
@@ -13,16 +13,18 @@ describe.concurrent('shares', () => {
   it('end up on one branch, although the lead is killed', async ({ expect, onTestFinished }) => {
     const { team, remote, computers } = await teamWithRepository(onTestFinished, 'one/a', 'two/a', 'three/a');
     await team.api.call('setChannel', { channel: 'general', leaseSeconds: 15 });
+    const gate = createGate();
     const id = await team.ask(
       [
         '@one @two @three [core]',
         `!first !sh ${commit('lead')} && echo draft > draft`,
         `!first !share @two ¡sh test -e lead && test -e draft && ${commit('second')}`,
-        `!first !share @three ¡sh sleep 2; ${commit('third')}`,
+        `!first !share @three ¡sh ${gate.command}; ${commit('third')}`,
       ].join('\n'),
     );
     await team.reaches(id, ({ reason }) => /Waiting for the shares/.test(reason));
     await computers[0].node.end('SIGKILL');
+    await gate.open();
 
     const task = await team.reaches(id, 'pr-open');
     expect(task.cards.slice(0, 4).map(({ role, state }) => [role, state])).toEqual([
@@ -48,13 +50,16 @@ describe.concurrent('shares', () => {
       expect(git(path.join(userHome, 'core'), 'branch', '--list', 'muster*')).toBe('');
     }
   });
+});
 
-  it('leave the slot of a waiting lead free, and it wakes ahead of new work', async ({
+describe.concurrent('shares between two', () => {
+  const given = useTeamWithRepository('one/a', 'two/a');
+
+  it.sequential('leave the slot of a waiting lead free, and it wakes ahead of new work', async ({
     expect,
-    onTestFinished,
   }) => {
-    const { team, computers } = await teamWithRepository(onTestFinished, 'one/a', 'two/a');
-    await computers[0].json('node', 'set', 'max-tasks', '1');
+    const { team, computers } = given;
+    await configure(computers[0], { maxTasks: 1 });
     const led = await team.ask('@one @two [core]\n!share @two ¡sh sleep 601.0417');
     await team.reaches(led, ({ reason }) => /Waiting for the shares/.test(reason));
     const between = await team.ask('@one\n!sh sleep 602.0417');
@@ -78,11 +83,8 @@ describe.concurrent('shares', () => {
     );
   });
 
-  it('are refused for a mention that was not made, and the engine is told', async ({
-    expect,
-    onTestFinished,
-  }) => {
-    const { team } = await teamWithRepository(onTestFinished, 'one/a', 'two/a');
+  it.sequential('are refused for a mention that was not made, and the engine is told', async ({ expect }) => {
+    const { team } = given;
     const task = await team.reaches(await team.ask('@one @two [core]\n!share one more work'), 'done');
     expect(task.result).toBe('puppet: A share can go to @two, and not to one.');
     const { messages } = await team.api.call('messages', { channel: 'general' });
