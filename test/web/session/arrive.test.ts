@@ -55,9 +55,6 @@ it("lists one's own devices, and lets the hub's owner sign one out and revoke an
   await tester.getByRole('link', { name: 'Access' }).click();
   await expectText(rowOf(tester, 'Chrome on Linux'), 'This browser');
   expect(await tester.getByRole('main').innerText()).not.toMatch(/All accounts|Audit trail/);
-  await press(tester, 'New link for tester');
-  const link = await dialogOf(tester).getByText('/join#').innerText();
-  await press(tester, 'Done');
 
   await goTo(owner, '/account');
   await press(owner, 'Make a token');
@@ -76,7 +73,9 @@ it("lists one's own devices, and lets the hub's owner sign one out and revoke an
   await expectSound(tester);
   await expectSound(owner);
 
-  await tester.goto(link);
+  await press(owner, 'New link for tester');
+  await tester.goto(await dialogOf(owner).getByText('/join#').innerText());
+  await press(owner, 'Done');
   await composerOf(tester).waitFor();
   const token = await tester.evaluate(() => localStorage.getItem('muster.token'));
   await tester.keyboard.press('Control+/');

@@ -5,7 +5,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { ROUTES } from '../../../src/protocol/routes.ts';
 import { cardOf, expectText, press } from '../../support/browser.ts';
 import { writeFiles } from '../../support/repository.ts';
-import { addPuppet } from '../../support/team.ts';
+import { addPuppet, until } from '../../support/team.ts';
 import { openTab } from '../settings/support.ts';
 import { useVisits } from '../visits.ts';
 
@@ -32,6 +32,7 @@ async function tapped(handle?: string) {
   link.port = String(tap.address().port);
   const page = await visits.browser.visit(link.href);
   await page.getByRole('log').waitFor({ state: 'attached' });
+  await until('the feed', () => visits.browser.follows(page));
   const received = () => connections.map((bytes) => Buffer.concat(bytes).toString()).join();
   return {
     page,
@@ -53,7 +54,11 @@ it('sends no instruction to the browser of a member who is no admin and owns no 
   await api.call('addProject', { channel, tag: 'notes', dirs: [folder], ...around });
   const plan = { name: 'daily', every: 'day', at: '09:00', zone: 'UTC', project: 'notes', text: 'tidy' };
   const schedule = await api.call('addSchedule', { channel, ...plan });
-  const task = await visits.team.ask('@agent [notes] tidy\n!think Hm.\n!milestone Tidied');
+  const task = await visits.team.ask(
+    '@agent [notes] tidy\n!think Hm.\n!milestone Tidied\n!sh until [ -e go ]; do sleep 0.1; done',
+  );
+  await expectText(cardOf(page, 'tidy').getByLabel('Live activity'), 'Hm.');
+  writeFiles(folder, { go: '' });
   await expectText(cardOf(page, 'tidy'), /Done[^]*Tidied/);
   const { agent } = (await api.call('channel', { channel })).roster[0];
 
