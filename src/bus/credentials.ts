@@ -6,9 +6,9 @@ import {
   encodeOperator,
   encodeUser,
   fromPublic,
+  fromSeed,
   type KeyPair,
 } from '@nats-io/jwt';
-import { keyPairOf } from './key-pair.ts';
 import { down, up } from './subjects.ts';
 
 interface Identity {
@@ -47,11 +47,9 @@ const identity = (keys: KeyPair, jwt: string): Identity => ({
   jwt,
 });
 
-const fresh = (create: () => KeyPair): KeyPair => keyPairOf(create().getSeed());
-
 export async function createBusKeys(): Promise<BusKeys> {
-  const [operator, hubUser] = [fresh(createOperator), fresh(createUser)];
-  const [system, hubs, nodes] = [fresh(createAccount), fresh(createAccount), fresh(createAccount)];
+  const [operator, hubUser] = [createOperator(), createUser()];
+  const [system, hubs, nodes] = [createAccount(), createAccount(), createAccount()];
   const account = async (name: string, keys: KeyPair, claims: Parameters<typeof encodeAccount>[2]) =>
     identity(keys, await encodeAccount(name, keys, claims, { signer: operator }));
   // Shared as streams, not as services, so that a hub sees the reply subject that a node really chose.
@@ -78,7 +76,7 @@ export async function createBusKeys(): Promise<BusKeys> {
 
 /** Credentials for the holder of `publicKey` that reach one agent's subjects and nothing else. */
 export const agentJwt = (keys: BusKeys, agent: string, publicKey: string): Promise<string> =>
-  encodeUser(agent, fromPublic(publicKey), keyPairOf(keys.nodes.seed), {
+  encodeUser(agent, fromPublic(publicKey), fromSeed(new TextEncoder().encode(keys.nodes.seed)), {
     pub: { allow: [up(agent, '>')], deny: [] },
     sub: { allow: [down(agent, '>')], deny: [] },
     subs: 20,
@@ -90,6 +88,6 @@ export const inspectorJwt = (keys: BusKeys, publicKey: string): Promise<string> 
 
 /** A node's own key, which never leaves its process. */
 export function createNodeKey(): { publicKey: string; seed: Uint8Array } {
-  const keys = fresh(createUser);
+  const keys = createUser();
   return { publicKey: keys.getPublicKey(), seed: keys.getSeed() };
 }

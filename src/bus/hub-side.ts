@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
-import { connect, type NatsConnection } from '@nats-io/transport-node';
+import { connect, jwtAuthenticator, type NatsConnection } from '@nats-io/transport-node';
 import semver from 'semver';
 import type { Letter, Outcome } from '../protocol/records.ts';
 import { type ChunkStore, createChunkStore } from './chunk-store.ts';
 import type { BusKeys } from './credentials.ts';
-import { holderOf } from './key-pair.ts';
 import { type BusLog, createLog } from './log.ts';
 import { safely } from './servers.ts';
 import { addStream, endOf, findStream } from './streams.ts';
@@ -60,7 +59,7 @@ export const connectAsHub = (servers: string[], keys: BusKeys): Promise<NatsConn
   connect({
     ...safely(servers, keys.ca),
     name: 'muster hub',
-    authenticator: holderOf(keys.hubUser.jwt, keys.hubUser.seed),
+    authenticator: jwtAuthenticator(keys.hubUser.jwt, new TextEncoder().encode(keys.hubUser.seed)),
     maxReconnectAttempts: -1,
     reconnectTimeWait: 200,
     // A frozen server still accepts connections.

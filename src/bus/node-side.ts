@@ -1,4 +1,4 @@
-import { connect, type ConnectionOptions } from '@nats-io/transport-node';
+import { connect, jwtAuthenticator, type ConnectionOptions } from '@nats-io/transport-node';
 import type { z } from 'zod';
 import {
   type LiveActivity,
@@ -9,7 +9,6 @@ import {
 } from '../protocol/uplink.ts';
 import { Wanted } from '../protocol/wanted.ts';
 import { inAnyOrder } from '../system/any-hub.ts';
-import { holderOf } from './key-pair.ts';
 import { isLocal, safely } from './servers.ts';
 import type { HubEntrance } from './socket.ts';
 import { down, up } from './subjects.ts';
@@ -51,7 +50,7 @@ export async function dial(options: LineOptions): Promise<Line> {
   const { line, boot } = options;
   const connection = await reach(options, {
     name: `muster node ${line}`,
-    authenticator: holderOf(options.jwt, options.seed),
+    authenticator: jwtAuthenticator(options.jwt, options.seed),
     inboxPrefix: down(line, `${boot}.inbox`),
     reconnect: false,
     timeout: 3000,
