@@ -12,7 +12,8 @@ function inspected(...roster: string[]) {
   const team = story(...roster);
   const store = (record) => team.views.apply([{ position: team.records.push(record), record }]);
   function as(handle: string, channels: string[], { demo, ownsHub = false } = {}) {
-    for (const channel of channels) store({ type: 'member', channel, handle, role: 'member' });
+    for (const channel of channels)
+      store({ type: 'member', channel, handle, role: 'member', by: null, at: 0 });
     const viewer = visibleTo({ handle, kind: 'person', owner: null, ownsHub }, team.views);
     const routes = inspectRoutes({ views: team.views, demo });
     return async (name: string, input = {}) =>
