@@ -84,7 +84,7 @@ export const agentJwt = (keys: BusKeys, agent: string, publicKey: string): Promi
 
 /** Credentials for the holder of `publicKey` with which to ask servers about themselves. */
 export const inspectorJwt = (keys: BusKeys, publicKey: string): Promise<string> =>
-  encodeUser('inspector', fromPublic(publicKey), keyPairOf(keys.system.seed));
+  encodeUser('inspector', fromPublic(publicKey), fromSeed(new TextEncoder().encode(keys.system.seed)));
 
 /** A node's own key, which never leaves its process. */
 export function createNodeKey(): { publicKey: string; seed: Uint8Array } {
