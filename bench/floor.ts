@@ -1,41 +1,19 @@
-import { mkdtempSync } from 'node:fs';
-import path from 'node:path';
-import { jetstreamManager } from '@nats-io/jetstream';
-import { createBusKeys } from '../src/bus/credentials.ts';
 import { connectAsHub } from '../src/bus/hub-side.ts';
-import { startServer } from '../src/bus/server.ts';
+import type { Bus } from './bus.ts';
+import type { Stage } from './stage.ts';
 
 const HOPS = 4;
 const RECORD = 'x'.repeat(1000);
 
 /**
- * Measures the least that a task can cost on this bus and disk: four requests in a row, each answered
- * after a synced write. The server is set up as Muster's is, and no other code of Muster's takes part.
+ * Gives the least that a task can be on this bus and disk: four requests in a row to another process, each
+ * answered after a synced write. Muster's code only sets up the servers and the connections.
  */
-export async function onFloor<Result>(
-  parent: string,
-  measure: (task: () => Promise<void>) => Promise<Result>,
-): Promise<Result> {
-  const [program, keys] = [String(process.env.MUSTER_NATS_SERVER), await createBusKeys()];
-  const dir = mkdtempSync(path.join(parent, 'floor-'));
-  const server = await startServer({ program, keys, dir, name: 'floor', port: -1 });
-  const [asker, writer] = await Promise.all([
-    connectAsHub([server.url], keys),
-    connectAsHub([server.url], keys),
-  ]);
-  try {
-    const manager = await jetstreamManager(writer);
-    await manager.streams.add({ name: 'FLOOR', subjects: ['write'] });
-    const stream = manager.jetstream();
-    writer.subscribe('hop', {
-      callback: (_, message) => void stream.publish('write', message.data).then(() => message.respond()),
-    });
-    await writer.flush();
-    return await measure(async () => {
-      for (let hop = 0; hop < HOPS; hop++) await asker.request('hop', RECORD, { timeout: 10_000 });
-    });
-  } finally {
-    await Promise.all([asker.close(), writer.close()]);
-    await server.stop();
-  }
+export async function openFloor(stage: Stage, bus: Bus): Promise<() => Promise<void>> {
+  const asker = await connectAsHub(bus.urls, bus.keys);
+  stage.defer(() => asker.close());
+  await stage.startHelper('floor-writer', bus);
+  return async () => {
+    for (let hop = 0; hop < HOPS; hop++) await asker.request('hop', RECORD, { timeout: 10_000 });
+  };
 }

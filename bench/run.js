@@ -2,16 +2,16 @@
 import { become, build, installLibraries } from '../scripts/set-up.js';
 import { root } from '../scripts/sources.js';
 
-const BUNDLE = '.cache/bench.js';
-
 installLibraries();
 build();
 const rolldown = await import('rolldown');
-await rolldown.build({
-  cwd: root,
-  platform: 'node',
-  input: 'bench/main.ts',
-  external: ['playwright-core'],
-  output: { file: BUNDLE, codeSplitting: false },
-});
-await become(BUNDLE, []);
+for (const name of ['main', 'helpers/agents', 'helpers/floor-writer']) {
+  await rolldown.build({
+    cwd: root,
+    platform: 'node',
+    input: `bench/${name}.ts`,
+    external: ['playwright-core'],
+    output: { file: `.cache/bench/${name}.js`, codeSplitting: false },
+  });
+}
+await become('.cache/bench/main.js', []);

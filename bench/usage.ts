@@ -1,6 +1,8 @@
 // What processes use, read from Linux's /proc.
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { timed } from './figures.ts';
 
 const TICK_MS = 10;
 
@@ -21,8 +23,36 @@ export const cpuOf = (pids: number[]): number =>
 export const cpuOfOthers = (): number =>
   sum(cpus().map(({ times }) => times.user + times.nice + times.sys)) - cpuOf([process.pid]);
 
-/** Proportional set size, in MiB. */
-export const memoryOf = (pids: number[]): number =>
+/** Percent of one core that each group of processes uses during `work`. */
+export async function sharesOf(groups: number[][], work: () => Promise<unknown>): Promise<number[]> {
+  const before = groups.map(cpuOf);
+  const took = await timed(work);
+  return groups.map((pids, index) => (100 * (cpuOf(pids) - Number(before[index]))) / took);
+}
+
+/** A process and all that it has started. */
+export const familyOf = (pid: number): number[] => [
+  pid,
+  ...readdirSync(`/proc/${pid}/task`)
+    .flatMap((thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8').match(/\d+/g) ?? [])
+    .map(Number)
+    .flatMap(familyOf),
+];
+
+/** MiB that these files and folders take on disk. */
+export const diskOf = (...files: string[]): number =>
+  Number(
+    /(\d+)\ttotal/.exec(
+      execFileSync('du', ['-skcD', ...files], { encoding: 'utf8', env: { PATH: process.env.PATH } }),
+    )?.[1],
+  ) / 1024;
+
+/** Proportional or resident set size, in MiB. */
+export const memoryOf = (pids: number[], kind: 'Pss' | 'Rss' = 'Pss'): number =>
   sum(
-    pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1])),
+    pids.map((pid) =>
+      Number(
+        new RegExp(`^${kind}: +(\\d+)`, 'm').exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1],
+      ),
+    ),
   ) / 1024;

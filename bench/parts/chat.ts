@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../src/protocol/limits.ts';
-import { type Figure, median, type Part, sample, timed } from '../figures.ts';
+import { type Figure, median, medianTime, type Part, sample, timed } from '../figures.ts';
 import { startMuster, withTasks } from '../muster.ts';
 
 const channel = 'general';
@@ -20,7 +20,6 @@ export const chat: Part = async (scratch, { samples }) => {
   const muster = await startMuster(scratch, 'owner');
   const { api, owner } = muster;
   const few = Math.ceil(samples / 8);
-  const time = async (count: number, work: () => unknown) => median(await sample(count, () => timed(work)));
   const figures: Figure[] = [];
   const add = (name: string, value: number, against?: Figure['against']) =>
     figures.push({ name, value, unit: 'ms', against });
@@ -39,11 +38,11 @@ export const chat: Part = async (scratch, { samples }) => {
     const bytes = randomBytes(size);
     const against = {
       name: 'one synced write',
-      value: await time(few, () => writeSynced(path.join(scratch.dir, 'floor'), bytes)),
+      value: await medianTime(few, () => writeSynced(path.join(scratch.dir, 'floor'), bytes)),
     };
     const upload = async () => (attachment = (await api.upload({ channel, name: 'file' }, bytes)).id);
-    add(`uploading ${label}`, await time(few, upload), against);
-    add(`downloading ${label}`, await time(few, () => api.download({ attachment })), against);
+    add(`uploading ${label}`, await medianTime(few, upload), against);
+    add(`downloading ${label}`, await medianTime(few, () => api.download({ attachment })), against);
     add(
       `posted to done, with ${label} attached`,
       await taskTime('@agent go', { attachments: [attachment] }),
@@ -62,7 +61,7 @@ export const chat: Part = async (scratch, { samples }) => {
 
   const nodeAlone = {
     name: 'muster channel list',
-    value: await time(few, () => owner.json('channel', 'list')),
+    value: await medianTime(few, () => owner.json('channel', 'list')),
   };
   for (let number = 1; number <= LIMITS.schedules; number++)
     await api.call('addSchedule', {
@@ -75,13 +74,13 @@ export const chat: Part = async (scratch, { samples }) => {
     });
   add(
     '20 schedules with their next runs, by HTTP',
-    await time(samples, () => api.call('schedules', { channel })),
+    await medianTime(samples, () => api.call('schedules', { channel })),
   );
   add(
     'muster schedule list, of 20',
-    await time(few, () => owner.json('schedule', 'list', channel)),
+    await medianTime(few, () => owner.json('schedule', 'list', channel)),
     nodeAlone,
   );
-  add('muster doctor', await time(few, () => owner.exec(['doctor'])), nodeAlone);
+  add('muster doctor', await medianTime(few, () => owner.exec(['doctor'])), nodeAlone);
   return figures;
 };

@@ -1,11 +1,9 @@
-import { homeAt } from '../../src/system/home.ts';
 import { createReadStream, createWriteStream } from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { createClient } from '../../src/client/client.ts';
 import { follow } from '../../src/client/feed.ts';
-import { readSignIn } from '../../src/system/sign-in.ts';
 import { type Figure, median, type Part, rate, sample, timed } from '../figures.ts';
 import { startMuster } from '../muster.ts';
 
@@ -13,8 +11,7 @@ const channel = 'general';
 
 /** Backups and restores of a small and a larger hub, and how soon a revoked device is cut off. */
 export const data: Part = async (scratch, { samples }) => {
-  const { api, owner } = await startMuster(scratch, 'owner');
-  const url = String(readSignIn(homeAt(owner.home))?.url);
+  const { api, owner, url } = await startMuster(scratch, 'owner');
   const figures: Figure[] = [];
 
   let stored = 0;

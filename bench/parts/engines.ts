@@ -21,8 +21,6 @@ const MODELS = {
   gemini: 'gemini-2.5-pro',
   opencode: 'a-local-model',
 };
-/** A start takes seconds. */
-const MOST_SAMPLES = 30;
 
 /** Starts the engine's own command as a plain child process, with nothing of the sandbox. */
 const unconfined =
@@ -109,7 +107,7 @@ export const engines: Part = async (scratch, { samples }) => {
       const options = { model: MODELS[name], endpoint: { api: cli.apis[0], url: model.url } };
       const engine = cliEngine(cli, { home: owner.userHome, env: owner.env }, options);
       const pairs = await withTasks(muster, (run) =>
-        sample(Math.min(samples, MOST_SAMPLES), async () => {
+        sample(Math.ceil(samples / 10), async () => {
           const home = mkdtempSync(path.join(scratch.dir, 'direct-'));
           const own = await untilAsked(() => direct(engine, MODELS[name], home));
           return { own, whole: await untilAsked(() => run(`@agent [@my-${name}] go`)) };

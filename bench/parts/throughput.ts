@@ -1,47 +1,80 @@
-import { LIMITS } from '../../src/protocol/limits.ts';
-import { type Part, rate } from '../figures.ts';
-import { onFloor } from '../floor.ts';
-import { addEngine, startMuster, startUntil, withTasks } from '../muster.ts';
+import { configure } from '../../test/support/team.ts';
+import { startBus } from '../bus.ts';
+import { type Figure, numbers, type Part, rate } from '../figures.ts';
+import { openFloor } from '../floor.ts';
+import { addChannels, addComputer, PER_CHANNEL, type Run, startMuster, withTasks } from '../muster.ts';
 import { cpuOf, cpuOfOthers, sum } from '../usage.ts';
 
-/** One less than a channel's places, since a task gives its own back just after it shows as done. */
-const AT_ONCE = LIMITS.places - 1;
+async function cost(run: Run, tasks: number, pids: number[]): Promise<{ perSecond: number; cpu: Figure[] }> {
+  const before = { each: pids.map((pid) => cpuOf([pid])), all: cpuOfOthers() };
+  let engines = 0;
+  const perSecond = await rate(tasks, PER_CHANNEL, () =>
+    run('@agent go').then(({ engineCpu }) => (engines += engineCpu)),
+  );
+  const all = cpuOfOthers() - before.all;
+  const [up = 0, bus = 0, ...nodes] = pids.map((pid, index) => cpuOf([pid]) - Number(before.each[index]));
+  const perTask = (name: string, total: number): Figure => ({
+    name: `CPU per task: ${name}`,
+    value: total / tasks,
+    unit: 'ms',
+  });
+  return {
+    perSecond,
+    cpu: [
+      perTask('the hub, with its own node', up),
+      perTask('the other nodes', sum(nodes)),
+      perTask('nats-server', bus),
+      perTask('the engine', engines),
+      { ...perTask('whole computer without the engine', all - engines), peer: 'cpuPerTask' },
+    ],
+  };
+}
+
+/** A stall would show as a long time in which no task ends. */
+async function crowd(run: Run, tasks: number, atOnce: number, channels: string[]): Promise<Figure[]> {
+  let [last, longest] = [performance.now(), 0];
+  const value = await rate(tasks, atOnce, async (lane) => {
+    await run('@agent go', { channel: channels[Math.floor(lane / PER_CHANNEL)] });
+    [last, longest] = [performance.now(), Math.max(longest, performance.now() - last)];
+  });
+  return [
+    { name: `tasks, ${atOnce} at once`, value, unit: '/s', peer: 'tasksPerSecond' },
+    { name: `longest time with none ending, ${atOnce} at once`, value: longest, unit: 'ms' },
+  ];
+}
 
 /** Tasks without a project, offered to every agent, each agent in a process of its own. */
-export const throughput: Part = async (scratch, { tasks, agents }) => {
-  const floor = await onFloor(scratch.dir, (task) => rate(tasks, AT_ONCE, task));
+export const throughput: Part = async (stage, { tasks, agents }) => {
+  const floorTask = await openFloor(stage, await startBus(stage, 1));
+  await rate(tasks, PER_CHANNEL, floorTask);
+  const floor = { name: 'floor', value: await rate(tasks, PER_CHANNEL, floorTask) };
 
-  const muster = await startMuster(scratch, 'owner');
+  const muster = await startMuster(stage, 'owner');
+  const { api, owner } = muster;
+  const more = await addChannels(api, Math.ceil(tasks / PER_CHANNEL) - 1);
+  const channels = ['general', ...more];
+  await configure(owner, { serves: channels });
+  for (const channel of more) await api.call('addToRoster', { channel, agent: 'agent' });
   const pids = muster.pids();
-  for (let number = 2; number <= agents; number++) {
-    const computer = scratch.installation(`computer-${number}`);
-    const { link } = await muster.api.call('invite', {
-      handle: 'agent',
-      machine: true,
-      channels: ['general'],
-    });
-    const { agent } = (await computer.json('join', String(link), '--serve')) as { agent: string };
-    await muster.api.call('addToRoster', { channel: 'general', agent });
-    await addEngine(computer);
-    pids.push(Number((await startUntil(computer, 'Node is ready', 'node', 'start')).child.pid));
-  }
+  for (const number of numbers(agents - 1))
+    pids.push(await addComputer(stage, muster, `computer-${number}`, channels));
 
   return withTasks(muster, async (run) => {
-    await rate(Math.ceil(tasks / 5), AT_ONCE, () => run('@agent warm up'));
-    const before = { each: pids.map((pid) => cpuOf([pid])), all: cpuOfOthers() };
-    let engines = 0;
-    const value = await rate(tasks, AT_ONCE, () =>
-      run('@agent go').then(({ engineCpu }) => (engines += engineCpu)),
-    );
-    const all = cpuOfOthers() - before.all;
-    const [up = 0, bus = 0, ...nodes] = pids.map((pid, index) => cpuOf([pid]) - Number(before.each[index]));
+    const few = Math.ceil(tasks / 5);
+    await rate(few, PER_CHANNEL, () => run('@agent warm up'));
+    const { perSecond, cpu } = await cost(run, tasks, pids);
     return [
-      { name: `tasks, ${agents} agents`, value, unit: '/s', against: { name: 'floor', value: floor } },
-      { name: 'CPU per task: the hub, with its own node', value: up / tasks, unit: 'ms' },
-      { name: 'CPU per task: the other nodes', value: sum(nodes) / tasks, unit: 'ms' },
-      { name: 'CPU per task: nats-server', value: bus / tasks, unit: 'ms' },
-      { name: 'CPU per task: the engine', value: engines / tasks, unit: 'ms' },
-      { name: 'CPU per task: whole computer without the engine', value: (all - engines) / tasks, unit: 'ms' },
+      {
+        name: `tasks, ${agents} agents, ${PER_CHANNEL} at once`,
+        value: perSecond,
+        unit: '/s',
+        against: floor,
+        peer: 'tasksPerSecond',
+      },
+      ...cpu,
+      ...(await crowd(run, few, 1, channels)),
+      ...(await crowd(run, tasks, Math.ceil(tasks / 4), channels)),
+      ...(await crowd(run, tasks, tasks, channels)),
     ];
   });
 };
