@@ -22,14 +22,18 @@ createInterface({ input: process.stdin }).on('line', (line) => {
   if (method === 'initialize') send({ id, result: { protocolVersion: 1, agentCapabilities: {} } });
   if (method === 'session/new') send({ id, result: { sessionId } });
   if (method !== 'session/prompt') return;
-  const [, chore, size] = /(think|write) (\d+) KiB\s*$/.exec(params.prompt.at(-1).text) ?? [];
+  const [, chore, size = 0] = /(think|write) (\d+) KiB/.exec(params.prompt.at(-1)._meta.written) ?? [];
   const piece = `${performance.timeOrigin} `.padEnd(63, 'x').concat('\n').repeat(16);
   for (let left = Number(size); left > 0; left--) {
     if (chore === 'think') say('agent_thought_chunk', piece);
     else appendFileSync(`file-${left % 100}.txt`, piece);
   }
   const { user, system } = process.cpuUsage();
-  const text = JSON.stringify({ startedAt: performance.timeOrigin, cpu: (user + system) / 1000 });
+  const text = JSON.stringify({
+    startedAt: performance.timeOrigin,
+    cpu: (user + system) / 1000,
+    kib: Number(size),
+  });
   say('agent_message_chunk', text);
   send({ id, result: { stopReason: 'end_turn' } });
 });

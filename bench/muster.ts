@@ -101,6 +101,8 @@ export interface Outcome {
   /** From the start of the HTTP request to the start of the engine's process, or to a protocol client's grant. */
   dispatch: number;
   engineCpu: number;
+  /** What the engine thought or wrote. */
+  kib?: number;
 }
 
 export type Run = (text: string, more?: Partial<Input<'post'>>) => Promise<Outcome>;
@@ -132,8 +134,11 @@ export async function withTasks<Result>(
     if (!ended.has(id)) await once(endings, id, { signal: AbortSignal.timeout(TASK_PATIENCE) });
     const task = ended.get(id);
     if (task?.state !== 'done') throw new Error(`A task did not end as done: ${JSON.stringify(task)}`);
-    const { startedAt, cpu } = JSON.parse(String(task.result)) as { startedAt: number; cpu: number };
-    return { task: id, dispatch: startedAt - postedAt, engineCpu: cpu };
+    const { startedAt, cpu, kib } = JSON.parse(String(task.result)) as Record<
+      'startedAt' | 'cpu' | 'kib',
+      number
+    >;
+    return { task: id, dispatch: startedAt - postedAt, engineCpu: cpu, kib };
   }
 
   try {

@@ -22,10 +22,16 @@ async function choresOf(stage: Stage, muster: Muster, run: Run, scale: number): 
     () =>
       owner.json(...args);
 
+  const chore = (words: string, kib: number) => async () => {
+    const outcome = await run(`@agent ${words} ${kib} KiB`);
+    if (outcome.kib !== kib) throw new Error(`The engine did not ${words} ${kib} KiB.`);
+    return outcome;
+  };
+
   const repository = createRepository(path.join(owner.userHome, 'project'), { 'README.md': 'A project.\n' });
   await owner.json('node', 'grant', repository);
   await api.call('addProject', { channel: general, tag: 'core', dirs: [repository] });
-  const change = () => run(`@agent [core] write ${tenths(2000)} KiB`);
+  const change = chore('[core] write', tenths(2000));
   const { task: changed } = await change();
 
   const [channel = '', chat = ''] = await addChannels(api, 2);
@@ -52,7 +58,7 @@ async function choresOf(stage: Stage, muster: Muster, run: Run, scale: number): 
     'posted to done, with a diff of 2 MiB': change,
     'reading that diff': () => api.call('diff', { task: changed }),
     'muster task diff, of it': command('task', 'diff', changed),
-    'posted to done, with an engine that thinks 10 MiB': () => run(`@agent think ${tenths(10_240)} KiB`),
+    'posted to done, with an engine that thinks 10 MiB': chore('think', tenths(10_240)),
     'a channel with 50 agents and 20 projects': () => api.call('channel', { channel }),
     'its prospects': () => api.call('prospects', { channel }),
     'changing a setting of it': () => api.call('setChannel', { channel, instruction: String(Math.random()) }),

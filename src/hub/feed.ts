@@ -6,6 +6,7 @@ import { SECOND } from '../protocol/limits.ts';
 import type { FeedEvent } from '../protocol/resources.ts';
 import type { LiveActivity } from '../protocol/uplink.ts';
 import { showMessage } from '../views/message-view.ts';
+import type { Views } from '../views/views.ts';
 import { agentOn } from './lines.ts';
 import type { Services } from './services.ts';
 
@@ -25,40 +26,58 @@ export interface Subscription {
   signal: AbortSignal;
 }
 
-/** Live feeds. Each reads the views from its own position, so a slow reader costs no memory. */
+/** Tells whether a channel may have changed since a position. All feeds share it, so that quiet ones read nothing. */
+function watchChannels(views: Views) {
+  const changedBy = new Map<string, number>();
+  let [from, upTo] = [0, 0];
+  return (channel: string, since: number): boolean => {
+    const position = views.position();
+    if (position > upTo + POSITIONS_AT_ONCE) from = position;
+    else if (position > upTo) for (const name of views.stirredChannels(upTo)) changedBy.set(name, position);
+    upTo = position;
+    return Math.max(from, changedBy.get(channel) ?? 0) > since;
+  };
+}
+
+/** Live feeds. Each reads the views from its own position, a message at a time, so a slow reader costs no memory. */
 export function createFeeds({ views, reader }: Pick<Services, 'views' | 'reader'>) {
   const watchers = new Set<(channel: string, event: FeedEvent) => void>();
+  const mayHaveChanged = watchChannels(views);
 
   async function serve(subscription: Subscription): Promise<void> {
     const { viewer, signal } = subscription;
-    const channels = () => viewer.channels().filter(({ name }) => (subscription.channel ?? name) === name);
+    const isWanted = (name: string) => (subscription.channel ?? name) === name;
+    const isVisible = (name: string) =>
+      isWanted(name) && viewer.isSignedIn() && views.role(viewer.account.handle, name) !== undefined;
 
     let unsent = 0;
     const watcher = (channel: string, event: FeedEvent) => {
-      if (unsent >= MOST_UNSENT_ACTIVITY || !channels().some(({ name }) => name === channel)) return;
+      if (unsent >= MOST_UNSENT_ACTIVITY || !isVisible(channel)) return;
       unsent++;
       void subscription.send(event).finally(() => unsent--);
     };
     watchers.add(watcher);
     signal.addEventListener('abort', () => watchers.delete(watcher));
 
-    let visible = channels();
+    let joined = viewer.channels();
     for (let cursor = subscription.after, lastSent = -Infinity; !signal.aborted && viewer.isSignedIn();) {
       const upTo = Math.min(views.position(), cursor + POSITIONS_AT_ONCE);
-      const before = visible;
-      visible = channels();
-      const left = before.filter(({ name }) => !visible.some((each) => each.name === name));
-      const changed = [...left, ...visible.filter(({ revision }) => revision > cursor && revision <= upTo)];
-      const rows = views.changedMessages(
-        cursor,
-        upTo,
-        visible.map(({ name }) => name),
-      );
-      for (const { name } of changed) await subscription.send({ type: 'channel', channel: name });
-      for (const row of rows)
-        await subscription.send({ type: 'message', message: await showMessage(row, reader) });
+      const before = joined;
+      joined = viewer.channels();
+      const left = before === joined ? [] : before.filter(({ name }) => isWanted(name) && !isVisible(name));
+      const stirred = joined
+        .map(({ name }) => name)
+        .filter((name) => isWanted(name) && mayHaveChanged(name, cursor));
+      const changes = stirred.length > 0 ? views.changes(cursor, upTo, stirred) : [];
+      for (const { name } of left) await subscription.send({ type: 'channel', channel: name });
+      for (const { channel, message } of changes) {
+        if (signal.aborted) return;
+        const row = message !== null && isVisible(channel) && views.message(message);
+        if (row) await subscription.send({ type: 'message', message: await showMessage(row, reader) });
+        if (message === null) await subscription.send({ type: 'channel', channel });
+      }
       cursor = upTo;
-      if (changed.length + rows.length > 0 || performance.now() - lastSent >= KEEP_ALIVE) {
+      if (left.length + changes.length > 0 || performance.now() - lastSent >= KEEP_ALIVE) {
         await subscription.send({ type: 'position', position: cursor });
         lastSent = performance.now();
       }

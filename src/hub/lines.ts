@@ -1,5 +1,5 @@
 import { lineOf } from '../protocol/ids.ts';
-import type { AgentRow } from '../views/queries.ts';
+import type { AgentRow } from '../views/agents.ts';
 import type { Views } from '../views/views.ts';
 
 /** The agent that speaks on a line, or null once its sign-in has been revoked or while the views do not know that. */

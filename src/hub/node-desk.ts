@@ -9,7 +9,6 @@ import { SECOND } from '../protocol/limits.ts';
 import { proseIn } from '../protocol/report.ts';
 import type { Presence, UplinkAnswer, UplinkRequest, Verb } from '../protocol/uplink.ts';
 import type { Reader } from '../views/card-view.ts';
-import { isIn } from '../views/snapshots.ts';
 import type { Views } from '../views/views.ts';
 import { createContexts } from './context.ts';
 import type { Coordinator } from './coordinator.ts';
@@ -43,8 +42,7 @@ export function createNodeDesk(options: DeskOptions): UplinkHandlers {
 
   function presence(agent: string, boot: string, known: number): Presence {
     const row = views.agent(agent);
-    const snapshot = views.snapshots.agent(agent);
-    const duplicated = snapshot !== undefined && isIn(snapshot, 'online.duplicated');
+    const duplicated = Boolean(row?.duplicated);
     if (row?.boot !== boot) return { standing: 'unknown', duplicated };
     return { standing: 'current', duplicated, ...(row.touched > known && { wanted: views.wanted(agent) }) };
   }

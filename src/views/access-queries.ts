@@ -1,9 +1,9 @@
+import { LRUCache } from 'lru-cache';
 import { Scope } from '../protocol/scopes.ts';
 import { deviceOf } from '../protocol/ids.ts';
-import type { Account } from '../protocol/resources.ts';
-import type { Sqlite } from '../system/sqlite.ts';
+import type { Account, MemberRole } from '../protocol/resources.ts';
+import type { Sqlite, Value } from '../system/sqlite.ts';
 import type { Audited } from './audit.ts';
-import type { AgentRow } from './queries.ts';
 
 interface AccountRow extends Omit<Account, 'ownsHub'> {
   ownsHub: number;
@@ -28,15 +28,49 @@ const accountOf = ({ handle, kind, owner, ownsHub }: AccountRow): Account => ({
 });
 
 /** A machine account goes with its owner at once, before its own record is written. */
-const IN_FORCE = `FROM devices d JOIN accounts a ON a.handle = d.account LEFT JOIN accounts o ON o.handle = a.owner
-  WHERE NOT d.revoked AND NOT a.revoked AND NOT coalesce(o.revoked, 0) AND coalesce(d.expiresAt > unixepoch() * 1000, 1) AND d.id = ?`;
+const IN_FORCE = `SELECT d.* FROM devices d JOIN accounts a ON a.handle = d.account LEFT JOIN accounts o ON o.handle = a.owner
+  WHERE NOT d.revoked AND NOT a.revoked AND NOT coalesce(o.revoked, 0) AND d.id = ?`;
 
-/** Who is signed in, and what has been done by whom. */
-export const createAccessQueries = (database: Sqlite) => ({
-  account(handle: string): Account | undefined {
-    const row = database.get<AccountRow>('SELECT * FROM accounts WHERE handle = ?', handle);
-    return row && accountOf(row);
-  },
+/** Every request and heartbeat asks who may do what, which rarely changes. So the answers are kept until it does. */
+export function createAccess(database: Sqlite) {
+  const answers = new LRUCache<string, unknown[]>({ max: 20_000 });
+
+  function kept<Row>(question: string, sql: string, ...values: Value[]): readonly Row[] {
+    const key = [question, ...values].join('\0');
+    if (!answers.has(key)) answers.set(key, database.all(sql, ...values));
+    return answers.get(key) as Row[];
+  }
+
+  return { forget: () => answers.clear(), queries: createAccessQueries(database, kept) };
+}
+
+type Kept = <Row>(question: string, sql: string, ...values: Value[]) => readonly Row[];
+
+const inForce = (kept: Kept, device: string) =>
+  kept<DeviceRow>('in force', IN_FORCE, device).find(
+    ({ expiresAt }) => expiresAt === null || expiresAt > Date.now(),
+  );
+
+/** Who is signed in, who is in which channel, and what has been done by whom. */
+const createAccessQueries = (database: Sqlite, kept: Kept) => ({
+  account: (handle: string): Account | undefined =>
+    kept<AccountRow>('account', 'SELECT * FROM accounts WHERE handle = ?', handle).map(accountOf)[0],
+
+  role: (handle: string, channel: string) =>
+    kept<{ role: MemberRole }>(
+      'role',
+      'SELECT role FROM members WHERE handle = ? AND channel = ?',
+      handle,
+      channel,
+    )[0]?.role,
+
+  /** The same array for as long as no access has changed. */
+  channelsOf: (handle: string) =>
+    kept<{ name: string; role: MemberRole }>(
+      'channels',
+      'SELECT name, role FROM members JOIN channels ON name = channel WHERE handle = ? ORDER BY name',
+      handle,
+    ),
 
   accounts: () =>
     database
@@ -49,16 +83,15 @@ export const createAccessQueries = (database: Sqlite) => ({
   hubOwner: () => database.get<{ handle: string }>('SELECT handle FROM accounts WHERE ownsHub')?.handle,
 
   /** Undefined for a token that is unknown or revoked. */
-  deviceAccount: (hash: string) =>
-    database.get<{ account: string }>(`SELECT d.account ${IN_FORCE} AND d.hash = ?`, deviceOf(hash), hash)
-      ?.account,
+  deviceAccount(hash: string) {
+    const device = inForce(kept, deviceOf(hash));
+    return device?.hash === hash ? device.account : undefined;
+  },
 
-  signedInAs: (device: string) =>
-    database.get<{ account: string }>(`SELECT d.account ${IN_FORCE}`, device)?.account,
+  signedInAs: (device: string) => inForce(kept, device)?.account,
 
-  device: (id: string) => database.get<DeviceRow>('SELECT * FROM devices WHERE id = ?', id),
+  device: (id: string) => kept<DeviceRow>('device', 'SELECT * FROM devices WHERE id = ?', id)[0],
   devices: () => database.all<DeviceRow>('SELECT * FROM devices ORDER BY account, at'),
-  agents: () => database.all<AgentRow>('SELECT * FROM agents ORDER BY account, name'),
 
   /** Newest first. */
   audit: (channel: string | undefined, before: number, limit: number) =>

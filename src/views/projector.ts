@@ -24,7 +24,8 @@ import {
 } from '../protocol/ids.ts';
 import { type Entry, type MemberRecord, senderOf, type StepRecord } from '../protocol/records.ts';
 import type { Sqlite } from '../system/sqlite.ts';
-import { type Assignment, channelAssignments, partAssignments } from './assignments.ts';
+import type { Agents } from './agents.ts';
+import { channelAssignments, partAssignments } from './assignments.ts';
 import { type Audited, auditOfAccess, auditOfStep } from './audit.ts';
 import { createChatRows, placeOf } from './chat-rows.ts';
 import { projectSlack } from './slack.ts';
@@ -49,7 +50,12 @@ function shapesRows({ context: now }: Snapshot, earlier: Snapshot | undefined): 
 }
 
 /** Turns records into rows. It gives the agents whose wanted state the record changed. */
-export function createProjector(database: Sqlite, snapshots: Snapshots): (entry: Entry) => string[] {
+export function createProjector(
+  database: Sqlite,
+  snapshots: Snapshots,
+  agents: Agents,
+  onAccessChange: () => void,
+): (entry: Entry) => string[] {
   const touchChannel = (name: string, position: number) =>
     database.run('UPDATE channels SET revision = ? WHERE name = ?', position, name);
 
@@ -85,37 +91,6 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       origin.type === 'schedule' ? `The schedule ${origin.name} asks:` : `A follow-up of ${origin.task}:`;
     const replyTo = parent ? cardOf(parent.id, currentCard(parent.lease.cards).number) : null;
     chat.show(entry, { id: messageOf(id), channel, kind: 'notice', text, replyTo });
-  }
-
-  function assign(
-    actor: string,
-    assignments: Assignment[],
-    position: number,
-  ): { agents: string[]; leases: boolean } {
-    const rows = database.all<Assignment>(
-      'SELECT agent, kind, digest FROM assignments WHERE actor = ?',
-      actor,
-    );
-    const stale = new Map(rows.map((row) => [row.agent, row]));
-    const changed = assignments.filter(({ agent, digest }) => stale.get(agent)?.digest !== digest);
-    for (const { agent } of assignments) stale.delete(agent);
-    for (const agent of stale.keys())
-      database.run('DELETE FROM assignments WHERE actor = ? AND agent = ?', actor, agent);
-    for (const { agent, kind, digest, running } of changed) {
-      const { epoch = null, term = null } = running ?? {};
-      database.run(
-        'REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?)',
-        actor,
-        agent,
-        kind,
-        digest,
-        epoch,
-        term,
-      );
-    }
-    const all = [...changed, ...stale.values()];
-    for (const { agent } of all) database.run('UPDATE agents SET touched = ? WHERE id = ?', position, agent);
-    return { agents: all.map(({ agent }) => agent), leases: all.some(({ kind }) => kind === 'lease') };
   }
 
   function projectPart(entry: Entry<StepRecord>, part: Snapshot<Shown>, before?: Snapshot<Shown>) {
@@ -170,9 +145,9 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       );
     }
 
-    const { agents, leases } = assign(record.actor, partAssignments(part), position);
-    if (leases) touchChannel(request.channel, position);
-    return agents;
+    const changed = agents.assign(record.actor, partAssignments(part), position);
+    if (changed.some(({ kind }) => kind === 'lease')) touchChannel(request.channel, position);
+    return changed.map(({ agent }) => agent);
   }
 
   function projectChannel(
@@ -188,7 +163,7 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       position,
       digest,
     );
-    return assign(record.actor, channelAssignments(context, hash), position).agents;
+    return agents.assign(record.actor, channelAssignments(context, hash), position).map(({ agent }) => agent);
   }
 
   function audit(position: number, entry: Audited | null): boolean {
@@ -211,10 +186,10 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     const chart = CHARTS.find((each) => each.kind === kind);
     const snapshot = chart && migrate(chart, record);
     if (!snapshot) throw new Error(`${record.actor} was written by a newer Muster. Upgrade this hub.`);
-    indexStep(database, entry, { before: snapshots.get(record.actor)?.state ?? 'new', after: snapshot });
+    const before = snapshots.get<Shown>(record.actor);
+    indexStep(database, entry, { before: before?.state ?? 'new', after: snapshot });
     if (isIn(snapshot, 'new')) return [];
 
-    const before = snapshots.get<Shown>(record.actor);
     const had = before?.context.lease && currentCard(before.context.lease.cards);
     if (before && had) projectSpending(database, record.at, snapshot.context as Part, before.context);
     // Spending adds up the same from the last step of each card and day.
@@ -238,6 +213,7 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     for (const { type, due } of record.timers)
       database.run('INSERT INTO timers VALUES (?, ?, ?)', record.actor, type, due);
 
+    if (kind === 'channel' && !before) onAccessChange();
     if (kind === 'channel') return projectChannel(entry, snapshot as Snapshot<ChannelContext>);
     if (isPartAddress(record.actor)) return projectPart(entry, snapshot as Snapshot<Shown>, before);
     if (kind === 'schedule') {
@@ -247,7 +223,8 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     }
     if (kind !== 'agent') return [];
     const { id, account, name, boot, device } = snapshot.context as AgentContext;
-    database.run('REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?)', id, account, name, boot, position, device);
+    const duplicated = Number(isIn(snapshot, 'online.duplicated'));
+    agents.put({ id, account, name, boot, device, duplicated, touched: position });
     return [];
   }
 
@@ -276,8 +253,10 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
       record.type === 'link' ||
       record.type === 'slack' ||
       record.type === 'member'
-    )
+    ) {
       audit(position, auditOfAccess(record));
+      onAccessChange();
+    }
     switch (record.type) {
       case 'step':
         return projectStep({ position, record });

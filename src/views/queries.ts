@@ -19,52 +19,16 @@ export type Attached = Message['attachments'][number];
 export const attachedTo = (row?: MessageRow): Attached[] =>
   JSON.parse(row?.attachments ?? '[]') as Attached[];
 
-export interface AgentRow {
-  id: string;
-  account: string;
-  name: string;
-  /** The run of its node that is online. */
-  boot: string | null;
-  touched: number;
-  device: string;
-}
-
 const END = Number.MAX_SAFE_INTEGER;
 const SWEEP_SIZE = 500;
 const MOST_COUNTED = 100;
 
 /** Every question that the views answer straight from a table. */
 export const createQueries = (database: Sqlite) => ({
-  role: (handle: string, channel: string) =>
-    database.get<{ role: MemberRole }>(
-      'SELECT role FROM members WHERE handle = ? AND channel = ?',
-      handle,
-      channel,
-    )?.role,
-  channelsOf: (handle: string) =>
-    database.all<{ name: string; role: MemberRole; revision: number }>(
-      'SELECT name, role, revision FROM members JOIN channels ON name = channel WHERE handle = ? ORDER BY name',
-      handle,
-    ),
   members: (channel: string) =>
     database.all<{ handle: string; kind: Account['kind']; role: MemberRole }>(
       'SELECT handle, kind, role FROM members JOIN accounts USING (handle) WHERE channel = ? ORDER BY handle',
       channel,
-    ),
-
-  agent: (id: string) => database.get<AgentRow>('SELECT * FROM agents WHERE id = ?', id),
-  agentNamed: (account: string, name: string) =>
-    database.get<AgentRow>('SELECT * FROM agents WHERE account = ? AND name = ?', account, name),
-  onlineAgents: () =>
-    database.all<{ id: string; boot: string }>('SELECT id, boot FROM agents WHERE boot IS NOT NULL'),
-  leasesOf: (agent: string) =>
-    database
-      .all<{ actor: string }>("SELECT actor FROM assignments WHERE agent = ? AND kind = 'lease'", agent)
-      .map(({ actor }) => actor),
-
-  runningLeases: () =>
-    database.all<{ actor: string; agent: string; epoch: number; term: number }>(
-      'SELECT actor, agent, epoch, term FROM assignments INDEXED BY running_leases WHERE term IS NOT NULL',
     ),
 
   message: (id: string) => database.get<MessageRow>('SELECT * FROM messages WHERE id = ?', id),
@@ -133,11 +97,25 @@ export const createQueries = (database: Sqlite) => ({
     }
   },
 
-  /** Those whose last change lies in the range, which includes its end. */
-  changedMessages: (after: number, upTo: number, channels: readonly string[]) =>
-    database.all<MessageRow>(
-      `SELECT * FROM messages INDEXED BY messages_by_revision
-       WHERE revision > ? AND revision <= ? AND channel IN (SELECT value FROM json_each(?)) ORDER BY revision, place`,
+  /** The channels in which a message or anything else has changed since. */
+  stirredChannels: (after: number) =>
+    database
+      .all<{ channel: string }>(
+        `SELECT channel FROM messages INDEXED BY messages_by_revision WHERE revision > ?1
+         UNION SELECT name FROM channels INDEXED BY channels_by_revision WHERE revision > ?1`,
+        after,
+      )
+      .map(({ channel }) => channel),
+
+  /** Those of these channels, and their messages, whose last change lies in the range, which includes its end. */
+  changes: (after: number, upTo: number, channels: readonly string[]) =>
+    database.all<{ channel: string; message: string | null }>(
+      `SELECT channel, message FROM (
+         SELECT name channel, NULL message, 0 revision, 0 place FROM channels INDEXED BY channels_by_revision
+         WHERE revision > ?1 AND revision <= ?2
+         UNION ALL SELECT channel, id, revision, place FROM messages INDEXED BY messages_by_revision
+         WHERE revision > ?1 AND revision <= ?2
+       ) WHERE +channel IN (SELECT value FROM json_each(?3)) ORDER BY revision, place`,
       after,
       upTo,
       JSON.stringify(channels),
@@ -153,12 +131,15 @@ export const createQueries = (database: Sqlite) => ({
     const end = before
       ? database.get<{ place: number }>('SELECT place FROM tasks WHERE id = ?', before)?.place
       : END;
-    const sql = 'SELECT place, id FROM tasks WHERE channel = ? AND place < ? ORDER BY place DESC LIMIT ?';
-    return channels
-      .flatMap((channel) => database.all<{ place: number; id: string }>(sql, channel, end ?? 0, limit))
-      .sort((a, b) => b.place - a.place)
-      .slice(0, limit)
-      .map(({ id }) => id);
+    const sql =
+      'SELECT place, id FROM tasks WHERE channel = ? AND place < ? AND place > ? ORDER BY place DESC LIMIT ?';
+    let newest: { place: number; id: string }[] = [];
+    for (const channel of channels)
+      newest = newest
+        .concat(database.all(sql, channel, end ?? 0, newest[limit - 1]?.place ?? 0, limit))
+        .sort((a, b) => b.place - a.place)
+        .slice(0, limit);
+    return newest.map(({ id }) => id);
   },
 
   channelNames: () => database.all<{ name: string }>('SELECT name FROM channels').map(({ name }) => name),

@@ -1,5 +1,5 @@
 /** Raise this with any change to the tables or the projectors. Views of another version are rebuilt. */
-export const VIEWS_VERSION = 6;
+export const VIEWS_VERSION = 7;
 
 export const SCHEMA = `
   CREATE TABLE meta (source TEXT NOT NULL, cursor INTEGER NOT NULL);
@@ -43,20 +43,14 @@ export const SCHEMA = `
 
   -- "revision" is the position at which people last had a reason to read the channel again.
   CREATE TABLE channels (name TEXT PRIMARY KEY, revision INTEGER NOT NULL, digest TEXT NOT NULL) WITHOUT ROWID;
+  CREATE INDEX channels_by_revision ON channels (revision);
 
-  -- "touched" is the position at which what the hub wants of the agent last changed.
   CREATE TABLE agents (
-    id TEXT PRIMARY KEY, account TEXT NOT NULL, name TEXT NOT NULL, boot TEXT, touched INTEGER NOT NULL,
-    device TEXT NOT NULL
+    id TEXT PRIMARY KEY, account TEXT NOT NULL, name TEXT NOT NULL, boot TEXT, device TEXT NOT NULL,
+    duplicated INTEGER NOT NULL
   ) WITHOUT ROWID;
   CREATE INDEX agents_by_name ON agents (account, name);
-
-  CREATE TABLE assignments (
-    actor TEXT NOT NULL, agent TEXT NOT NULL, kind TEXT NOT NULL, digest TEXT NOT NULL,
-    epoch INTEGER, term INTEGER, PRIMARY KEY (actor, agent)
-  ) WITHOUT ROWID;
-  CREATE INDEX assignments_by_agent ON assignments (agent, kind);
-  CREATE INDEX running_leases ON assignments (term) WHERE term IS NOT NULL;
+  CREATE TABLE assignments (actor TEXT PRIMARY KEY, list TEXT NOT NULL);
 
   CREATE TABLE spending (
     channel TEXT NOT NULL, day TEXT NOT NULL, project TEXT NOT NULL, agent TEXT NOT NULL, agentName TEXT NOT NULL,

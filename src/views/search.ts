@@ -22,7 +22,7 @@ const termsOf = (query: string): string[] =>
     .map((term) => `"${spaced(term).replace(/["\p{Cc}]/gu, ' ')}"${term.endsWith('*') ? '*' : ''}`);
 
 /** An index of what people see in their channels. It follows the views when asked, so it costs a message nothing. */
-export function createSearch(database: Sqlite, viewed: () => number) {
+export function createSearch(database: Sqlite, viewed: () => number, commitViews: () => void) {
   let indexed: number | undefined;
 
   function position(): number {
@@ -48,6 +48,7 @@ export function createSearch(database: Sqlite, viewed: () => number) {
       );
       const texts = await Promise.all(rows.map(textOf));
       signal.throwIfAborted();
+      commitViews();
       database.transaction(() => {
         for (const [index, { place, channel }] of rows.entries())
           database.run(

@@ -1,6 +1,6 @@
 import type { Entry, StepRecord } from '../protocol/records.ts';
 import { LRUCache } from 'lru-cache';
-import { matchesState } from 'xstate';
+import type { StateValue } from 'xstate';
 import type { AgentContext } from '../machines/agent.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import type { Part } from '../machines/part.ts';
@@ -19,9 +19,26 @@ import {
 } from '../protocol/ids.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 
+const pathsOf = (state: StateValue | undefined): string[] =>
+  typeof state === 'string'
+    ? [state]
+    : Object.entries(state ?? {}).flatMap(([name, inner]) => [
+        name,
+        ...pathsOf(inner).map((path) => `${name}.${path}`),
+      ]);
+
+const activeStates = new WeakMap<object, Set<string>>();
+
 /** An open watch has its lease's states in a region of their own, where they count as well. */
-export const isIn = ({ state }: Snapshot, ...states: string[]): boolean =>
-  states.some((each) => matchesState(each, state) || matchesState(`open.watching.${each}`, state));
+export function isIn({ state }: Snapshot, ...states: string[]): boolean {
+  if (typeof state === 'string') return states.includes(state);
+  // Showing one card asks this dozens of times, which XState's `matchesState` is too slow for.
+  const active =
+    activeStates.get(state) ??
+    new Set(pathsOf(state).flatMap((path) => [path, path.replace(/^open\.watching\./, '')]));
+  activeStates.set(state, active);
+  return states.some((each) => active.has(each));
+}
 
 /** The newest state of each actor that has left its initial one. */
 export function createSnapshots(database: Sqlite) {

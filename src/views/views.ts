@@ -4,7 +4,9 @@ import { rmSync, statfsSync } from 'node:fs';
 import path from 'node:path';
 import type { Entry } from '../protocol/records.ts';
 import { openSqlite, type Sqlite } from '../system/sqlite.ts';
-import { createAccessQueries } from './access-queries.ts';
+import { createAccess } from './access-queries.ts';
+import { createAgents } from './agents.ts';
+import { commitEach, gatherCommits } from './commits.ts';
 import { createProjector } from './projector.ts';
 import { createQueries } from './queries.ts';
 import { SCHEMA, VIEWS_VERSION } from './schema.ts';
@@ -36,6 +38,8 @@ function canResume(file: string, source: string, logEnd: number): boolean {
   const database = openSqlite(file);
   try {
     const meta = database.get<{ source: string; cursor: number }>('SELECT * FROM meta');
+    // These are read whole at the start, so damage in them has to show now.
+    for (const table of ['agents', 'assignments']) database.all(`SELECT * FROM ${table}`);
     return meta?.source === source && meta.cursor <= logEnd;
   } catch {
     return false;
@@ -60,22 +64,25 @@ function openDatabase(file: string, source: string, logEnd: number, onDamage: ()
 /**
  * What people and nodes read, made from the log in its order and stored together with the position reached.
  * The file is disposable: one that is damaged, of another version or of another log is made anew. Checking
- * every page would slow the start, so damage can also show later, through `onDamage`.
+ * every page would slow the start, so damage can also show later, through `onFailure`.
  */
 export function openViews(
   file: string,
   log: { identity: string; end: number },
-  onDamage?: (error: ViewsDamaged) => void,
+  onFailure: (error: unknown) => void = () => {},
 ) {
   const database = openDatabase(file, `${VIEWS_VERSION} ${log.identity}`, log.end, () => {
     discard(file);
-    onDamage?.(
+    onFailure(
       new ViewsDamaged(`${file} was damaged. Nothing is lost: start Muster again, and it rebuilds the file.`),
     );
   });
   let cursor = Number(database.get<{ cursor: number }>('SELECT cursor FROM meta')?.cursor);
   const snapshots = createSnapshots(database);
-  const project = createProjector(database, snapshots);
+  const agents = createAgents(database, cursor);
+  const access = createAccess(database);
+  const project = createProjector(database, snapshots, agents, access.forget);
+  const commits = file === IN_MEMORY ? commitEach(database) : gatherCommits(database, onFailure);
   const listeners = new Set<() => void>();
 
   /** Settles once `condition` holds, which is checked after each change. False if the wait ended first. */
@@ -101,7 +108,8 @@ export function openViews(
 
   return {
     ...createQueries(database),
-    ...createAccessQueries(database),
+    ...agents.queries,
+    ...access.queries,
     ...createSpendingQueries(database),
     ...createNotificationQueries(database),
     ...createSlackQueries(database),
@@ -109,16 +117,16 @@ export function openViews(
     room: () => (file === IN_MEMORY ? Infinity : roomAt(path.dirname(file))),
     snapshots,
     steps: createStepQueries(database),
-    search: createSearch(database, () => cursor),
+    search: createSearch(database, () => cursor, commits.commit),
     until,
     position: () => cursor,
-    wanted: (agent: string) => readWanted(database, snapshots, agent, cursor),
+    wanted: (agent: string) => readWanted(agents, snapshots, agent, cursor),
 
     /** Gives, for each entry, the agents whose wanted state it changed. */
     apply(entries: readonly Entry[]): { entry: Entry; agents: string[] }[] {
       const applied: { entry: Entry; agents: string[] }[] = [];
       let reached = cursor;
-      database.transaction(() => {
+      commits.change(() => {
         for (const entry of entries) {
           if (entry.position <= reached) continue;
           applied.push({ entry, agents: project(entry) });
@@ -131,7 +139,10 @@ export function openViews(
       return applied;
     },
 
-    close: () => database.close(),
+    close() {
+      commits.commit();
+      database.close();
+    },
   };
 }
 

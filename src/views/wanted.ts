@@ -9,8 +9,8 @@ import type { WatchContext } from '../machines/watch-context.ts';
 import type { Snapshot } from '../protocol/chart.ts';
 import { cardOf, kindOfPart, partAddress, splitAddress, taskOfPart } from '../protocol/ids.ts';
 import type { Grant, Offer, Wanted } from '../protocol/wanted.ts';
-import type { Sqlite } from '../system/sqlite.ts';
-import { type Assignment, dutyOf, foldersOf, lookoutsOf } from './assignments.ts';
+import type { Agents } from './agents.ts';
+import { dutyOf, foldersOf, lookoutsOf } from './assignments.ts';
 import { isIn, type Snapshots } from './snapshots.ts';
 
 /** Any part, with what only some kinds have. */
@@ -78,14 +78,13 @@ function grantOf(part: Snapshot<AnyPart>, snapshots: Snapshots): Grant {
   };
 }
 
-export function readWanted(database: Sqlite, snapshots: Snapshots, agent: string, position: number): Wanted {
+export function readWanted(agents: Agents, snapshots: Snapshots, agent: string, position: number): Wanted {
   const wanted: Wanted = { position, offers: [], leases: [], parked: [], lookouts: [], channels: [] };
-  const rows = database.all<{ actor: string; kind: Assignment['kind'] }>(
-    'SELECT actor, kind FROM assignments WHERE agent = ?',
-    agent,
-  );
-  const age = (actor: string) => snapshots.part(actor)?.context.createdAt ?? 0;
-  for (const { actor, kind } of rows.sort((a, b) => age(a.actor) - age(b.actor))) {
+  const rows = agents.assignmentsOf(agent).map(({ actor, kind }) => {
+    const part: Snapshot<AnyPart> | undefined = kind === 'channel' ? undefined : snapshots.part(actor);
+    return { actor, kind, part, age: part?.context.createdAt ?? 0 };
+  });
+  for (const { actor, kind, part } of rows.sort((a, b) => a.age - b.age || (a.actor < b.actor ? -1 : 1))) {
     const channel = kind === 'channel' ? snapshots.channel(splitAddress(actor).id)?.context : undefined;
     if (channel)
       wanted.channels.push({
@@ -93,7 +92,6 @@ export function readWanted(database: Sqlite, snapshots: Snapshots, agent: string
         onRoster: channel.roster.includes(agent),
         projects: foldersOf(channel),
       });
-    const part: Snapshot<AnyPart> | undefined = snapshots.part(actor);
     if (!part) continue;
     const work = workOf(part.context);
     if (kind === 'offer')

@@ -10,7 +10,7 @@ import type { Device } from '../../protocol/resources.ts';
 import { nameOf } from '../../rules/eligibility.ts';
 import type { DeviceRow } from '../../views/access-queries.ts';
 import { isoTime } from '../../views/card-view.ts';
-import type { AgentRow } from '../../views/queries.ts';
+import type { AgentRow } from '../../views/agents.ts';
 import { isIn } from '../../views/snapshots.ts';
 import { demand, demandPerson, type Handlers, type Services } from '../services.ts';
 import { removeFromChannel } from './members.ts';
