@@ -120,7 +120,7 @@ export async function startFakeSlack() {
     }),
     'chat.postEphemeral': (whisper) => void fake.whispers.push(whisper),
     'chat.update': ({ channel, ts, text }) =>
-      text.length > 4000
+      Buffer.byteLength(text) > 4000
         ? { ok: false, error: 'msg_too_long' }
         : void (fake.posted(channel).find((each) => each.ts === ts).text = text),
     'files.getUploadURLExternal': ({ filename }) => {

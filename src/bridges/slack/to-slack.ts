@@ -3,9 +3,11 @@ import type { Card, Message, Task } from '../../protocol/resources.ts';
 import { shorten } from '../../rules/shorten.ts';
 import { escaped } from '../../rules/slack-markup.ts';
 
-/** Slack refuses an update of more than 4,000 characters. */
-const MOST_CHARACTERS = 3900;
+/** Slack refuses an update of more than 4,000 bytes, although it documents characters. */
+const MOST_BYTES = 3900;
 const MILESTONES = 5;
+const CODE = /(```[^]*?(?:```|$)|`[^`\n]+`)/;
+const ADDRESS = /(https?:\/\/[^\s<>|`]*[\p{L}\d/=])/u;
 
 const STATES: Record<Card['state'], string> = {
   waiting: ':hourglass: *Waiting*',
@@ -21,8 +23,8 @@ const STATES: Record<Card['state'], string> = {
 
 /** The Markdown that Slack would show as marks. A link keeps its address in view. */
 const restyled = (markdown: string) =>
-  shorten(markdown, MOST_CHARACTERS)
-    .split(/(```[^]*?(?:```|$)|`[^`\n]+`)/)
+  shorten(markdown, MOST_BYTES)
+    .split(CODE)
     .map((piece, index) =>
       index % 2 === 1
         ? piece.replace(/^```[\w+-]+\n/, '```\n')
@@ -32,6 +34,19 @@ const restyled = (markdown: string) =>
             .replace(/!?\[([^[\]\n]+)\]\((https?:[^\s()]+)\)/g, '$1 ( $2 )'),
     )
     .join('');
+
+/** Slack is told to parse nothing, so it links only the addresses that are marked. */
+const linked = (prose: string) =>
+  prose
+    .split(ADDRESS)
+    .map((piece, index) => (index % 2 === 1 ? `<${escaped(piece)}>` : escaped(piece)))
+    .join('');
+
+/** Never within an entity or a link. */
+function cut(markup: string, bytes: number): string {
+  const { read } = new TextEncoder().encodeInto(markup, new Uint8Array(bytes));
+  return read === markup.length ? markup : `${markup.slice(0, read).replace(/<[^>]*$|&\w*$/, '')}…`;
+}
 
 const lines = (...all: (string | null | false)[]) => all.filter(Boolean).join('\n');
 
@@ -64,8 +79,11 @@ function bodyOf({ id, kind, author, text, attachments, task }: Message): string 
 export function toSlack(message: Message, url: string, { direct = false } = {}): string {
   const { id, channel, kind } = message;
   const link = `\n<${url}/c/${channel}#${id}|Open in Muster>`;
-  const whole = escaped(`${direct ? `#${channel}: ` : ''}${bodyOf(message)}`);
-  const body = shorten(whole, MOST_CHARACTERS - link.length).replace(/&\w*…$/, '…');
+  const whole = `${direct ? `#${channel}: ` : ''}${bodyOf(message)}`
+    .split(CODE)
+    .map((piece, index) => (index % 2 === 1 ? escaped(piece) : linked(piece)))
+    .join('');
+  const body = cut(whole, MOST_BYTES - link.length);
   const isComplete =
     kind === 'text' && body === whole && !message.attachments.some(({ viewOnce }) => viewOnce);
   if (isComplete) return body;
