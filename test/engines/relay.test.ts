@@ -151,6 +151,8 @@ it.each([
   [429, {}, quota('RequestsPerMinute'), { resetsAt: NOW + 12_000, isLasting: false }],
   [429, {}, quota('RequestsPerDay'), { resetsAt: Date.parse('2027-01-06T00:00:00-08:00') }],
   [402, {}, {}, { kind: 'usage-limit' }],
+  [400, {}, { message: 'You have reached your specified API usage limits.' }, { kind: 'usage-limit' }],
+  [400, {}, { message: 'The prompt is too long.' }, { kind: 'crashed' }],
   [400, {}, { message: 'API key not valid. Please pass a valid API key.' }, { kind: 'signed-out' }],
   [
     404,

@@ -116,6 +116,14 @@ describe("the owner's own files", () => {
   });
 
   it.each([
+    ['opencode-go', 'OPENCODE_API_KEY'],
+    ['zai-coding-plan', 'ZHIPU_API_KEY'],
+  ])("may leave the key of OpenCode's %s to %s", (provider, variable) => {
+    const files = { '.config/opencode/opencode.json': json({ model: `${provider}/any` }) };
+    expect(read('opencode', files, { [variable]: KEY }).upstream!.key).toBe(KEY);
+  });
+
+  it.each([
     ['codex', { '.codex/config.toml': 'model_provider = "lab"' }, /provider lab.*muster node profile add/],
     ['codex', { '.codex/config.toml': 'cli_auth_credentials_store = "keyring"' }, /= "file"/],
     [

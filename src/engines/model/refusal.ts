@@ -12,7 +12,8 @@ const SHORT_WAIT_MS = 60_000;
 const DAY_MS = 24 * 60 * 60_000;
 const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)/;
 const USED_UP = /usage_limit_reached|insufficient_quota|UsageLimitError|QUOTA_EXHAUSTED|PerDay/;
-const NO_CREDIT = /credit balance is too low|spend(ing)? cap/;
+/** The owner can mend these at any time, so a reset that one names is not waited for. */
+const NO_CREDIT = /credit balance is too low|spend(ing)? cap|API usage limits/;
 
 const optional = <Value>(schema: z.ZodType<Value>) => schema.optional().catch(undefined);
 const Detail = z.object({

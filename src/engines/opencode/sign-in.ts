@@ -14,11 +14,11 @@ const PROVIDERS: Partial<Record<string, { url: string; variable?: string }>> = {
   openai: { url: APIS.openai.url, variable: 'OPENAI_API_KEY' },
   google: { url: `${APIS.google.url}/v1beta`, variable: 'GOOGLE_GENERATIVE_AI_API_KEY' },
   opencode: { url: 'https://opencode.ai/inference/openai/v1', variable: 'OPENCODE_API_KEY' },
-  'opencode-go': { url: 'https://opencode.ai/inference/go/openai/v1' },
+  'opencode-go': { url: 'https://opencode.ai/inference/go/openai/v1', variable: 'OPENCODE_API_KEY' },
   'github-copilot': { url: 'https://api.githubcopilot.com' },
   openrouter: { url: 'https://openrouter.ai/api/v1', variable: 'OPENROUTER_API_KEY' },
   deepseek: { url: 'https://api.deepseek.com', variable: 'DEEPSEEK_API_KEY' },
-  'zai-coding-plan': { url: 'https://api.z.ai/api/coding/paas/v4' },
+  'zai-coding-plan': { url: 'https://api.z.ai/api/coding/paas/v4', variable: 'ZHIPU_API_KEY' },
 };
 const CLOUDS: Partial<Record<string, Cloud>> = {
   'amazon-bedrock': 'aws',
