@@ -8,7 +8,7 @@ import { repositoryId } from '../git/url.ts';
 import { apiUrl, findForge, Found } from './find.ts';
 import type { Forge } from './forge.ts';
 import { giteaForge } from './gitea.ts';
-import { githubForge } from './github.ts';
+import { GITHUB_HEADERS, githubForge } from './github.ts';
 import { createHistory } from './history.ts';
 import { type Api, createApi } from './http.ts';
 import { plainForge } from './plain.ts';
@@ -41,7 +41,12 @@ export function createConnect({ token, ownerEnv, secrets, queue }: ConnectOption
     };
     const api =
       apis.get(url) ??
-      createApi({ url, signIn: createSignIn(host, withGh, find), inTurn: (job) => queue(url, job) });
+      createApi({
+        url,
+        signIn: createSignIn(host, withGh, find),
+        headers: withGh ? GITHUB_HEADERS : {},
+        inTurn: (job) => queue(url, job),
+      });
     apis.set(url, api);
     return api;
   }

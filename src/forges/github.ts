@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Commit } from '../protocol/pull.ts';
 import { type Check, stateOf } from './checks.ts';
 import { allPages, type Dialect, inPath, literal, refusedBy, type Site } from './dialect.ts';
-import type { Forge, MergeOutcome } from './forge.ts';
+import { type Forge, ForgeError, type MergeOutcome } from './forge.ts';
 import { hostedForge } from './hosted.ts';
 import { Declined, nullOn } from './http.ts';
 import { remembering } from './remarks.ts';
@@ -20,10 +20,21 @@ import {
   Text,
 } from './replies.ts';
 
+/** Later versions leave out the commit that a pull request was merged as, which a deploy needs. */
+export const GITHUB_HEADERS = { 'x-github-api-version': '2022-11-28' };
+
 const PAGE = 100;
 const PASSING = ['success', 'neutral', 'skipped'];
 const METHODS = ['merge', 'squash', 'rebase'] as const;
 const MERGE_WAITS_MS = [200, 1000, 2000];
+/** Asking is the only way to learn that a pull request is still in the queue, and counts as a write. */
+const QUEUE_PAUSE_MS = 60_000;
+const EJECTED: MergeOutcome = {
+  type: 'refused',
+  reason:
+    'It was taken out of the merge queue, by a check there or by a person. ' +
+    'It has been queued once more, and the rest is left to a person.',
+};
 
 const CheckRun = z.object({
   id: z.number(),
@@ -82,6 +93,15 @@ export function githubForge(site: Site): Forge {
     (await list(`/rules/branches/${inPath(base)}`, z.array(Rule)).catch(nullOn(403, 404))) ?? [];
   /** The merges that are under way, by head. Asking anew would hide that one has failed. */
   const requests = new LRUCache<string, string>({ max: 100 });
+  /** When each head was last known to be in the merge queue. */
+  const queued = new LRUCache<string, number>({ max: 100 });
+
+  function blameToken(error: unknown): never {
+    if (!(error instanceof Declined && /not accessible by personal access token/i.test(error.said)))
+      throw error;
+    const cause = `${api.host} shows no checks to a fine-grained token. Use a classic one with the scope repo.`;
+    throw new ForgeError(`${cause} ${api.advice}`, null);
+  }
 
   function fromRun({
     id,
@@ -117,7 +137,8 @@ export function githubForge(site: Site): Forge {
     const route = `${repo}/pulls/${number}/merge`;
     const key = `${number} ${sha}`;
     const result = (uuid: string) => api.get(`${route}-async/${encodeURIComponent(uuid)}`, MergeRequest);
-    const earlier = requests.get(key);
+    const [earlier, queuedAt] = [requests.get(key), queued.get(key)];
+    if (queuedAt && Date.now() < queuedAt + QUEUE_PAUSE_MS) return { type: 'not-yet' };
     let request = earlier ? await result(earlier).catch(nullOn(404)) : null;
     if (!request) {
       const body = { sha, merge_method: await mergeMethod(base.ref) };
@@ -129,6 +150,8 @@ export function githubForge(site: Site): Forge {
           commit: (await api.send('PUT', route, body, z.object({ sha: Commit }))).sha,
         };
     }
+    // One that is still in the queue is answered at once.
+    if (queued.delete(key) && request.status === 'pending') return EJECTED;
     for (const wait of MERGE_WAITS_MS) {
       // One that is pending for another head is somebody else's.
       if (request.status !== 'pending' || request.details.expected_head_sha !== sha) break;
@@ -137,6 +160,7 @@ export function githubForge(site: Site): Forge {
       request = await result(request.details.uuid);
     }
     if (request.status !== 'pending') requests.delete(key);
+    if (request.status === 'enqueued') queued.set(key, Date.now());
     return request.status === 'failed' ? refusedBy(site, request.details.message) : { type: 'not-yet' };
   }
 
@@ -151,7 +175,7 @@ export function githubForge(site: Site): Forge {
     conflicts: async ({ mergeable }) => mergeable === false,
 
     async checks(commit) {
-      const runs = await list(`/commits/${inPath(commit)}/check-runs`, CheckRuns);
+      const runs = await list(`/commits/${inPath(commit)}/check-runs`, CheckRuns).catch(blameToken);
       const statuses = await list(`/commits/${inPath(commit)}/status`, Statuses);
       // A workflow that starts again cancels its earlier run, which stays on the commit.
       const replaced = (run: (typeof runs)[number]) =>

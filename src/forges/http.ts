@@ -16,6 +16,8 @@ export interface ApiOptions {
   /** Without a slash at its end. */
   url: string;
   signIn: SignIn;
+  /** Sent with every request. */
+  headers: Record<string, string>;
   /** Runs jobs one after another. */
   inTurn<T>(job: () => Promise<T>): Promise<T>;
 }
@@ -48,7 +50,7 @@ const CACHE_CHARACTERS = 16 * 2 ** 20;
 export type Api = ReturnType<typeof createApi>;
 
 /** One forge's API, shared by all its repositories, since a rate limit is the account's. */
-export function createApi({ url, signIn, inTurn }: ApiOptions) {
+export function createApi({ url, signIn, headers: always, inTurn }: ApiOptions) {
   const { host } = new URL(url);
   const writeGapMs = host === 'api.github.com' ? 1000 : 0;
   const known = new LRUCache<string, Answer>({
@@ -94,6 +96,7 @@ export function createApi({ url, signIn, inTurn }: ApiOptions) {
         method,
         tail,
         headers: {
+          ...always,
           authorization: `token ${token}`,
           accept: 'application/json',
           ...(etag && { 'if-none-match': etag }),

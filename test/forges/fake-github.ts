@@ -19,6 +19,8 @@ const MISSING: Reply = [404, { message: 'Not Found' }];
 
 export const tokenOf = (user: string) => `ghp_${user}`;
 
+const ENQUEUED = { status: 'enqueued', details: { message: 'Queued' } };
+
 /** `work` is a checkout of `bare`, in which it merges. */
 export async function startGitHub(bare: string, work: string) {
   const state = {
@@ -34,6 +36,7 @@ export async function startGitHub(bare: string, work: string) {
     logLink: '',
     needsApproval: false,
     mergesAsync: true,
+    isQueued: false,
     /** What comes of a merge that was asked for, in place of its being done. */
     mergeResult: null as null | 'pending' | 'enqueued',
     /** Answers in place of a route. */
@@ -203,6 +206,7 @@ export async function startGitHub(bare: string, work: string) {
     },
     [`PUT ${PULL}/merge-async`](call) {
       if (!state.mergesAsync) return MISSING;
+      if (state.isQueued) return [200, ENQUEUED];
       if (asked) return [409, pending()];
       asked = call.body.sha ?? pullAt(call).head.sha;
       return [202, pending()];
@@ -211,7 +215,8 @@ export async function startGitHub(bare: string, work: string) {
       if (state.mergeResult === 'pending') return [200, pending()];
       const [pull, sha] = [pullAt(call), asked];
       asked = '';
-      if (state.mergeResult) return [200, { status: 'enqueued', details: { message: 'Queued' } }];
+      state.isQueued = state.mergeResult === 'enqueued';
+      if (state.isQueued) return [200, ENQUEUED];
       const message = merge(pull, sha);
       const merged = { status: 'merged', details: { message: 'Merged', sha: pull.merge_commit_sha } };
       return [200, message ? { status: 'failed', details: { message } } : merged];

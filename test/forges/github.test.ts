@@ -71,6 +71,17 @@ describe('a fake GitHub', () => {
     expect((await forge.inspect(pull, [])).feedback).toHaveLength(1);
   });
 
+  it('names the version of the API that it reads, and the kind of token that sees no checks', async () => {
+    const { forge, pull, state } = await watched();
+    const message = 'Resource not accessible by personal access token';
+    state.requests.length = 0;
+    state.intercept = (route) => (route.endsWith('/check-runs') ? [403, { message }] : undefined);
+    expect((await failureOf(forge.inspect(pull, []))).message).toMatch(/fine-grained.*classic.*key set/);
+    expect(new Set(state.requests.map(({ headers }) => headers['x-github-api-version']))).toEqual(
+      new Set(['2022-11-28']),
+    );
+  });
+
   it('does not repeat a write that failed', async () => {
     const { forge, pull, state } = await watched();
     state.intercept = (route) => (route.startsWith('POST') ? [502, { message: 'Bad gateway' }] : undefined);
@@ -138,12 +149,23 @@ describe('a fake GitHub', () => {
     expect(state.requests.at(-1)!.body).toEqual({ sha: world.head, merge_method: 'rebase' });
   });
 
-  it('waits for a queue, and learns that a slow merge has failed', async () => {
+  it('asks a queue once a minute, and gives up on one that throws the pull request out', async () => {
     const { world, forge, pull, state } = await watched();
-    for (const result of ['enqueued', 'pending'] as const) {
-      state.mergeResult = result;
+    state.mergeResult = 'enqueued';
+    for (const seconds of [0, 59, 61, 62]) {
+      jumpTo(NOW + seconds * 1000);
       expect(await forge.merge(pull, world.head)).toEqual({ type: 'not-yet' });
     }
+    expect(state.requests.filter(({ route }) => route.startsWith('PUT'))).toHaveLength(2);
+    state.isQueued = false;
+    jumpTo(NOW + 200_000);
+    expect(await forge.merge(pull, world.head)).toMatchObject({ reason: expect.stringContaining('queue') });
+  });
+
+  it('learns that a slow merge has failed', async () => {
+    const { world, forge, pull, state } = await watched();
+    state.mergeResult = 'pending';
+    expect(await forge.merge(pull, world.head)).toEqual({ type: 'not-yet' });
     Object.assign(state, { mergeResult: null, needsApproval: true, requests: [] });
     expect(await forge.merge(pull, world.head)).toMatchObject({ type: 'refused' });
     expect(state.requests.filter(({ route }) => route.startsWith('PUT'))).toEqual([]);
