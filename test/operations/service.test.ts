@@ -43,7 +43,10 @@ function standIn({ bin }: Installation, programs: Record<string, string>): void 
 const textOf = ({ userHome }: Installation, file: string) => readFileSync(path.join(userHome, file), 'utf8');
 
 it('installs a hub and a node that work together, replaces one, and removes both', async () => {
-  const computer = scratch.installation('my computer', { ANTHROPIC_API_KEY: 'dummy-key' });
+  const computer = scratch.installation('my computer', {
+    ANTHROPIC_API_KEY: 'dummy-key',
+    GH_TOKEN: 'dummy-key',
+  });
   standIn(computer, { systemctl: SYSTEMCTL, loginctl: '' });
   onTestFinished(async () => {
     if (processesWith(computer.home).length > 0)
@@ -65,7 +68,7 @@ it('installs a hub and a node that work together, replaces one, and removes both
 
   await computer.json('node', 'enrol', '--serve');
   const { code, stdout, stderr } = await computer.exec(['node', 'install', '--json']);
-  expect([code, stderr]).toEqual([0, expect.stringContaining('does not get ANTHROPIC_API_KEY')]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('does not get ANTHROPIC_API_KEY, GH_TOKEN')]);
   const node = JSON.parse(stdout);
   expect(readFileSync(node.file, 'utf8')).not.toContain('dummy-key');
   await until('the node', () => textOf(computer, 'journal').includes('Node is ready'));

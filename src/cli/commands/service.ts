@@ -64,7 +64,7 @@ export async function installNode({ home }: Context, { print }: { print?: boolea
   const leftOut = variablesLeftOut();
   if (leftOut.length > 0)
     tell(
-      `The service does not get ${leftOut.join(', ')} from this shell. \`muster node key set NAME\` stores a key for it.`,
+      `The service does not get ${leftOut.join(', ')} from this shell. Sign in with each program itself, or see \`muster node key set --help\` and \`muster node profile add --help\`.`,
     );
   return answer;
 }
