@@ -76,6 +76,7 @@ it('tells a URL of a scheduled task that failed: signed, again after a 500, and 
   await until('a second attempt to succeed', async () => received.length >= 2 && (await problem()) === null);
   const [refused, { headers, body }] = received;
   expect(refused.headers['webhook-id']).toBe(headers['webhook-id']);
+  expect(headers['user-agent']).toBe('muster');
   expect(new Webhook(secret).verify(body, headers)).toMatchObject({
     text: expect.stringContaining('No model &lt;!channel&gt;'),
     data: {

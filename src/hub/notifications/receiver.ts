@@ -64,6 +64,8 @@ export async function postSigned(
     headers: {
       host: url.host,
       'content-type': 'application/json',
+      // Common firewalls turn away a request that has none.
+      'user-agent': 'muster',
       'webhook-id': id,
       'webhook-timestamp': String(Math.floor(now.getTime() / SECOND)),
       'webhook-signature': new Webhook(secret).sign(id, now, body),
