@@ -136,7 +136,11 @@ async function assemble(options: HubOptions): Promise<Hub> {
 
   let urls = { local: '', team: '' };
   const catchUp = async () => coordinator.reach(await log.end());
-  const reader: Reader = { snapshots: views.snapshots, text: (prose) => fetchProse(chunks, prose) };
+  const reader: Reader = {
+    snapshots: views.snapshots,
+    latestOf: views.latestOf,
+    text: (prose) => fetchProse(chunks, prose),
+  };
   async function index(): Promise<void> {
     const textOf = async (row: MessageRow) => (await spellOut(row, reader).catch(unlessMissing))?.text ?? '';
     for (const end = views.position(); !signal.aborted && views.search.position() < end; await sleep(0))

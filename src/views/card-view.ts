@@ -13,6 +13,8 @@ import { isIn, type Snapshots } from './snapshots.ts';
 export interface Reader {
   snapshots: Snapshots;
   text(prose: Prose): Promise<string>;
+  /** The last of the tasks that have gone on from this one, or else itself. */
+  latestOf(task: string): string;
 }
 
 /** The first that a chart is in decides. In none of them, the work waits. */

@@ -79,6 +79,10 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
   /** A task that no person asked for gets a message that stands for the request. */
   function addTask(entry: Entry<StepRecord>, { id, request: { channel, origin, earlier } }: Part): void {
     database.run('INSERT INTO tasks VALUES (?, ?, ?, ?)', entry.position, id, channel, earlier?.task ?? null);
+    // The task that it goes on from can no longer be retried, which its card has to show.
+    const continued = earlier && snapshots.task(earlier.task)?.context;
+    if (continued)
+      chat.touch(cardOf(continued.id, currentCard(continued.lease.cards).number), entry.position);
     if (!origin) return;
     const parent = origin.type === 'follow-up' ? snapshots.task(origin.task)?.context : undefined;
     const text =

@@ -35,17 +35,22 @@ export const changeOf = (task: Snapshot<TaskContext>, { watch }: Parts): CardRec
 export const canCancel = (deploy: Snapshot<DeployContext>): boolean =>
   !deploy.context.started && !isIn(deploy, 'ended');
 
-function actionsOf(task: Snapshot<TaskContext>, parts: Parts): TaskAction[] {
-  const { request, standing } = task.context;
+const canWiden = (task: Snapshot<TaskContext>): boolean =>
+  task.context.standing.widenable &&
+  (isIn(task, 'seeking.waiting', 'seeking.lost', 'queued.forAgent') ||
+    (isIn(task, 'needsInput') && nobodyIsEquipped(task.context)));
+
+function actionsOf(task: Snapshot<TaskContext>, parts: Parts, reader: Reader): TaskAction[] {
+  const { id, request } = task.context;
   const watchIn = (state: string) =>
     isIn(task, 'prOpen') && parts.watch !== undefined && isIn(parts.watch, state);
   const possible: Record<TaskAction, boolean> = {
     stop: !isIn(task, 'ended'),
-    retry: isIn(task, 'needsInput', 'ended.failed', 'ended.stopped') || watchIn('needsInput'),
-    widen:
-      (isIn(task, 'seeking.waiting', 'seeking.lost', 'queued.forAgent') ||
-        (isIn(task, 'needsInput') && nobodyIsEquipped(task.context))) &&
-      standing.widenable,
+    retry:
+      isIn(task, 'needsInput') ||
+      watchIn('needsInput') ||
+      (isIn(task, 'ended.failed', 'ended.stopped') && reader.latestOf(id) === id),
+    widen: canWiden(task),
     rerun: request.project === null,
     diff: changeOf(task, parts).diff !== null,
     merge: watchIn('open.mergeOrder.none'),
@@ -63,8 +68,7 @@ export function waitsFor(
   snapshots: Snapshots,
 ): boolean {
   const { request, standing, lease } = task.context;
-  const parts = partsOf(task, snapshots);
-  const { watch, deploys } = parts;
+  const { watch, deploys } = partsOf(task, snapshots);
   const isTold = [request.requester, ...standing.notify].includes(person.handle);
   const needsAdmin =
     deploys.some((deploy) => isIn(deploy, 'outcomeUnknown')) ||
@@ -72,7 +76,7 @@ export function waitsFor(
   const isStuck =
     [task, watch].some((part) => part && stateOf(part) === 'needs-input') ||
     lease.waitingSince !== null ||
-    actionsOf(task, parts).includes('widen');
+    canWiden(task);
   return (isTold && (isStuck || needsAdmin)) || (person.role === 'admin' && needsAdmin);
 }
 
@@ -150,7 +154,7 @@ export async function showTask(task: Snapshot<TaskContext>, reader: Reader): Pro
     result,
     branch,
     pullRequest: showPull(task, parts),
-    actions: actionsOf(task, parts),
+    actions: actionsOf(task, parts, reader),
     cards,
     followUps: await showFollowUps(task.context, reader),
   };

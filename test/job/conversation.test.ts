@@ -115,7 +115,8 @@ it("starts work from a reply to a finished card only with a mention, and resumes
   const commit = (file) => `!sh touch ${file} && git add . && git commit -qm ${file}`;
   const first = await team.ask(`@build [core] remember the word quince\n${commit('one')}`);
   const { pullRequest } = await team.reaches(first, 'pr-open');
-  await team.api.call('stop', { task: first });
+  const stopped = await team.api.call('stop', { task: first });
+  expect(stopped.actions).toContain('retry');
   expect(await team.reply(first, 'Thanks!')).toMatchObject({ task: null, steers: null });
 
   const { task: second } = await team.reply(first, `@build one more\n!history\n${commit('two')}`);
@@ -127,6 +128,10 @@ it("starts work from a reply to a finished card only with a mention, and resumes
   });
   expect(resumed.result).toContain('remember the word quince');
   expect(git(remote, 'log', '--format=%s', '-2', pullRequest.branch)).toBe('two\none');
+  const card = await team.api.call('message', { message: stopped.cards[0].message });
+  const request = await team.api.call('message', { message: resumed.message });
+  expect(card.task.actions).not.toContain('retry');
+  expect(card.revision).toBeGreaterThan(request.revision);
   await expect(team.api.call('retry', { task: first })).rejects.toThrow(
     `${second} has gone on from this one`,
   );

@@ -49,7 +49,7 @@ export type Story = ReturnType<typeof story>;
 /** A channel that is switched on, with these agents (`account/name`) online and on its roster. */
 export function story(...roster: string[]) {
   const views = openViews(':memory:', { identity: 'story', end: 0 });
-  const reader = { snapshots: views.snapshots, text: async (prose) => prose };
+  const reader = { snapshots: views.snapshots, latestOf: views.latestOf, text: async (prose) => prose };
   const actors = new Map();
   const records: StepRecord[] = [];
   const purged: string[] = [];

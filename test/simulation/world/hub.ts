@@ -76,7 +76,11 @@ function assemble(sim: Simulation, hub: Hub, process: Process) {
     catchUp,
     now: clock.now,
     url: () => 'https://hub',
-    reader: { snapshots: views.snapshots, text: (prose) => fetchProse(chunks, prose) },
+    reader: {
+      snapshots: views.snapshots,
+      latestOf: views.latestOf,
+      text: (prose) => fetchProse(chunks, prose),
+    },
     accounts: { ...createAccounts(log, clock.now), reserveName: async (_account, name) => name },
     busAccess: async () => ({ servers: [], jwt: '' }),
   };
