@@ -9,7 +9,7 @@ const BAD_TOKEN =
 const PASSING = /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited)$/;
 
 /** The bridge cannot go on with its tokens. What it has not finished stays for its next run. */
-export class TokenRefused extends Error {
+class TokenRefused extends Error {
   override name = 'TokenRefused';
 }
 

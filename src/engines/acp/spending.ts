@@ -3,9 +3,9 @@ import path from 'node:path';
 import type { Cost } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import type { SessionSetup } from '../engine.ts';
+import { Count } from '../lenient.ts';
 import type { Emit } from '../session.ts';
 
-const Count = z.int().nonnegative().catch(0);
 /** Not yet in the stable protocol. The agents that send it count one turn. */
 const Reply = z.object({ usage: z.object({ inputTokens: Count, outputTokens: Count }) });
 

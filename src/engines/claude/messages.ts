@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Input } from '../engine.ts';
-
-const Count = z.int().nonnegative().catch(0);
+import { Count, optional } from '../lenient.ts';
 
 const ApiUsage = z
   .object({
@@ -72,7 +71,7 @@ const Result = z.object({
   api_error_status: z.number().catch(0),
   usage: ApiUsage.catch({ inputTokens: 0, outputTokens: 0 }),
   // `total_cost_usd` also holds earlier turns and, if they ended cleanly, earlier processes.
-  model_usage_since_last_result: z.record(z.string(), ModelUsage).optional().catch(undefined),
+  model_usage_since_last_result: optional(z.record(z.string(), ModelUsage)),
 });
 export type Result = z.infer<typeof Result>;
 

@@ -2,13 +2,12 @@
 import { createParser } from 'eventsource-parser';
 import { z } from 'zod';
 import type { EngineFailure, Usage } from '../../protocol/session.ts';
+import { Count, optional } from '../lenient.ts';
 
 const MAX_EVENT = 32 * 1024 * 1024;
 const CUT_SHORT = /^(length|max_tokens|max_output_tokens|model_context_window_exceeded)$|_call$/i;
 const REFUSED = /^(refusal|content_filter|safety|recitation|blocklist|prohibited_content|spii)$/i;
 
-const Count = z.int().nonnegative().catch(0);
-const optional = <Value>(schema: z.ZodType<Value>) => schema.optional().catch(undefined);
 const Reason = optional(z.string());
 
 /** The names of all APIs. Each sends only its own. */

@@ -2,6 +2,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import type { EngineFailure } from '../../protocol/session.ts';
+import { optional } from '../lenient.ts';
 
 export interface Refusal extends EngineFailure {
   /** A limit that a short wait does not mend. */
@@ -15,7 +16,6 @@ const USED_UP = /usage_limit_reached|insufficient_quota|UsageLimitError|QUOTA_EX
 /** The owner can mend these at any time, so a reset that one names is not waited for. */
 const NO_CREDIT = /credit balance is too low|spend(ing)? cap|API usage limits/;
 
-const optional = <Value>(schema: z.ZodType<Value>) => schema.optional().catch(undefined);
 const Detail = z.object({
   retryDelay: optional(z.string()),
   metadata: optional(z.object({ quotaResetTimeStamp: optional(z.string()) })),

@@ -10,7 +10,7 @@ import type { LogRecord } from '../../protocol/records.ts';
 
 const LONGEST_LINE_MIB = 64;
 
-export const Head = z.object({
+const Head = z.object({
   muster: z.literal('backup'),
   format: z.literal(1, 'This backup was made by a newer Muster. Upgrade this one.'),
   at: z.string(),
@@ -20,7 +20,7 @@ export const Head = z.object({
   keys: z.looseObject({}).nullable(),
   certificate: z.looseObject({}).nullable(),
 });
-export type Head = z.infer<typeof Head>;
+type Head = z.infer<typeof Head>;
 
 export type DataLine =
   | { subject: string; position: number; record: LogRecord }
