@@ -77,7 +77,7 @@ async function choresOf(stage: Stage, muster: Muster, run: Run, scale: number): 
         api.request('GET', EVENTS_PATH, { channel: chat, after: 0 }),
       );
       await rate(20, 1, long);
-      await Promise.all(stalled.map(({ body }) => body?.cancel()));
+      for (const { body } of stalled) await body?.cancel();
     },
   };
 }
