@@ -1,13 +1,14 @@
 import type { ConfinedCommand, ConfinedProcess } from '../system/confined.ts';
 import { type Base, HOME, HOSTNAME, USER_ID } from './base.ts';
 import { type Door, doorsFor, hostLines } from './doors.ts';
-import { launch, notStarted } from './launch.ts';
+import { notStarted } from './launch.ts';
 import { contains, mountLayers, showsAsItIs, stack } from './layout.ts';
-import { createNetwork, type Network, ORIGIN } from './network.ts';
-import type { Routing } from '../system/outbound.ts';
+import { createNetwork, ORIGIN } from './network.ts';
+import type { Endpoint, Routing } from '../system/outbound.ts';
 import { createPool } from './pool.ts';
 import { createProxy } from './proxy.ts';
 import type { Cell, Confinement, Sandbox } from './sandbox.ts';
+import { type Berth, berthIn } from './standby.ts';
 
 export interface SandboxParts {
   bubblewrap: string;
@@ -52,17 +53,16 @@ function optionsFor(base: Base, confinement: Confinement, command: ConfinedComma
 function openCell(
   parts: SandboxParts,
   confinement: Confinement,
-  network: Network,
+  network: Berth,
   doors: readonly Door[],
   release: () => Promise<void>,
 ): Cell {
-  const { bubblewrap, nsenter, inherited, routing } = parts;
   const names = hostLines(doors);
   const base = {
     ...parts.base,
     layers: [...parts.base.layers, ...(names.length > 0 ? [parts.base.hostsWith(names)] : [])],
   };
-  const proxy = createProxy({ ...confinement, origin: ORIGIN, routing });
+  const proxy = createProxy({ ...confinement, origin: ORIGIN, routing: parts.routing });
   const running = new Set<ConfinedProcess>();
   let closing: Promise<void> | undefined;
   network.route((socket, index) => {
@@ -74,11 +74,7 @@ function openCell(
   function spawn(command: ConfinedCommand): ConfinedProcess {
     if (closing) return notStarted('The session has ended, so nothing more can start in its sandbox.');
     try {
-      const child = launch({
-        nsenter,
-        entrance: network.entrance,
-        bubblewrap,
-        inherited,
+      const child = network.launch({
         options: optionsFor(base, confinement, command),
         command: [command.command, ...command.args],
       });
@@ -103,11 +99,12 @@ function openCell(
 
 /** A sandbox that is not yet proven. */
 export function createSandbox(parts: SandboxParts): Sandbox {
-  const pool = createPool(() => createNetwork(parts.bubblewrap));
+  const create = async (doors?: Endpoint[]) => berthIn(await createNetwork(parts.bubblewrap, doors), parts);
+  const pool = createPool(create);
   const cells = new Set<Cell>();
   let closed = false;
 
-  function refuseIfClosed(network?: Network): void {
+  function refuseIfClosed(network?: Berth): void {
     if (!closed) return;
     network?.destroy();
     throw new Error('The sandbox is closed.');
@@ -119,7 +116,7 @@ export function createSandbox(parts: SandboxParts): Sandbox {
       const doors = doorsFor(confinement.hosts ?? []);
       // A network with doors is made for one session, and not used again.
       const places = doors.map(({ at }) => at);
-      const network = await (doors.length > 0 ? createNetwork(parts.bubblewrap, places) : pool.take());
+      const network = await (doors.length > 0 ? create(places) : pool.take());
       refuseIfClosed(network);
       const cell = openCell(parts, confinement, network, doors, async () => {
         if (doors.length > 0) network.destroy();

@@ -1,20 +1,35 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import fs from 'node:fs';
-import { type Duplex, Readable, Writable } from 'node:stream';
+import type { Socket } from 'node:net';
+import { Readable, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ConfinedProcess, Exit } from '../system/confined.ts';
+import { shellQuoted } from '../system/shell.ts';
 import { NO_KEYRING } from './keyring.ts';
 
-export interface Launch {
+export interface Launchpad {
   nsenter: string;
   entrance: readonly string[];
   bubblewrap: string;
   /** See `inheritedDescriptors`. */
   inherited: readonly number[];
-  /** Bubblewrap's options. They travel by pipe, where no process list shows them. */
+}
+
+/** Both travel by pipe, so that bubblewrap can be started before they are known. */
+export interface Launch {
+  /** Bubblewrap's. No process list shows them. */
   options: readonly string[];
   command: readonly string[];
 }
+
+/** A bubblewrap that waits to be told what to confine, and how. It is used once. */
+export interface Launcher {
+  isWaiting(): boolean;
+  launch(launch: Launch): ConfinedProcess;
+  dismiss(): void;
+}
+
+const COMMAND_FILE = '/dev/.command';
 
 /**
  * Process 1 of the sandbox: when it ends, the kernel ends all others, and only then does
@@ -22,6 +37,7 @@ export interface Launch {
  * point it has, so a write that the node's socket still takes shows that no death was missed.
  */
 const INIT = `
+  . ${COMMAND_FILE}
   command -v -- "$1" >/dev/null || { printf '%s: no such program in the sandbox\\n' "$1" >&2; exit 127; }
   echo >&4 || exit
   exec 4>&-
@@ -56,11 +72,17 @@ export const inheritedDescriptors = (): number[] =>
       return flags !== undefined && (parseInt(flags, 8) & CLOSE_ON_EXEC) === 0;
     });
 
-type Pipes = [Writable, Readable, Readable, Duplex, Duplex, Duplex, ...(Duplex | null)[]];
+const SUPERVISED = [
+  ['--unshare-pid', '--as-pid-1', '--die-with-parent', '--new-session'],
+  ['--args', '3', '--seccomp', '5', '--file', '6', COMMAND_FILE],
+  ['--', '/bin/sh', '-c', INIT, 'sandbox'],
+].flat();
 
-/** The standard streams, the options, the gate and the filter, and a pipe in place of each inherited descriptor. */
+type Pipes = [Socket, Socket, Socket, Socket, Socket, Socket, Socket, ...(Socket | null)[]];
+
+/** The standard streams, the options, the gate, the filter and the command, and a pipe over each inherited descriptor. */
 function pipesOver(inherited: readonly number[]): ('pipe' | 'ignore')[] {
-  const piped = [0, 1, 2, 3, 4, 5, ...inherited];
+  const piped = [0, 1, 2, 3, 4, 5, 6, ...inherited];
   return Array.from({ length: Math.max(...piped) + 1 }, (_, fd) => (piped.includes(fd) ? 'pipe' : 'ignore'));
 }
 
@@ -73,52 +95,44 @@ export const notStarted = (reason: string): ConfinedProcess => ({
   kill() {},
 });
 
-export function launch({
-  nsenter,
-  entrance,
-  bubblewrap,
-  inherited,
-  options,
-  command,
-}: Launch): ConfinedProcess {
-  if ([...options, ...command].some((word) => word.includes('\0'))) {
-    throw new Error('An argument, path or variable holds a NUL character, which no program can be given.');
-  }
-  const supervised = [
-    '--unshare-pid',
-    '--as-pid-1',
-    '--die-with-parent',
-    '--new-session',
-    '--args',
-    '3',
-    '--seccomp',
-    '5',
-  ];
-  const args = [
-    ...entrance,
-    '--',
-    bubblewrap,
-    ...supervised,
-    '--',
-    '/bin/sh',
-    '-c',
-    INIT,
-    'sandbox',
-    ...command,
-  ];
+export function startLauncher({ nsenter, entrance, bubblewrap, inherited }: Launchpad): Launcher {
+  const args = [...entrance, '--', bubblewrap, ...SUPERVISED];
   // Detached, so that Ctrl-C in the node's terminal leaves the order of stopping to the node.
   const child = spawn(nsenter, args, { cwd: '/', env: {}, detached: true, stdio: pipesOver(inherited) });
   child.on('error', () => {});
   const { pid } = child;
-  if (pid === undefined) return notStarted(`This computer could not start ${nsenter}.`);
+  if (pid === undefined) throw new Error(`This computer could not start ${nsenter}.`);
 
-  const [stdin, stdout, stderr, optionsPipe, gate, filter, ...plugs] = child.stdio as unknown as Pipes;
+  const [stdin, stdout, stderr, optionsPipe, gate, filter, commandPipe, ...plugs] =
+    child.stdio as unknown as Pipes;
   for (const plug of plugs) plug?.destroy();
   // A process may end before it has read its input. `exited` tells of that.
-  for (const pipe of [stdin, optionsPipe, gate, filter]) pipe.on('error', () => {});
-  optionsPipe.end(options.map((word) => `${word}\0`).join(''));
+  for (const pipe of [stdin, optionsPipe, gate, filter, commandPipe]) pipe.on('error', () => {});
   filter.end(NO_KEYRING);
+  const handles = [child, stdin, stdout, stderr, optionsPipe, gate, filter, commandPipe];
+  for (const handle of handles) handle.unref();
 
+  return {
+    isWaiting: () => isRunning(child) && !gate.destroyed,
+    dismiss: () => void child.kill('SIGKILL'),
+    launch({ options, command }) {
+      if ([...options, ...command].some((word) => word.includes('\0'))) {
+        child.kill('SIGKILL');
+        throw new Error(
+          'An argument, path or variable holds a NUL character, which no program can be given.',
+        );
+      }
+      for (const handle of handles) handle.ref();
+      optionsPipe.end(options.map((word) => `${word}\0`).join(''));
+      commandPipe.end(`set -- ${command.map(shellQuoted).join(' ')}\n`);
+      return { stdin, stdout, stderr, ...supervise(child, pid, gate) };
+    },
+  };
+}
+
+const isRunning = (child: ChildProcess) => child.exitCode === null && child.signalCode === null;
+
+function supervise(child: ChildProcess, pid: number, gate: Socket): Pick<ConfinedProcess, 'exited' | 'kill'> {
   let started = false;
   let killed = false;
   let init: number | undefined;
@@ -126,7 +140,7 @@ export function launch({
   /** Ends process 1 rather than bubblewrap, which stays to report when the last process is gone. */
   function kill(): void {
     killed = true;
-    const target = child.exitCode === null && child.signalCode === null && childOf(pid!);
+    const target = isRunning(child) && childOf(pid);
     try {
       if (target) process.kill(target, 'SIGKILL');
     } catch {
@@ -150,5 +164,5 @@ export function launch({
     return { code };
   }
 
-  return { stdin, stdout, stderr, exited: waitForExit(), kill };
+  return { exited: waitForExit(), kill };
 }

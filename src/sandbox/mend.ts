@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { shellQuoted } from '../system/shell.ts';
 
 /** What decides whether this computer lets bubblewrap make namespaces. */
 export interface Host {
@@ -32,11 +33,10 @@ export const inspectHost = (bubblewrap: string): Host => ({
   },
 });
 
-const quote = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 const sudo = (host: Host): string => (host.isRoot ? '' : 'sudo ');
 
 const writeAndLoad = (host: Host, lines: string[], file: string, loader: string): string =>
-  `printf '%s\\n' ${lines.map(quote).join(' ')} | ${sudo(host)}tee ${file} && ${sudo(host)}${loader} ${file}`;
+  `printf '%s\\n' ${lines.map(shellQuoted).join(' ')} | ${sudo(host)}tee ${file} && ${sudo(host)}${loader} ${file}`;
 
 const setSysctl = (host: Host, name: string, value: number): string =>
   writeAndLoad(host, [`${name}=${value}`], `/etc/sysctl.d/99-muster-${name}.conf`, 'sysctl -p');
@@ -91,7 +91,7 @@ export function diagnose(complaint: string, host: Host): Diagnosis {
   return (
     (isAboutNamespaces ? findRestriction(host) : undefined) ?? {
       cause: `The sandbox did not start: ${complaint}`,
-      mend: `Check that ${host.bubblewrap} is bubblewrap 0.8 or later, and that this works: ${quote(host.bubblewrap)} --unshare-all --ro-bind / / --proc /proc true`,
+      mend: `Check that ${host.bubblewrap} is bubblewrap 0.8 or later, and that this works: ${shellQuoted(host.bubblewrap)} --unshare-all --ro-bind / / --proc /proc true`,
     }
   );
 }

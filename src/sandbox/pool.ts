@@ -1,4 +1,4 @@
-import type { Network } from './network.ts';
+import type { Berth } from './standby.ts';
 
 const MAX_IDLE = 8;
 /** Making a spare waits until the session that took the last network has started. */
@@ -6,21 +6,22 @@ const SPARE_DELAY_MS = 250;
 
 /** Making a network takes a start of Node, so sessions use the same few, one after another. */
 export interface NetworkPool {
-  take(): Promise<Network>;
+  take(): Promise<Berth>;
   /** The caller has ended all processes in it. */
-  giveBack(network: Network): Promise<void>;
+  giveBack(network: Berth): Promise<void>;
   close(): Promise<void>;
 }
 
-export function createPool(create: () => Promise<Network>): NetworkPool {
-  const idle: Network[] = [];
+export function createPool(create: () => Promise<Berth>): NetworkPool {
+  const idle: Berth[] = [];
   let closed = false;
   let timer: NodeJS.Timeout | undefined;
   let spare: Promise<void> | undefined;
 
-  function keep(network: Network): void {
-    if (closed || idle.length >= MAX_IDLE) network.destroy();
-    else idle.push(network);
+  function keep(network: Berth): void {
+    if (closed || idle.length >= MAX_IDLE) return network.destroy();
+    idle.push(network);
+    network.standBy();
   }
 
   function makeSpare(): void {

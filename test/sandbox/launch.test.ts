@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { execa } from 'execa';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import {
+  bubblewrap,
   bubblewrapAfter,
   folderWith,
   loneNode,
@@ -76,22 +77,21 @@ it('passes on no descriptor, not even one that the node inherited', async () => 
   expect(run(['-p', 'child_process.execSync("ls -l /proc/self/fd/").toString()'])).toContain('left-open');
 });
 
+function ownChildAbove(pid: number): number {
+  const parent = Number(/^PPid:\t(\d+)/m.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1]);
+  return parent === process.pid ? pid : ownChildAbove(parent);
+}
+
 it.each(['exit', 'kill', 'close', 'bubblewrap dies'])('leaves no detached process after: %s', async (end) => {
   const [cell, mark] = [await openCell(), randomUUID()];
   const child = cell.spawn({ command: 'sh', args: ['-c', `${detach(mark)}; cat`] });
   await once(child.stdout, 'data');
   const tree = processesWith(mark);
-  expect(tree.length).toBeGreaterThanOrEqual(4);
-  const isOwnChild = (pid: number) =>
-    fs.readFileSync(`/proc/${pid}/status`, 'utf8').includes(`PPid:\t${process.pid}\n`);
+  expect(tree.length).toBeGreaterThanOrEqual(2);
   if (end === 'exit') child.stdin.end();
   else if (end === 'kill') child.kill();
   else if (end === 'close') void cell.close();
-  else
-    process.kill(
-      processesWith('--as-pid-1').find((pid) => tree.includes(pid) && isOwnChild(pid))!,
-      'SIGKILL',
-    );
+  else process.kill(ownChildAbove(tree[0]), 'SIGKILL');
   expect(await child.exited).toEqual({ code: end === 'exit' ? 0 : null });
   expect(processesWith(mark)).toEqual([]);
   child.kill();
@@ -111,18 +111,22 @@ it('leaves no process when the node is killed', async () => {
   const mark = randomUUID();
   const node = spawn(process.execPath, (await loneNode())(`${detach(mark)}; sleep 300`));
   await once(node.stdout, 'data');
-  expect(processesWith(mark).length).toBeGreaterThanOrEqual(5);
+  expect(processesWith(mark).length).toBeGreaterThanOrEqual(3);
   node.kill('SIGKILL');
   await expect.poll(() => processesWith(mark), patiently).toEqual([]);
 });
 
 it('starts nothing when the node has died before bubblewrap could watch it', async () => {
-  const [mark, dead] = [randomUUID(), `${folderWith()}/dead`];
-  const late = bubblewrapAfter(`[[ "$*" = *${mark}* ]] && until [ -e ${dead} ]; do sleep 0.01; done`);
+  const [mark, hold] = [randomUUID(), `${folderWith()}/hold`];
+  // The shell stays until bubblewrap has ended, which it would not before the command has.
+  const late = bubblewrapAfter(
+    `if [ -e ${hold} ]; then while [ -e ${hold} ]; do sleep 0.01; done; '${bubblewrap}' "$@"; exit; fi`,
+  );
   const args = (await loneNode(late))(`sleep 300; : ${mark}`);
-  const node = await execa(process.execPath, args, { env: { DIE_AT_ONCE: '1' }, reject: false });
+  const node = await execa(process.execPath, args, { env: { HOLD_AND_DIE: hold }, reject: false });
   expect(node.signal).toBe('SIGKILL');
-  expect(processesWith(mark)).not.toEqual([]);
-  fs.writeFileSync(dead, '');
-  await expect.poll(() => processesWith(mark), patiently).toEqual([]);
+  await expect.poll(() => processesWith(late), patiently).not.toEqual([]);
+  fs.rmSync(hold);
+  await expect.poll(() => processesWith(late), patiently).toEqual([]);
+  expect(processesWith(mark)).toEqual([]);
 });

@@ -8,6 +8,7 @@ it.each([true, false])(
     const pool = createPool(async () => ({
       entrance: [],
       route() {},
+      standBy() {},
       drained: async () => isDrained,
       destroy,
     }));

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { shellQuoted } from '../../system/shell.ts';
 
 /** Whether `inner` is `outer` or lies in it. Both are absolute, or both relative with '' for the top. */
 export function within(outer: string, inner: string): boolean {
@@ -23,7 +24,7 @@ export function expand(typed: string, home: string): string {
 
 /** A word of a command that a message suggests, safe to paste into a shell. */
 export function shellWord(text: string): string {
-  return /^[\w@%+=:,./~-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+  return /^[\w@%+=:,./~-]+$/.test(text) ? text : shellQuoted(text);
 }
 
 /** The folders above a relative path, outermost first, beginning with ''. */
