@@ -6,10 +6,10 @@ import { startLocalCluster } from '../bus/local-cluster.ts';
 import { type Client, createClient, HubRefusal } from '../client/client.ts';
 import { enrol } from '../node/identity.ts';
 import { changeSettings } from '../node/settings.ts';
-import type { NodeStatus } from '../node/status.ts';
+import { readStatus } from '../node/status.ts';
 import { findNatsServer } from '../programs/nats-server.ts';
 import { LEASE_TERM, MINUTE, SECOND } from '../protocol/limits.ts';
-import { readJson, writeJson } from '../system/json-file.ts';
+import { writeJson } from '../system/json-file.ts';
 import { sparePorts } from '../system/ports.ts';
 import { readSignIn, updateSignIn } from '../system/sign-in.ts';
 import { openNetwork } from './network.ts';
@@ -140,7 +140,7 @@ export async function startCluster(options: ClusterOptions) {
       identity,
       settings,
       network,
-      status: () => readJson(home.node.status) as NodeStatus | undefined,
+      status: () => readStatus(home),
       /** The folders of sessions and workspaces that it has now. */
       folders: () => [home.node.sessions, path.join(home.node.workspaces, 'tasks')].flatMap(inside),
       setClock(off: number): void {
@@ -161,7 +161,7 @@ export async function startCluster(options: ClusterOptions) {
       for (const channel of deployers.includes(name) ? deploying : [])
         await call('setRole', { channel, tag: PROJECT, agent, role: 'allowed', deploy: true });
       await computer.start();
-      const { sandbox } = computer.status() ?? {};
+      const { sandbox } = (await computer.status()) ?? {};
       if (sandbox?.holds === false)
         throw new Error(`A fault run needs the sandbox. ${sandbox.cause}\n${sandbox.mend}`);
       return computer;

@@ -108,6 +108,7 @@ function commandOf(pid: string): string {
 
 async function findLeftovers({ computers, call, site }: Cluster, channels: string[]): Promise<string[]> {
   const views = await Promise.all(channels.map((channel) => call('channel', { channel })));
+  const statuses = await Promise.all(computers.map((computer) => computer.status()));
   const engines = readdirSync('/proc').filter((pid) => {
     const command = commandOf(pid);
     return command.includes(site.dir) && /engine\.mjs|chaos-deploy\.js/.test(command);
@@ -119,8 +120,8 @@ async function findLeftovers({ computers, call, site }: Cluster, channels: strin
         .filter(({ load, health }) => load > 0 || health !== 'online')
         .map((agent) => `#${name} shows ${agent.name} as ${agent.health}, with a load of ${agent.load}.`),
     ),
-    ...computers.flatMap((computer) => [
-      ...(computer.status()?.tasks ?? []).map((task) => `${computer.name} still holds a slot for ${task}.`),
+    ...computers.flatMap((computer, index) => [
+      ...(statuses[index]?.tasks ?? []).map((task) => `${computer.name} still holds a slot for ${task}.`),
       ...computer.folders().map((folder) => `${computer.name} still has the folder ${folder}.`),
     ]),
     ...(await call('parked', {})).map(({ actor, error }) => `A message to ${actor} is parked: ${error}`),

@@ -13,7 +13,11 @@ export interface Scene {
   chance: number;
   sleep(this: void, milliseconds: number): Promise<void>;
   /** It is a violation if this does not come about. */
-  until(this: void, what: string, condition: () => boolean | undefined): Promise<unknown>;
+  until(
+    this: void,
+    what: string,
+    condition: () => boolean | undefined | Promise<boolean | undefined>,
+  ): Promise<unknown>;
   /** Lets the victim's engine finish its turn. Other engines of the task still wait. */
   letFinish(this: void): void;
   /** Waits until another computer's engine has the work or, where none may, until the hub misses the victim. */
@@ -45,7 +49,7 @@ async function outlast(scene: Scene, leave: () => void, comeBack: () => void): P
   back();
   comeBack();
   await sleep(SECOND);
-  await scene.until('it to connect again', () => victim.status()?.connected);
+  await scene.until('it to connect again', async () => (await victim.status())?.connected);
 }
 
 const cutOff = (condition: Condition) =>
@@ -115,8 +119,10 @@ export const FAULTS = {
   duplicated: onComputer(async ({ cluster, victim, until }) => {
     const twin = await cluster.setUpTwin(victim);
     await twin.start();
-    await until('both to warn of it', () =>
-      [victim, twin].every((each) => each.status()?.warnings.join().includes('identity')),
+    await until('both to warn of it', async () =>
+      (await Promise.all([victim.status(), twin.status()])).every((status) =>
+        status?.warnings.join().includes('identity'),
+      ),
     );
     await twin.end('SIGTERM');
   }),

@@ -21,7 +21,7 @@ export interface ComputerOptions {
 
 /** What this computer has to work with: a proven sandbox, engines and tools. */
 export async function openComputer(home: Home, settings: Settings, options: ComputerOptions) {
-  const { scratchDir, onProgress, owner = { env: process.env, home: homedir() } } = options;
+  const { scratchDir, onProgress, owner = { env: { ...process.env }, home: homedir() } } = options;
   const proof = await proveSandbox({ scratchDir, onProgress, hidden: [home.root] });
   const sandbox = proof.holds ? proof.sandbox : null;
   const keys = createKeys(home);

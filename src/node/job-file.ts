@@ -5,7 +5,7 @@ import { isPartAddress } from '../protocol/ids.ts';
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { coalesce } from '../system/coalesce.ts';
-import { readJson, writeJson } from '../system/json-file.ts';
+import { readJson, writeOwnJson } from '../system/json-file.ts';
 import type { Folders } from './workspaces/folders.ts';
 
 /** A report as it waits on disk: a result still has its whole text. */
@@ -64,7 +64,7 @@ export function jobFile(sessionsDir: string, state: JobState): JobFile {
   const dir = path.join(sessionsDir, state.part);
   let removed = false;
   const sync = coalesce(() =>
-    removed ? rm(dir, { recursive: true, force: true }) : writeJson(path.join(dir, 'job.json'), state),
+    removed ? rm(dir, { recursive: true, force: true }) : writeOwnJson(path.join(dir, 'job.json'), state),
   );
   return {
     state,

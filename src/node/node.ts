@@ -20,7 +20,6 @@ import { type Shift, startShift } from './shift.ts';
 import type { NodeStatus } from './status.ts';
 
 const UPKEEP_INTERVAL = 5 * SECOND;
-const STATUS_INTERVAL = 200;
 
 export interface NodeOptions extends Pick<ComputerOptions, 'owner'> {
   connect(signIn: SignIn, token: string): Client;
@@ -55,7 +54,6 @@ export async function openNode(home: Home, options: NodeOptions) {
   const troubles = new Set<string>();
   const readers = new Set<(entry: ActivityEntry) => void>();
   let duplicated = false;
-  let statusTimer: NodeJS.Timeout | undefined;
 
   const secrets = () => [
     ...computer.secrets(),
@@ -105,11 +103,7 @@ export async function openNode(home: Home, options: NodeOptions) {
     };
   }
 
-  const writeStatus = coalesce(async () => {
-    clearTimeout(statusTimer);
-    statusTimer = undefined;
-    await writeJson(home.node.status, status(), { fsync: false }).catch(() => {});
-  });
+  const writeStatus = coalesce(() => writeJson(home.node.status, status(), { fsync: false }).catch(() => {}));
 
   function onChange(): void {
     const now = shift?.on.link.state.trouble ?? null;
@@ -120,7 +114,6 @@ export async function openNode(home: Home, options: NodeOptions) {
     if (duplicated !== (duplicated = shift?.on.link.state.duplicated ?? false) && duplicated)
       log(null, DUPLICATE_WARNING, 'error');
     changed.ring();
-    if (!stopping.signal.aborted) statusTimer ??= setTimeout(() => void writeStatus(), STATUS_INTERVAL);
   }
 
   /** Settles when the hub has been heard or has proved out of reach. */
@@ -216,7 +209,6 @@ export async function openNode(home: Home, options: NodeOptions) {
       stopping.abort();
       changed.ring();
       for (const cleanup of cleanups) cleanup();
-      clearTimeout(statusTimer);
       await shift?.on.close('Its node was stopped.');
       await computer.close();
       lock.release();

@@ -36,8 +36,8 @@ export interface NodeStatus {
 const PATIENCE = { fresh: 3000, settings: 20_000 };
 
 /**
- * Null while no node runs. The file is written at leisure, so this asks for a fresh one, which then shows all
- * that the hub has already been told. With `revision`, it also gives the node time to take those settings.
+ * Null while no node runs. The node writes the file when it is asked to, which then shows all that the hub
+ * has already been told. With `revision`, it also gives the node time to take those settings.
  */
 export async function readStatus(home: Home, revision = 0): Promise<NodeStatus | null> {
   if (!(await isLocked(home.node.lock))) return null;

@@ -1,10 +1,10 @@
 // The engine's own record of a finished task's session, which a reply to its card can resume.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { DAY } from '../protocol/limits.ts';
 import type { Home } from '../system/home.ts';
-import { readJson, writeJson } from '../system/json-file.ts';
+import { makePrivateFolder, readJson } from '../system/json-file.ts';
 import type { JobFile, JobState } from './job-file.ts';
 import { childrenOf, erase, sizeOf } from './workspaces/disk.ts';
 
@@ -22,7 +22,8 @@ export async function keepTranscript(home: Home, file: JobFile): Promise<void> {
   const dir = path.join(home.node.transcripts, task);
   try {
     if (existsSync(dir)) await erase(dir);
-    await writeJson(path.join(dir, 'session.json'), { session, place }, { fsync: false });
+    makePrivateFolder(dir);
+    writeFileSync(path.join(dir, 'session.json'), JSON.stringify({ session, place }));
     await rename(engineDirOf(file), path.join(dir, 'engine'));
   } catch {
     // What is left goes with the job's folder, or with the next pruning.

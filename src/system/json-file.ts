@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 
@@ -15,11 +15,24 @@ export function readJson(file: string): unknown {
   }
 }
 
+const asText = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+
+async function syncFolderOf(file: string): Promise<void> {
+  const folder = await open(path.dirname(file));
+  await folder.sync().finally(() => folder.close());
+}
+
 /** Replaces the file whole, readable by its owner alone. With `fsync` it also survives a power cut. */
 export async function writeJson(file: string, value: unknown, { fsync = true } = {}): Promise<void> {
   makePrivateFolder(path.dirname(file));
-  await writeFileAtomic(file, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, fsync });
-  if (!fsync) return;
-  const folder = await open(path.dirname(file));
-  await folder.sync().finally(() => folder.close());
+  await writeFileAtomic(file, asText(value), { mode: 0o600, fsync });
+  if (fsync) await syncFolderOf(file);
+}
+
+/** The same with fewer system calls, for a file that is no link and has one writer at a time. */
+export async function writeOwnJson(file: string, value: unknown): Promise<void> {
+  makePrivateFolder(path.dirname(file));
+  await writeFile(`${file}.new`, asText(value), { mode: 0o600, flush: true });
+  await rename(`${file}.new`, file);
+  await syncFolderOf(file);
 }

@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
+import { readStatus } from '../../src/node/status.ts';
+import { homeAt } from '../../src/system/home.ts';
 import { writeFiles } from '../support/repository.ts';
 import { signInOf, until } from '../support/team.ts';
 import { createTwoHosts } from './namespaces.ts';
@@ -42,8 +44,7 @@ it('a node on another host joins over TLS, works, and delivers once after a part
   writeFiles(dir, { go: '' });
   const job = path.join(computer.home, 'node/sessions', `task.${id}`, 'job.json');
   await until('the result to be on disk', () => readFileSync(job, 'utf8').includes('"type": "finished"'));
-  const status = path.join(computer.home, 'node/status.json');
-  await until('the node to notice', () => !JSON.parse(readFileSync(status, 'utf8')).connected);
+  await until('the node to notice', async () => !(await readStatus(homeAt(computer.home))).connected);
   const show = () => owner.json('task', 'show', id);
   await following.says(/stopped answering/);
   expect((await show()).result).toBeNull();

@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { GitError } from '../../git/run.ts';
 import { type Mount, seenAt } from '../../system/confined.ts';
-import { readJson, writeJson } from '../../system/json-file.ts';
+import { readJson, writeOwnJson } from '../../system/json-file.ts';
 import { absorb, keepAsides } from './absorb.ts';
 import type { Branch } from './branch.ts';
 import { createCheckpoints } from './checkpoint.ts';
@@ -45,7 +45,7 @@ async function create(context: Context, folders: Folders, inheritance: Inheritan
     await erase(context);
     throw error;
   }
-  await writeJson(stateFile(context), state);
+  await writeOwnJson(stateFile(context), state);
   return state;
 }
 
@@ -78,7 +78,7 @@ export async function openTask(
   const current = () => load(context)?.branch ?? null;
   async function update(branch: Branch, change: Partial<Branch>): Promise<Branch> {
     const changed = { ...branch, ...change };
-    await writeJson(stateFile(context), { ...load(context), branch: changed });
+    await writeOwnJson(stateFile(context), { ...load(context), branch: changed });
     return changed;
   }
 
