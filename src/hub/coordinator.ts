@@ -17,9 +17,9 @@ import {
 } from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { UplinkRequest } from '../protocol/uplink.ts';
-import type { Wanted } from '../protocol/wanted.ts';
 import type { Views } from '../views/views.ts';
-import { agentOn, lineTo } from './lines.ts';
+import { agentOn } from './lines.ts';
+import { createPushes, type Push } from './pushes.ts';
 import { trimHistory } from './trim.ts';
 
 /** Long enough to outlast the election of a stream's leader. */
@@ -33,13 +33,14 @@ export interface CoordinatorOptions {
   charts?: readonly Chart[];
   purge(owner: string): Promise<void>;
   shelves(): Promise<string[]>;
-  push(line: string, boot: string, wanted: Wanted): void;
+  push: Push;
 }
 
 /** The part of a hub that keeps work moving: it steps actors, relays their letters and counts silence. */
 export function createCoordinator(options: CoordinatorOptions) {
   const { hub, world, views, charts = CHARTS } = options;
   const relay = createRelay(world, views);
+  const pushes = createPushes(views, () => world.now(), options.push);
 
   const forward = ({ position, record }: Entry<StepRecord | ChatRecord>) =>
     relay.forward({ position, letters: record.sends.map((send) => ({ ...send, from: senderOf(record) })) });
@@ -103,7 +104,10 @@ export function createCoordinator(options: CoordinatorOptions) {
 
   return {
     handle,
-    sweep: () => relay.sweep(),
+    sweep(): void {
+      relay.sweep();
+      pushes.sweep();
+    },
     tick: (elapsed: number) => expiry.tick(elapsed),
     /** Call it about once a minute. What the bus does not let it finish is left for the next time. */
     tidy: () => Promise.allSettled([emptyOldShelves(), trim()]),
@@ -129,14 +133,13 @@ export function createCoordinator(options: CoordinatorOptions) {
 
     /** Feeds the views. The hub that wrote a record tells the nodes concerned, which only saves them time. */
     absorb(entries: readonly Entry[]): void {
-      const own = views
-        .apply(entries)
-        .filter(({ entry: { record } }) => record.type === 'step' && record.by === hub);
-      for (const agent of new Set(own.flatMap(({ agents }) => agents))) {
-        const row = views.agent(agent);
-        const line = row?.boot && lineTo(row, views);
-        if (row?.boot && line) options.push(line, row.boot, views.wanted(agent));
-      }
+      pushes.announce(
+        views
+          .apply(entries)
+          .flatMap(({ entry: { record }, agents }) =>
+            record.type === 'step' && record.by === hub ? { record, agents } : [],
+          ),
+      );
     },
   };
 }

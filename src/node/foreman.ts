@@ -17,6 +17,7 @@ import { discardLeftover } from './pulls/at-commit.ts';
 import { createLookouts } from './pulls/lookouts.ts';
 import { createReach } from './pulls/reach.ts';
 import { type Move, reconcile } from './reconcile.ts';
+import { createReserve } from './reserve.ts';
 import { keepTranscript } from './transcripts.ts';
 import { GiveUp, type Workshop } from './work.ts';
 import { clearAway } from './wrap-up.ts';
@@ -60,6 +61,7 @@ export function createForeman(options: ForemanOptions) {
   const lookouts = createLookouts(home, shop);
   const approvals = createApprovals(shop);
   const reach = createReach(shop, () => void wake());
+  const reserve = createReserve(() => void wake());
 
   const running = () => [...jobs.values()].flatMap(({ run }) => run ?? []);
 
@@ -86,7 +88,6 @@ export function createForeman(options: ForemanOptions) {
     const answer = await link.call('act', { part, act }).catch(() => null);
     asking.delete(part);
     if (act.type === 'decline' && answer) log(task, `Declined: ${act.reason}`);
-    if (act.type === 'claim' && answer?.refused) log(task, 'Another agent took it, or it was stopped.');
     if (
       !answer?.wanted.leases.some((each) => each.part === part && !each.lapsed && each.boot === link.boot)
     ) {
@@ -244,7 +245,7 @@ export function createForeman(options: ForemanOptions) {
     if (shop.shelf.isDetecting()) return;
     if (move.type === 'start') return start(move.grant);
     if (asking.has(part) || link.state.standing !== 'current') return;
-    if (move.type === 'consider') return consider(move.offer);
+    if (move.type === 'consider') return reserve.holdsBack(move.offer) ? undefined : consider(move.offer);
     if (job && !job.file.state.runs.includes(link.boot)) {
       // Should this run die once it has the lease, the next must still know these files for its own.
       job.file.state.runs.push(link.boot);
@@ -258,6 +259,7 @@ export function createForeman(options: ForemanOptions) {
     if (!wanted) return;
     if (!closing.signal.aborted) lookouts.keepOnly(wanted.lookouts);
     approvals.keepOnly(wanted);
+    reserve.keepOnly(wanted.offers);
     const known = [...jobs].map(([part, { file, run }]) => ({
       part,
       epoch: file.state.epoch,

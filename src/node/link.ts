@@ -21,6 +21,7 @@ export interface LinkOptions {
   leases(): { part: string; epoch: number }[];
   /** The hub has this node again, after taking it to be offline. */
   onLapse(silence: number): void;
+  onTaken(task: string): void;
   /** The wanted state, or anything else that the link shows, has changed. */
   onChange(): void;
 }
@@ -50,6 +51,7 @@ export function openLink(options: LinkOptions) {
   const isShutOut = () => state.standing === 'rival' || state.standing === 'revoked';
 
   function take(wanted: Wanted | undefined): void {
+    for (const task of wanted?.taken ?? []) options.onTaken(task);
     if (!wanted || wanted.position < position || isShutOut()) return;
     [position, state.wanted] = [wanted.position, wanted];
     options.onChange();

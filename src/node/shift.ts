@@ -90,6 +90,7 @@ export function startShift(options: ShiftOptions) {
         `Its registration ran out, since the hub had not heard from it for ${Math.round(silence / SECOND)} s. No work came meanwhile.`,
         'news',
       ),
+    onTaken: (task) => log(task, 'Another agent took it.'),
     onChange() {
       void foreman?.wake();
       if (JSON.stringify(link.state.wanted?.channels ?? []) !== surveyed) void refresh();

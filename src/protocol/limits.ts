@@ -51,3 +51,6 @@ export const LATEST_RUN = HOUR;
 export const HISTORY = { time: 14 * DAY, records: 200_000 } as const;
 /** Every era is a multiple of this. */
 export const ERA_UNIT = 100_000;
+
+/** How long one of several equal agents has an offer to itself. */
+export const HEAD_START = 150;

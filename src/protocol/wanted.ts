@@ -72,6 +72,8 @@ export const Offer = Work.extend({
   text: Prose,
   /** The reason that this agent last gave. The offer stands, and may be claimed once that has passed. */
   declined: Reason.nullable(),
+  /** Another agent has a head start, so that they do not all claim at once. */
+  inReserve: z.boolean(),
 });
 export type Offer = z.infer<typeof Offer>;
 
@@ -124,6 +126,8 @@ export const Wanted = z.object({
   /** Work that this agent had last, and may get back. It keeps the files. */
   parked: z.array(Work.pick({ part: true, epoch: true })),
   lookouts: z.array(Lookout),
+  /** In a push only: tasks that were on offer to this agent until another took them. */
+  taken: z.array(TaskId).optional(),
   channels: z.array(
     z.object({
       name: ChannelName,

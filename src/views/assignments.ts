@@ -1,4 +1,5 @@
 // What the hub wants of each agent follows from the states of parts and channels. Nothing else stores it.
+import { createHash } from 'node:crypto';
 import { currentCard } from '../machines/card.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import type { DeployContext } from '../machines/deploy.ts';
@@ -12,11 +13,17 @@ import { isIn } from './snapshots.ts';
 
 export interface Assignment {
   agent: string;
-  kind: 'offer' | 'lease' | 'parked' | 'channel';
+  kind: 'offer' | 'reserve' | 'lease' | 'parked' | 'channel';
   /** Differs whenever the agent has to be told again. */
   digest: string;
   /** For a lease whose silence is counted. */
   running?: { epoch: number; term: number };
+}
+
+/** What an agent now has to do with an actor, if that has changed. */
+export interface Reassignment {
+  agent: string;
+  kind: Assignment['kind'] | 'none';
 }
 
 export function dutyOf(part: Part): NumberedDuty | null {
@@ -63,6 +70,13 @@ export function partAssignments(part: Snapshot<Part>): Assignment[] {
   return [...all.values()];
 }
 
+/** All but one, whom the part's id picks, so that work spreads and every hub picks the same. */
+function inReserve(part: string, agents: readonly string[]): Set<string> {
+  if (agents.length < 2) return new Set();
+  const first = createHash('sha256').update(part).digest().readUInt32BE() % agents.length;
+  return new Set(agents.toSpliced(first, 1));
+}
+
 function leaseAssignments(part: Snapshot<Part>): Assignment[] {
   const { lease } = part.context;
   const { holder, epoch, term, declines } = lease;
@@ -71,11 +85,15 @@ function leaseAssignments(part: Snapshot<Part>): Assignment[] {
     : eligible(lease).filter(
         ({ agent }) => isIn(part, 'seeking') || (isIn(part, 'queued') && agent in declines),
       );
-  const offers = offered
-    .filter(({ agent }) => agent !== holder?.agent)
-    .map(({ agent }): Assignment => {
-      return { agent, kind: 'offer', digest: JSON.stringify([part.state, epoch, declines[agent]]) };
-    });
+  const agents = offered.map(({ agent }) => agent).filter((agent) => agent !== holder?.agent);
+  const reserve = inReserve(
+    part.context.id,
+    agents.filter((agent) => !(agent in declines)),
+  );
+  const offers = agents.map((agent): Assignment => {
+    const kind = reserve.has(agent) ? 'reserve' : 'offer';
+    return { agent, kind, digest: JSON.stringify([kind, part.state, epoch, declines[agent]]) };
+  });
   if (!holder) return offers;
   const held = isIn(part, 'held');
   const digest = JSON.stringify([

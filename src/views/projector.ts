@@ -24,7 +24,7 @@ import {
 } from '../protocol/ids.ts';
 import { type Entry, type MemberRecord, senderOf, type StepRecord } from '../protocol/records.ts';
 import type { Sqlite } from '../system/sqlite.ts';
-import { type Assignment, channelAssignments, partAssignments } from './assignments.ts';
+import { type Assignment, channelAssignments, partAssignments, type Reassignment } from './assignments.ts';
 import { type Audited, auditOfAccess, auditOfStep } from './audit.ts';
 import { createChatRows, placeOf } from './chat-rows.ts';
 import { projectSlack } from './slack.ts';
@@ -49,7 +49,7 @@ function shapesRows({ context: now }: Snapshot, earlier: Snapshot | undefined): 
 }
 
 /** Turns records into rows. It gives the agents whose wanted state the record changed. */
-export function createProjector(database: Sqlite, snapshots: Snapshots): (entry: Entry) => string[] {
+export function createProjector(database: Sqlite, snapshots: Snapshots): (entry: Entry) => Reassignment[] {
   const touchChannel = (name: string, position: number) =>
     database.run('UPDATE channels SET revision = ? WHERE name = ?', position, name);
 
@@ -95,7 +95,7 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     actor: string,
     assignments: Assignment[],
     position: number,
-  ): { agents: string[]; leases: boolean } {
+  ): { agents: Reassignment[]; leases: boolean } {
     const rows = database.all<Assignment>(
       'SELECT agent, kind, digest FROM assignments WHERE actor = ?',
       actor,
@@ -119,7 +119,8 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     }
     const all = [...changed, ...stale.values()];
     for (const { agent } of all) database.run('UPDATE agents SET touched = ? WHERE id = ?', position, agent);
-    return { agents: all.map(({ agent }) => agent), leases: all.some(({ kind }) => kind === 'lease') };
+    const gone = [...stale.keys()].map((agent): Reassignment => ({ agent, kind: 'none' }));
+    return { agents: [...changed, ...gone], leases: all.some(({ kind }) => kind === 'lease') };
   }
 
   function projectPart(entry: Entry<StepRecord>, part: Snapshot<Shown>, before?: Snapshot<Shown>) {
@@ -209,7 +210,7 @@ export function createProjector(database: Sqlite, snapshots: Snapshots): (entry:
     return entry !== null;
   }
 
-  function projectStep(entry: Entry<StepRecord>): string[] {
+  function projectStep(entry: Entry<StepRecord>): Reassignment[] {
     const { position, record } = entry;
     const { kind } = splitAddress(record.actor);
     const chart = CHARTS.find((each) => each.kind === kind);

@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { Entry } from '../protocol/records.ts';
 import { openSqlite, type Sqlite } from '../system/sqlite.ts';
 import { createAccessQueries } from './access-queries.ts';
+import type { Reassignment } from './assignments.ts';
 import { createProjector } from './projector.ts';
 import { createQueries } from './queries.ts';
 import { SCHEMA, VIEWS_VERSION } from './schema.ts';
@@ -115,8 +116,8 @@ export function openViews(
     wanted: (agent: string) => readWanted(database, snapshots, agent, cursor),
 
     /** Gives, for each entry, the agents whose wanted state it changed. */
-    apply(entries: readonly Entry[]): { entry: Entry; agents: string[] }[] {
-      const applied: { entry: Entry; agents: string[] }[] = [];
+    apply(entries: readonly Entry[]): { entry: Entry; agents: Reassignment[] }[] {
+      const applied: { entry: Entry; agents: Reassignment[] }[] = [];
       let reached = cursor;
       database.transaction(() => {
         for (const entry of entries) {

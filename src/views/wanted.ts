@@ -16,7 +16,7 @@ import { isIn, type Snapshots } from './snapshots.ts';
 /** Any part, with what only some kinds have. */
 type AnyPart = Part & Partial<Listed> & Partial<Pick<WatchContext, 'pull' | 'handled' | 'verdict' | 'order'>>;
 
-function workOf({ id, request, lease, ask, pull }: AnyPart): Omit<Offer, 'declined' | 'text'> {
+function workOf({ id, request, lease, ask, pull }: AnyPart): Omit<Offer, 'declined' | 'text' | 'inReserve'> {
   const kind = kindOfPart(id);
   return {
     part: partAddress(id),
@@ -96,11 +96,12 @@ export function readWanted(database: Sqlite, snapshots: Snapshots, agent: string
     const part: Snapshot<AnyPart> | undefined = snapshots.part(actor);
     if (!part) continue;
     const work = workOf(part.context);
-    if (kind === 'offer')
+    if (kind === 'offer' || kind === 'reserve')
       wanted.offers.push({
         ...work,
         text: part.context.request.brief.text,
         declined: part.context.lease.declines[agent] ?? null,
+        inReserve: kind === 'reserve',
       });
     if (kind === 'lease') wanted.leases.push(grantOf(part, snapshots));
     if (kind === 'parked') wanted.parked.push({ part: actor, epoch: work.epoch });
