@@ -1,6 +1,6 @@
 // Agents and what is wanted of them. Every heartbeat and step asks for these, so all of them are kept in memory too.
 import type { Sqlite } from '../system/sqlite.ts';
-import type { Assignment } from './assignments.ts';
+import type { Assignment, Reassignment } from './assignments.ts';
 
 export interface AgentRow {
   id: string;
@@ -57,13 +57,20 @@ export function createAgents(database: Sqlite, openedAt: number) {
       agents.set(id, row);
     },
 
-    /** Replaces an actor's assignments, and gives those that are new, changed or gone. */
-    assign(actor: string, assignments: Assignment[], position: number): Assignment[] {
+    /** Replaces an actor's assignments, and gives what has changed for whom, and whether a lease is among that. */
+    assign(
+      actor: string,
+      assignments: Assignment[],
+      position: number,
+    ): { changed: Reassignment[]; leases: boolean } {
       const stale = new Map(byActor.get(actor)?.map((each) => [each.agent, each]));
-      const changed = assignments.filter(({ agent, digest }) => stale.get(agent)?.digest !== digest);
+      const changed: Reassignment[] = assignments.filter(
+        ({ agent, digest }) => stale.get(agent)?.digest !== digest,
+      );
       for (const { agent } of assignments) stale.delete(agent);
-      changed.push(...stale.values());
-      if (changed.length === 0) return changed;
+      const leases = [...changed, ...stale.values()].some(({ kind }) => kind === 'lease');
+      for (const agent of stale.keys()) changed.push({ agent, kind: 'none' });
+      if (changed.length === 0) return { changed, leases };
 
       if (assignments.length === 0) database.run('DELETE FROM assignments WHERE actor = ?', actor);
       else database.run('REPLACE INTO assignments VALUES (?, ?)', actor, JSON.stringify(assignments));
@@ -72,7 +79,7 @@ export function createAgents(database: Sqlite, openedAt: number) {
         const row = agents.get(agent);
         if (row) agents.set(agent, { ...row, touched: position });
       }
-      return changed;
+      return { changed, leases };
     },
 
     queries: {

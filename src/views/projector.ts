@@ -25,7 +25,7 @@ import {
 import { type Entry, type MemberRecord, senderOf, type StepRecord } from '../protocol/records.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 import type { Agents } from './agents.ts';
-import { channelAssignments, partAssignments } from './assignments.ts';
+import { channelAssignments, partAssignments, type Reassignment } from './assignments.ts';
 import { type Audited, auditOfAccess, auditOfStep } from './audit.ts';
 import { createChatRows, placeOf } from './chat-rows.ts';
 import { projectSlack } from './slack.ts';
@@ -55,7 +55,7 @@ export function createProjector(
   snapshots: Snapshots,
   agents: Agents,
   onAccessChange: () => void,
-): (entry: Entry) => string[] {
+): (entry: Entry) => Reassignment[] {
   const touchChannel = (name: string, position: number) =>
     database.run('UPDATE channels SET revision = ? WHERE name = ?', position, name);
 
@@ -149,9 +149,9 @@ export function createProjector(
       );
     }
 
-    const changed = agents.assign(record.actor, partAssignments(part), position);
-    if (changed.some(({ kind }) => kind === 'lease')) touchChannel(request.channel, position);
-    return changed.map(({ agent }) => agent);
+    const { changed, leases } = agents.assign(record.actor, partAssignments(part), position);
+    if (leases) touchChannel(request.channel, position);
+    return changed;
   }
 
   function projectChannel(
@@ -167,7 +167,7 @@ export function createProjector(
       position,
       digest,
     );
-    return agents.assign(record.actor, channelAssignments(context, hash), position).map(({ agent }) => agent);
+    return agents.assign(record.actor, channelAssignments(context, hash), position).changed;
   }
 
   function audit(position: number, entry: Audited | null): boolean {
@@ -184,7 +184,7 @@ export function createProjector(
     return entry !== null;
   }
 
-  function projectStep(entry: Entry<StepRecord>): string[] {
+  function projectStep(entry: Entry<StepRecord>): Reassignment[] {
     const { position, record } = entry;
     const { kind } = splitAddress(record.actor);
     const chart = CHARTS.find((each) => each.kind === kind);

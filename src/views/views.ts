@@ -6,6 +6,7 @@ import type { Entry } from '../protocol/records.ts';
 import { openSqlite, type Sqlite } from '../system/sqlite.ts';
 import { createAccess } from './access-queries.ts';
 import { createAgents } from './agents.ts';
+import type { Reassignment } from './assignments.ts';
 import { commitEach, gatherCommits } from './commits.ts';
 import { createProjector } from './projector.ts';
 import { createQueries } from './queries.ts';
@@ -123,8 +124,8 @@ export function openViews(
     wanted: (agent: string) => readWanted(agents, snapshots, agent, cursor),
 
     /** Gives, for each entry, the agents whose wanted state it changed. */
-    apply(entries: readonly Entry[]): { entry: Entry; agents: string[] }[] {
-      const applied: { entry: Entry; agents: string[] }[] = [];
+    apply(entries: readonly Entry[]): { entry: Entry; agents: Reassignment[] }[] {
+      const applied: { entry: Entry; agents: Reassignment[] }[] = [];
       let reached = cursor;
       commits.change(() => {
         for (const entry of entries) {
