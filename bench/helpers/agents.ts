@@ -1,13 +1,13 @@
 // Protocol clients: agents that speak to the hub as nodes do, each on its own connection, and run nothing.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createNodeKey } from '../../src/bus/credentials.ts';
 import { dial } from '../../src/bus/node-side.ts';
 import { createClient } from '../../src/client/client.ts';
 import type { NodeAct } from '../../src/protocol/events.ts';
-import { HEARTBEAT_INTERVAL, SECOND } from '../../src/protocol/limits.ts';
+import { HEARTBEAT_INTERVAL } from '../../src/protocol/limits.ts';
 import type { Report } from '../../src/protocol/report.ts';
 import { type Grant, NODE_PROTOCOL, type Wanted } from '../../src/protocol/wanted.ts';
 import { randomId } from '../../src/system/ids.ts';
+import { until } from '../../test/support/processes.ts';
 import { type Enrolled, FALL_SILENT, HOLD } from '../clients.ts';
 import { inLanes, now } from '../figures.ts';
 import { onOrders } from './orders.ts';
@@ -23,24 +23,30 @@ const ABILITIES = {
   unable: null,
 };
 
+const isNewTo = (seen: Set<string>, part: string) => !seen.has(part) && seen.add(part);
+const complain = ({ message }: Error) => void console.error(`A protocol client's call failed: ${message}`);
+
+/** Tries again, as a node does. */
+const persist = <Answer>(call: () => Promise<Answer>) => until('an answer', () => call().catch(complain));
+
 /** It says hello once and claims each task once, so whatever expires stays expired and can be counted. */
 async function startAgent({ url, token, agent, displayName, serves }: Enrolled): Promise<void> {
   const { publicKey, seed } = createNodeKey();
-  const access = await createClient({ url, token }).call('connect', {
-    agent,
-    publicKey,
-    protocol: NODE_PROTOCOL,
-  });
-  const line = await dial({ ...access, hub: { url, token }, seed, boot: randomId(12), onWanted: take });
+  const access = await persist(() =>
+    createClient({ url, token }).call('connect', {
+      agent,
+      publicKey,
+      protocol: NODE_PROTOCOL,
+    }),
+  );
+  const line = await persist(() =>
+    dial({ ...access, hub: { url, token }, seed, boot: randomId(12), onWanted: take }),
+  );
   const [claimed, begun] = [new Set<string>(), new Set<string>()];
   let [position, leases] = [0, [] as { part: string; epoch: number }[]];
 
   async function act(part: string, deed: NodeAct): Promise<void> {
-    for (;;) {
-      const answer = await line.call('act', { position, part, act: deed }).catch(complain);
-      if (answer) return take(answer.wanted);
-      await sleep(SECOND);
-    }
+    take((await persist(() => line.call('act', { position, part, act: deed }))).wanted);
   }
 
   async function work({ part, epoch, title }: Grant): Promise<void> {
@@ -64,13 +70,8 @@ async function startAgent({ url, token, agent, displayName, serves }: Enrolled):
   const beat = () =>
     line.call('heartbeat', { position, leases }).then(({ wanted }) => take(wanted), complain);
   const beating = setInterval(() => void beat(), HEARTBEAT_INTERVAL);
-  take(
-    (await line.call('hello', { position, revision: 1, advert: { ...ABILITIES, displayName, serves } }))
-      .wanted,
-  );
+  const advert = { ...ABILITIES, displayName, serves };
+  take((await persist(() => line.call('hello', { position, revision: 1, advert }))).wanted);
 }
-
-const isNewTo = (seen: Set<string>, part: string) => !seen.has(part) && seen.add(part);
-const complain = ({ message }: Error) => console.error(`A protocol client's call failed: ${message}`);
 
 onOrders((agents: Enrolled[]) => inLanes(agents, 2, startAgent));
