@@ -1,3 +1,4 @@
+import isOlder from 'semver/functions/lt.js';
 import { z } from 'zod';
 import type { Cli } from '../cli.ts';
 import { runOwnersCli } from '../model/renewal.ts';
@@ -6,6 +7,9 @@ import { appServer, locateCodex, probeCommand, sessionCommand } from './command.
 import { converse } from './conversation.ts';
 import { openRpc } from './rpc.ts';
 import { type CodexSignIn, HOW_TO_SIGN_IN, readSecrets, readSignIn, signInAt } from './sign-in.ts';
+
+/** Older ones shake hands too, and then lose messages or fail on a session's settings. */
+const OLDEST = '0.145.0';
 
 export const codex: Cli<CodexSignIn> = {
   name: 'codex',
@@ -18,7 +22,12 @@ export const codex: Cli<CodexSignIn> = {
   signInAt,
   readSecrets,
   probeCommand,
-  handshake: (wire) => openRpc(wire).shakeHands(),
+
+  async handshake(wire) {
+    const version = await openRpc(wire).shakeHands();
+    if (version && isOlder(version, OLDEST))
+      throw new Error(`This is Codex ${version}, and Muster needs ${OLDEST} or later.`);
+  },
 
   // It renews when it is asked for its account. With no thread, it starts no MCP server.
   async renew(owner) {

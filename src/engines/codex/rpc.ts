@@ -9,6 +9,8 @@ const Message = z.object({
   error: z.object({ message: z.string() }).optional(),
 });
 
+const Hello = z.object({ userAgent: z.string() });
+
 /** The app server answered a request with an error. */
 export class Declined extends Error {}
 
@@ -46,10 +48,12 @@ export function openRpc(wire: Wire, onNotice: (notice: unknown) => void = () => 
   return {
     closed,
     request,
-    async shakeHands(): Promise<void> {
+    /** Gives Codex's version, if it names one. */
+    async shakeHands(): Promise<string | undefined> {
       const clientInfo = { name: 'muster', version: '1' };
-      await request('initialize', { clientInfo, capabilities: { experimentalApi: true } });
+      const hello = await request('initialize', { clientInfo, capabilities: { experimentalApi: true } });
       wire.write({ method: 'initialized' });
+      return /\/(\d+\.\d+\.\d+)/.exec(Hello.safeParse(hello).data?.userAgent ?? '')?.[1];
     },
   };
 }
