@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import type { Owner } from '../engines/engine.ts';
 import { proveSandbox } from '../sandbox/prove.ts';
 import type { Home } from '../system/home.ts';
-import { createEngineShelf } from './engine-shelf.ts';
+import { createEngineShelf, type ShelfOptions } from './engine-shelf.ts';
 import { createKeys } from './keys.ts';
 import { createReach } from './reach/reach.ts';
 import { createToolShelf } from './reach/tool-shelf.ts';
@@ -17,6 +17,7 @@ export interface ComputerOptions {
   /** Where engines and their sign-ins are looked for. The default is this user's own. */
   owner?: Owner;
   onProgress?: (line: string) => void;
+  onEngineLost?: ShelfOptions['onLost'];
 }
 
 /** What this computer has to work with: a proven sandbox, engines and tools. */
@@ -25,7 +26,7 @@ export async function openComputer(home: Home, settings: Settings, options: Comp
   const proof = await proveSandbox({ scratchDir, onProgress, hidden: [home.root] });
   const sandbox = proof.holds ? proof.sandbox : null;
   const keys = createKeys(home);
-  const shelf = createEngineShelf({ home, owner, sandbox, keys });
+  const shelf = createEngineShelf({ home, owner, sandbox, keys, onLost: options.onEngineLost });
   const site = { home, owner, sandbox, scratchDir };
   const toolShelf = createToolShelf(site, settings);
   const reach = createReach(site, settings, { keys, toolShelf, engineSecrets: () => shelf.secrets() });

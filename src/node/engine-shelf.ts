@@ -43,10 +43,12 @@ export interface ShelfOptions {
   owner: Owner;
   sandbox: Sandbox | null;
   keys: Keys;
+  /** Detection has found that an engine which was ready no longer is. */
+  onLost?: (engine: string, detection: Detection) => void;
 }
 
 /** The engines of this computer, and which of them can be used now. */
-export function createEngineShelf({ home, owner, sandbox, keys }: ShelfOptions) {
+export function createEngineShelf({ home, owner, sandbox, keys, onLost }: ShelfOptions) {
   const withdrawalsFile = home.node.withdrawals;
   let shelf = new Map<string, Shelved>();
   let listed: ListedProfile[] = [];
@@ -106,11 +108,13 @@ export function createEngineShelf({ home, owner, sandbox, keys }: ShelfOptions) 
       const due = [...shelf.values()].filter((each) => each.due <= Date.now());
       await Promise.all(
         due.map(async (each) => {
+          const wasReady = each.detection?.state === 'ready';
           each.due = Infinity;
           each.detection = await detect(each.engine).catch((error: Error): Detection => ({
             state: 'no-answer',
             detail: error.message,
           }));
+          if (wasReady && each.detection.state !== 'ready') onLost?.(each.engine.name, each.detection);
           // It may have become due again meanwhile.
           each.due = Math.min(each.due, Date.now() + DETECT_AGAIN[each.detection.state]);
         }),

@@ -41,6 +41,8 @@ export async function openNode(home: Home, options: NodeOptions) {
     scratchDir: home.node.scratch,
     owner: options.owner,
     onProgress: (line) => options.onLine(line, null),
+    onEngineLost: (name, { state, detail = state }) =>
+      log(null, `${name} is no longer offered. ${detail}`, state === 'not-signed-in' ? 'error' : 'news'),
   });
   const detected = computer.detect();
   const { keys } = computer;

@@ -69,13 +69,14 @@ describe('the shelf', () => {
     const home = homeAt(folder());
     mkdirSync(`${home.root}/node`, { recursive: true });
     let key: string | null = null;
-    const open = vi.fn(sandbox.open);
+    const [open, onLost] = [vi.fn(sandbox.open), vi.fn()];
     const owner = ownerOf('claude', { ANTHROPIC_API_KEY: 'dummy-key' });
     const shelf = createEngineShelf({
       home,
       owner,
       sandbox: { open },
       keys: { get: async () => key },
+      onLost,
     } as never);
     const settings = after(add({ key: 'KEY' }), changes.switchProfile('opus-max', false));
     const usable = async () => (
@@ -98,5 +99,10 @@ describe('the shelf', () => {
     await shelf.withdraw(engineOf('opus'), 'usage-limit', {} as never);
     key = 'second-key';
     expect(await usable()).toEqual(['mine']);
+
+    expect(onLost).not.toHaveBeenCalled();
+    key = null;
+    expect([await usable(), await usable()]).toEqual([[], []]);
+    expect(onLost.mock.calls).toEqual([['mine', expect.objectContaining({ state: 'not-signed-in' })]]);
   });
 });
