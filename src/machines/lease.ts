@@ -249,9 +249,10 @@ export const afresh = (lease: Lease): Lease => ({
 export const repliesIn = (steering: readonly Steering[]): Reply[] =>
   steering.filter((each) => 'message' in each);
 
+/** A reply that was resent through another hub can be in one event twice. */
 export function newReplies(lease: Lease, { replies }: On<'steer'>): Reply[] {
-  const known = repliesIn(lease.steering);
-  return replies.filter(({ message }) => !known.some((each) => each.message === message));
+  const known = new Set(repliesIn(lease.steering).map(({ message }) => message));
+  return replies.filter(({ message }) => !known.has(message) && known.add(message));
 }
 
 export const steeredBy = (lease: Lease, more: readonly Steering[]): Lease =>

@@ -330,7 +330,8 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
     const { team, part, laptop, card } = held();
     const first = team.steer(part, 'first');
     team.tell(`${kind}.${part}`, first);
-    team.steer(part, 'second');
+    const second = { ...first.replies[0], message: 'm00000000000099', text: 'second' };
+    team.tell(`${kind}.${part}`, { type: 'steer', replies: [second, ...first.replies, second] });
     expect(laptop.grant(part).steering.map(({ text }) => text)).toEqual(['first', 'second']);
     laptop.report(part, { type: 'steered', upTo: 1 });
     laptop.finish(part);

@@ -81,9 +81,11 @@ export async function revokeGuest(sim: Simulation, ask: () => unknown): Promise<
   do await clock.sleep(chance.span(200, 5 * SECOND));
   while (!(await call(sim, 'revokeAgent', { agent: guest.identity })));
   await clock.sleep(chance.span(SECOND, 10 * SECOND));
-  sim.computers = sim.computers.filter((each) => each !== guest);
-  guest.start = () => {};
-  guest.losePower();
+  for (const gone of sim.computers.filter(({ identity }) => identity === guest.identity)) {
+    sim.computers = sim.computers.filter((each) => each !== gone);
+    gone.start = () => {};
+    gone.losePower();
+  }
 }
 
 /** One or two hubs, two or three agents on the roster, and a project. */

@@ -82,9 +82,8 @@ export function createPoster(services: Services) {
       );
     }
     // Earlier replies that may still be on their way go along, so that they cannot be overtaken.
-    const onTheirWay = earlier.filter(
-      ({ id }) => !repliesIn(part.lease.steering).some(({ message }) => message === id),
-    );
+    const arrived = new Set(repliesIn(part.lease.steering).map(({ message }) => message));
+    const onTheirWay = earlier.filter(({ id }) => !arrived.has(id));
     const replies = await Promise.all(
       [...onTheirWay, draft].map(async ({ id, author, text, attachments }) => ({
         ...(attachments && { attaches: true as const }),
