@@ -40,7 +40,9 @@ export type MergeOutcome =
   /** Also when that very commit had been merged already. */
   | { type: 'merged'; commit: string }
   | { type: 'head-moved' }
-  /** The forge has queued it, or asks for a moment. Look again later. */
+  /** It is in the forge's merge queue, which merges it or throws it out. */
+  | { type: 'queued' }
+  /** The forge asks for a moment. Look again later. */
   | { type: 'not-yet' }
   /** `reason` is worded for the card: the cause, and what to do. */
   | { type: 'refused'; reason: string };

@@ -138,7 +138,7 @@ export function githubForge(site: Site): Forge {
     const key = `${number} ${sha}`;
     const result = (uuid: string) => api.get(`${route}-async/${encodeURIComponent(uuid)}`, MergeRequest);
     const [earlier, queuedAt] = [requests.get(key), queued.get(key)];
-    if (queuedAt && Date.now() < queuedAt + QUEUE_PAUSE_MS) return { type: 'not-yet' };
+    if (queuedAt && Date.now() < queuedAt + QUEUE_PAUSE_MS) return { type: 'queued' };
     let request = earlier ? await result(earlier).catch(nullOn(404)) : null;
     if (!request) {
       const body = { sha, merge_method: await mergeMethod(base.ref) };
@@ -160,8 +160,10 @@ export function githubForge(site: Site): Forge {
       request = await result(request.details.uuid);
     }
     if (request.status !== 'pending') requests.delete(key);
-    if (request.status === 'enqueued') queued.set(key, Date.now());
-    return request.status === 'failed' ? refusedBy(site, request.details.message) : { type: 'not-yet' };
+    if (request.status === 'failed') return refusedBy(site, request.details.message);
+    if (request.status !== 'enqueued') return { type: 'not-yet' };
+    queued.set(key, Date.now());
+    return { type: 'queued' };
   }
 
   const dialect: Dialect = {

@@ -154,7 +154,7 @@ describe('a fake GitHub', () => {
     state.mergeResult = 'enqueued';
     for (const seconds of [0, 59, 61, 62]) {
       jumpTo(NOW + seconds * 1000);
-      expect(await forge.merge(pull, world.head)).toEqual({ type: 'not-yet' });
+      expect(await forge.merge(pull, world.head)).toEqual({ type: 'queued' });
     }
     expect(state.requests.filter(({ route }) => route.startsWith('PUT'))).toHaveLength(2);
     state.isQueued = false;

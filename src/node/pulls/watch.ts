@@ -15,6 +15,7 @@ import { startWatching, type Watching } from './watching.ts';
 
 /** Before a duty that could not be done is asked for again. */
 const BREATH = 3 * SECOND;
+const WHILE_QUEUED = 15 * SECOND;
 
 async function check(work: WorkAt): Promise<DutyOutcome> {
   const { hold, reporter } = work;
@@ -40,15 +41,23 @@ async function merge(
   duty: number,
   commit: string,
 ): Promise<DutyOutcome> {
-  const { shop, hold, reporter } = work;
+  const { shop, hold, reporter, signal } = work;
   const { verdict } = hold.grant();
   // Whatever the hub says, this owner's setting decides, and only a commit with a verdict is merged.
-  if (shop.settings().pullRequests !== 'merge' || verdict?.commit !== commit || !verdict.approves)
-    return { type: 'overtaken' };
+  const mayMerge = () => shop.settings().pullRequests === 'merge';
+  if (!mayMerge() || verdict?.commit !== commit || !verdict.approves) return { type: 'overtaken' };
   await permitted(work, () => forge.approve(pull, commit, `Approved by the agent \`${verdict.name}\`.`), {
     duty,
   });
-  const outcome = await permitted(work, () => forge.merge(pull, commit), { duty });
+  const attempt = () => permitted(work, () => forge.merge(pull, commit), { duty });
+  let outcome = await attempt();
+  // A merge queue can take hours, in which the duty stands and nothing is written.
+  while (outcome.type === 'queued') {
+    reporter.milestone(`${commit.slice(0, 8)} is in the merge queue`);
+    await sleep(WHILE_QUEUED, null, { signal });
+    if (!mayMerge()) break;
+    outcome = await attempt();
+  }
   if (outcome.type === 'refused') return { type: 'merge-refused', reason: reporter.safe(outcome.reason) };
   if (outcome.type !== 'merged') return { type: 'overtaken' };
   reporter.milestone(`Merged ${commit.slice(0, 8)}`);

@@ -74,7 +74,7 @@ export function createForge(sim: Simulation, computer: Computer, run) {
     if (pull.state === 'open') {
       if (pull.head.conflicts) return conflictRefusal(given);
       if (sim.happens('merge refused')) return { type: 'refused', reason: 'The branch is protected.' };
-      if (sim.happens('merge put off')) return { type: 'not-yet' };
+      if (sim.happens('merge put off')) return { type: sim.chance.pick(['not-yet', 'queued']) };
       remote.merge(pull, computer);
     }
     return { type: 'merged', commit: pull.mergedAs };
