@@ -122,5 +122,3 @@ export function createWitness() {
     },
   };
 }
-
-export type Witness = ReturnType<typeof createWitness>;

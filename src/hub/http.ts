@@ -11,7 +11,8 @@ import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { type Viewer } from '../accounts/visibility.ts';
 import { API, DownloadQuery, FeedQuery, UploadQuery } from '../protocol/api.ts';
-import { type Attachment, imageTypeOf } from '../protocol/attachment.ts';
+import type { Attachment } from '../protocol/attachment.ts';
+import { imageTypeOf } from '../protocol/images.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import {
   BACKUP_PATH,

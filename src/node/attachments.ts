@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Image } from '../engines/engine.ts';
-import { imageTypeOf } from '../protocol/attachment.ts';
+import { imageTypeOf } from '../protocol/images.ts';
 import { Enclosure } from '../protocol/context.ts';
 import type { Blob } from '../protocol/prose.ts';
 import { quoted } from '../rules/quote.ts';

@@ -65,5 +65,3 @@ export function createOutbox(file: JobFile, hold: Hold, onUnsaved: (error: Error
     close: () => clearTimeout(timer),
   };
 }
-
-export type Outbox = ReturnType<typeof createOutbox>;

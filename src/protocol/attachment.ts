@@ -25,11 +25,6 @@ export const Attachment = z.object({
 });
 export type Attachment = z.infer<typeof Attachment>;
 
-/** The pictures that browsers and models take, and that can hold no script. */
-export const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const;
-export const imageTypeOf = ({ mediaType }: Pick<Attachment, 'mediaType'>) =>
-  IMAGE_TYPES.find((type) => type === mediaType);
-
 /** A node is let at the blobs below `file.<channel>`, and never at those of a view-once attachment. */
 export const ownerOf = ({
   id,
