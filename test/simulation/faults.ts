@@ -16,7 +16,7 @@ export const WEATHER: Record<string, number> = {
   'write stored but timed out': 0.15,
   'write stored late': 0.15,
   'session cannot be resumed': 0.5,
-  'lead gives too many shares': 0.1,
+  'lead gives too many shares': 0.6,
   'engine asks': 0.3,
   'engine lacks a tool': 0.15,
   'engine names too many follow-ups': 0.03,
