@@ -3,21 +3,28 @@ import { createInterface } from 'node:readline';
 import { LIMITS } from '../protocol/limits.ts';
 import { render, tell } from './terminal.ts';
 
+/** All of standard input. Whoever takes it holds the exact limit: this one only ends an endless pipe. */
+async function piped(what: string, maxBytes: number, mend: string): Promise<string> {
+  const pieces: Buffer[] = [];
+  let size = 0;
+  for await (const piece of process.stdin as AsyncIterable<Buffer>) {
+    pieces.push(piece);
+    if ((size += piece.length) > 2 * maxBytes)
+      throw new Error(`The ${what} is over the limit of ${maxBytes / 1024} KiB.`);
+  }
+  const bytes = Buffer.concat(pieces);
+  if (!isUtf8(bytes)) throw new Error(`The ${what} is not UTF-8. ${mend}`);
+  return new TextDecoder().decode(bytes);
+}
+
 /** The text itself, or standard input for `-`. */
 export async function textOrInput(text: string): Promise<string> {
   if (text !== '-') return text;
   if (process.stdin.isTTY) tell('Type the text, then Ctrl-D.');
-  let input = '';
-  for await (const piece of process.stdin.setEncoding('utf8')) {
-    input += piece;
-    // The hub holds the exact limit, after it has made line ends plain. This ends an endless pipe.
-    if (input.length > 2 * LIMITS.messageBytes)
-      throw new Error(`The text is over the limit of ${LIMITS.messageBytes / 1024} KiB.`);
-  }
-  return input.trimEnd();
+  return (await piped('text', LIMITS.messageBytes, 'Save it as UTF-8, or convert it with iconv.')).trimEnd();
 }
 
-/** A line that a terminal does not show, or all of a pipe without its last line end. */
+/** A line that a terminal does not show, or a pipe. One line of a pipe loses the space around it, and several only their last line end. */
 export async function secretInput(prompt: string, maxBytes: number): Promise<string> {
   if (process.stdin.isTTY) {
     const hidden = createInterface({ input: process.stdin, terminal: true });
@@ -31,16 +38,8 @@ export async function secretInput(prompt: string, maxBytes: number): Promise<str
       throw new Error('Give a key of several lines from a file, with `< FILE`.');
     return lines[0] ?? '';
   }
-  const pieces: Buffer[] = [];
-  let size = 0;
-  for await (const piece of process.stdin as AsyncIterable<Buffer>) {
-    pieces.push(piece);
-    if ((size += piece.length) > 2 * maxBytes)
-      throw new Error(`The key is over the limit of ${maxBytes / 1024} KiB.`);
-  }
-  const bytes = Buffer.concat(pieces);
-  if (!isUtf8(bytes)) throw new Error('The key is not UTF-8 text. Encode it first, as with base64.');
-  return new TextDecoder().decode(bytes).replace(/\r?\n$/, '');
+  const key = await piped('key', maxBytes, 'Encode it first, as with base64.');
+  return /[\r\n]/.test(key.trim()) ? key.replace(/\r?\n$/, '') : key.trim();
 }
 
 /** Null without a terminal, where nothing is asked. */

@@ -36,6 +36,9 @@ describe('say and log', () => {
 
   it('refuses an empty or huge text, and an unknown channel', async () => {
     const before = await lastMessage();
+    expect(await owner.exec(['say', 'general', '-'], { input: Buffer.from('café', 'latin1') })).toMatchObject(
+      failure(1, 'not UTF-8'),
+    );
     expect(await owner.exec(['say', 'general', '-'])).toMatchObject(failure(1, 'cannot be empty'));
     const input = 'x'.repeat(1_000_000);
     expect(await owner.exec(['say', 'general', '-'], { input })).toMatchObject(failure(1, '64 KiB'));

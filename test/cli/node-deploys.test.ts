@@ -21,7 +21,7 @@ it('takes a key from a pipe, and never from arguments', async () => {
   const { env } = await startKeyring();
   const computer = team.scratch.installation('piped', env);
   const set = (input, ...words) => computer.exec(['node', 'key', 'set', ...words], { input });
-  expect(await set('\uFEFFdummy-token\r\n', 'https://Git.example.com/')).toMatchObject({ code: 0 });
+  expect(await set('\uFEFFdummy-token \r\n\r\n', 'https://Git.example.com/')).toMatchObject({ code: 0 });
   expect(await createKeys(homeAt(computer.home), env).get('git.example.com')).toBe('dummy-token');
   expect(await set('', 'TOKEN', 'value')).toMatchObject({ code: 2 });
   expect(await set('', 'TOKEN=value')).toMatchObject(failure(2, "A key's name"));
