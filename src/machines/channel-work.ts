@@ -69,7 +69,7 @@ export function whyRefused(channel: ChannelContext, mention: Asking, on: boolean
   if (mention.deploy !== undefined) return null;
   const overspent = exhausted(channel.budget, mention.spent ?? NOTHING);
   if (overspent !== null)
-    return `This channel has used up its daily budget of ${overspent}. Ask again after midnight UTC, or an admin can run: muster channel set ${channel.name} budget`;
+    return `This channel has used up its daily budget of ${overspent}. Ask again after midnight UTC, or an admin can run: muster channel set ${channel.name} budget AMOUNT`;
   const absences = mention.addressed.map((each) => whyAbsent(channel, each));
   if (!absences.includes(null)) return shorten(absences.join(' '), 2000);
   if (placesTaken(channel) < LIMITS.places) return null;

@@ -41,7 +41,12 @@ const OF_CHANNEL: Details<ChannelEvent> = {
   switch: ({ enabled }) => (enabled ? 'on' : 'off'),
   configure: ({ settings }) =>
     Object.keys(settings)
-      .map((key) => (key === 'leaseTerm' ? `lease of ${Number(settings.leaseTerm) / SECOND} s` : key))
+      .map((key) => {
+        if (key === 'leaseTerm') return `lease of ${Number(settings.leaseTerm) / SECOND} s`;
+        if (key === 'budget') return `budget ${settings.budget ?? 'off'}`;
+        if (key === 'taskCap') return `task-cap ${settings.taskCap ?? 'off'}`;
+        return key === 'notifyTarget' ? 'notify-url' : key;
+      })
       .join(', '),
   'add-project': projectTag,
   'set-project': projectTag,

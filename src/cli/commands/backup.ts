@@ -17,7 +17,7 @@ import { readMembership } from '../../hub/cluster/membership.ts';
 import { ownCertificate } from '../../hub/own-certificate.ts';
 import { findNatsServer } from '../../programs/nats-server.ts';
 import { BACKUP_PATH } from '../../protocol/routes.ts';
-import type { Home } from '../../system/home.ts';
+import { type Home, homeAt } from '../../system/home.ts';
 import { readJson, writeJson } from '../../system/json-file.ts';
 import { takeLock } from '../../system/lock.ts';
 import { readSignIn, updateSignIn } from '../../system/sign-in.ts';
@@ -149,7 +149,9 @@ export async function restoreHome(
       }
     }
     const value = await (nats ? fill(nats) : onOwnBus(home, keys, fill));
-    const start = nats ? `muster hub --nats ${nats.join(',')}` : 'muster up';
+    // Without --home it would be the old hub that starts.
+    const there = home.root === homeAt().root ? '' : ` --home ${home.root}`;
+    const start = `muster ${nats ? `hub --nats ${nats.join(',')}` : 'up'}${there}`;
     const lines = [
       `Restored ${records} records from ${localTime(head.at)}, and signed ${home.root} in as @${value.account}.`,
       ...(value.unfinished > 0 ? [`Unfinished tasks that now need a person: ${value.unfinished}.`] : []),

@@ -4,7 +4,7 @@ import { createKeys } from '../../node/keys.ts';
 import { listProfiles } from '../../node/profiles.ts';
 import type { Answer, Context } from '../command.ts';
 import { readComputer } from '../computer.ts';
-import { table } from '../terminal.ts';
+import { heading, table } from '../terminal.ts';
 import { change, stateOf } from './node-engines.ts';
 
 export async function list({ home }: Context): Promise<Answer> {
@@ -24,7 +24,7 @@ export async function list({ home }: Context): Promise<Answer> {
     [engine, model, effort, endpoint?.url, endpoint?.key].filter(Boolean).join(' '),
     isOn ? [now.default ? 'default' : now.state, now.detail].filter(Boolean).join('. ') : 'off',
   ]);
-  return { value: profiles, lines: table(rows) };
+  return { value: profiles, lines: table([heading('profile', 'runs', 'state'), ...rows]) };
 }
 
 export async function add(

@@ -133,7 +133,12 @@ export async function add(
     return wrongUsage('Give a channel and a tag, or --here to take them from this checkout.');
   const fields = fieldsOf(options, Boolean(orNull(options.repo)));
   const channel = await hubOf(context.home).call('addProject', { channel: name, tag, ...fields });
-  return answer(channel, tag, invitation(channel, tag));
+  const needsGrant = [fields.dirs, fields.readDirs, fields.repo].some((field) => field?.length);
+  const grant = [
+    '',
+    `An agent takes its tasks once its owner has granted the folders. To check: muster project list ${name}`,
+  ];
+  return answer(channel, tag, [...(needsGrant ? grant : []), ...invitation(channel, tag)]);
 }
 
 export async function set(context: Context, name: string, tag: string, options: Options): Promise<Answer> {
@@ -150,7 +155,8 @@ export async function set(context: Context, name: string, tag: string, options: 
 
 export async function list({ home }: Context, name: string | undefined): Promise<Answer> {
   const channel = await channelOrUsual(hubOf(home), name);
-  return { value: channel.projects, lines: projectsLines(channel) };
+  const which = name || channel.projects.length === 0 ? [] : [`In #${channel.name}:`];
+  return { value: channel.projects, lines: [...which, ...projectsLines(channel)] };
 }
 
 export async function remove({ home }: Context, name: string, tag: string): Promise<Answer> {
