@@ -25,12 +25,12 @@ export function Slack({ channel }: { channel: Channel }) {
   if (!data) return <Problem text={error?.message} />;
   return (
     <>
+      <Note text="This takes three steps. The hub’s owner runs the bridge, with `muster slack setup` and `muster slack start`. Each person says who they are in Slack, and an admin links a channel." />
       <Person
         channel={channel.name}
         person={data.people.find(({ handle }) => handle === me.account.handle)}
       />
       <Link channel={channel} link={data.links.find((link) => link.channel === channel.name)} />
-      <Note text="Both need the bridge, which the hub’s owner runs with `muster slack setup` and `muster slack start`." />
     </>
   );
 }
@@ -51,7 +51,12 @@ function Person({ channel, person }: { channel: string; person: SlackPerson | un
         <Text
           label="Member ID"
           code
-          hint="The menu of your Slack profile has it. Empty forgets it."
+          placeholder="U0123456789"
+          hint={
+            person
+              ? 'Save it empty to forget it.'
+              : 'In Slack, open your profile, then ⋮ and “Copy member ID”.'
+          }
           {...form.field('slackUser')}
         />
       </InlineForm>
@@ -72,14 +77,15 @@ function Link({ channel: { name: channel, role }, link }: { channel: Channel; li
       {link ? (
         <Row title={link.slackChannel} code badges={STATES[link.state]} detail={link.next} />
       ) : (
-        <Row title="None" />
+        <Row title="Not linked" />
       )}
       {role === 'admin' && (
         <InlineForm form={form}>
           <Text
             label="Slack channel"
             code
-            hint="Its link or its ID. Empty ends the link."
+            placeholder="C0123456789"
+            hint={link ? 'Save it empty to end the link.' : 'Its link or its ID.'}
             {...form.field('slackChannel')}
           />
         </InlineForm>

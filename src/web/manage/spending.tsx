@@ -6,7 +6,7 @@ import { BUDGET_USAGE, readBudget } from '../../rules/spending.ts';
 import { type Grouping, totalOf, usageBy, type UsageTotal } from '../../rules/usage.ts';
 import { Beside, Options, Text } from '../forms/fields.tsx';
 import { InlineForm } from '../forms/form.tsx';
-import { Empty, Facts, Panel } from '../forms/panel.tsx';
+import { Chip, Empty, Facts, Panel, Row } from '../forms/panel.tsx';
 import { FieldProblems, useForm } from '../forms/use-form.ts';
 import { useSession } from '../session/session.tsx';
 import { cost, counted } from '../ui/figures.ts';
@@ -41,6 +41,7 @@ function Budgets({ channel: { name, role, budget, taskCap } }: { channel: Channe
   );
   return (
     <Panel title="Budgets" about="In dollars or in tokens, such as `5usd` or `2000000tokens`.">
+      {budget !== null && <Today channel={name} budget={budget} />}
       {role === 'admin' ? (
         <InlineForm form={form}>
           <Beside>
@@ -74,22 +75,49 @@ function Budgets({ channel: { name, role, budget, taskCap } }: { channel: Channe
 
 const tokensOf = ({ inputTokens, outputTokens }: UsageTotal) => inputTokens + outputTokens;
 
-function Usage({ channel }: { channel: string }) {
+function useUsage(channel: string, days: number) {
   const { client } = useSession();
-  const [grouping, setGrouping] = useState<Grouping>('day');
-  const [days, setDays] = useState('30');
-  const { data: rows, error } = useQuery({
+  return useQuery({
     queryKey: ['tasks', 'usage', channel, days],
-    queryFn: ({ signal }) => client.call('usage', { channel, days: Number(days) }, signal),
+    queryFn: ({ signal }) => client.call('usage', { channel, days }, signal),
     placeholderData: keepPreviousData,
   });
+}
+
+function Today({ channel, budget }: { channel: string; budget: string }) {
+  const { data: rows } = useUsage(channel, 1);
+  if (!rows) return null;
+  const total = totalOf('Today', rows);
+  const inTokens = budget.endsWith('tokens');
+  const [used, limit] = [inTokens ? tokensOf(total) : total.budgetUsd, parseFloat(budget)];
+  const show = (amount: number) => (inTokens ? counted(amount, 'token') : cost(amount));
+  return (
+    <Row
+      title={`Today: ${show(used)} of ${show(limit)}`}
+      badges={used >= limit && <Chip tone="bad">Used up</Chip>}
+      controls={<meter className="manage-bar" aria-label="Today’s budget" max={limit} value={used} />}
+    />
+  );
+}
+
+function Usage({ channel }: { channel: string }) {
+  const [grouping, setGrouping] = useState<Grouping>('day');
+  const [days, setDays] = useState('30');
+  const { data: rows, error } = useUsage(channel, Number(days));
   const groups = usageBy(grouping, rows ?? []);
   const most = Math.max(1, ...groups.map(tokensOf));
   const line = (total: UsageTotal, withBar: boolean) => (
     <tr key={total.name}>
       <th scope="row">{total.name}</th>
-      <td className="wide-only">
-        {withBar && <meter aria-label={`Tokens of ${total.name}`} max={most} value={tokensOf(total)} />}
+      <td>
+        {withBar && (
+          <meter
+            className="manage-bar"
+            aria-label={`Tokens of ${total.name}`}
+            max={most}
+            value={tokensOf(total)}
+          />
+        )}
       </td>
       <td title={`${total.inputTokens} in, ${total.outputTokens} out`}>
         {counted(tokensOf(total), 'token')}

@@ -1,7 +1,10 @@
 // One team, set up in the browser from nothing. Each test goes on from the one before.
+import { once } from 'node:events';
 import { readdirSync, readFileSync, utimesSync } from 'node:fs';
-import { get } from 'node:http';
+import { createServer, get } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import path from 'node:path';
+import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { builtFile } from '../../../src/system/installation.ts';
 import { eventually, expectText, press } from '../../support/browser.ts';
@@ -290,6 +293,7 @@ it('manages roles, schedules and members, and shows a member the same without co
   await fill(budgets, { 'For one task': '2m tokens' });
   await admin.keyboard.press('Enter');
   await eventually(channel).toMatchObject({ budget: '50usd', taskCap: '2000000tokens' });
+  await expectText(budgets, /Today: \S+ of \$50\.00/);
   await press(admin, 'Agent');
   await expectText(admin.getByRole('table'), /@build\/laptop\s+\d+ tokens/);
   await expectSound(admin);
@@ -304,7 +308,7 @@ it('manages roles, schedules and members, and shows a member the same without co
   await expectSound(admin);
   await fill(panelOf(admin, 'Linked channel'), { 'Slack channel': '' });
   await admin.keyboard.press('Enter');
-  await rowOf(admin, 'None').waitFor();
+  await rowOf(admin, 'Not linked').waitFor();
 
   await openTab(admin, 'Members');
   await press(admin, 'Invite a person');
@@ -391,6 +395,74 @@ it('opens only on loopback, under its own name, and with an unused link', async 
   expect((await fetch(origin)).headers.get('content-security-policy')).toContain("default-src 'none'");
   expect(await (await fetch(`${visits.team.url}/settings.html`)).text()).not.toContain('Agent settings');
   expect(await (await fetch(origin)).text()).toContain('Agent settings');
+});
+
+it("lets no other site in a signed-in browser drive the hub or the node's page", async ({
+  onTestFinished,
+}) => {
+  const site = createServer((_, response) =>
+    response.setHeader('content-type', 'text/html').end('<p>Another site'),
+  );
+  await once(site.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => site.close().closeAllConnections());
+  const elsewhere = `http://127.0.0.1:${(site.address() as AddressInfo).port}`;
+  const app = await visits.open();
+  const [settings, other] = [await app.context().newPage(), await app.context().newPage()];
+  await settings.goto(await freshLink());
+  await other.goto(elsewhere);
+  await panelOf(settings, 'Status').waitFor();
+
+  const post = (page: Page, url: string, init: object) =>
+    page.evaluate(
+      (call) =>
+        fetch(call.url, { method: 'POST', ...call.init }).then(
+          ({ status }) => status,
+          () => 'blocked',
+        ),
+      { url, init },
+    );
+  const framed = async (url: string) => {
+    await other.setContent(`<iframe src="${url}"></iframe>`);
+    return other.frames().at(-1).url().startsWith(url);
+  };
+  expect(await framed(elsewhere)).toBe(true);
+
+  for (const [own, key, route, fields, isDone] of [
+    [
+      app,
+      'muster.token',
+      'channels',
+      { name: 'driven' },
+      async () => (await visits.team.api.call('me', {})).channels.some(({ name }) => name === 'driven'),
+    ],
+    [
+      settings,
+      'muster.node-token',
+      'actions/set',
+      { 'max-tasks': '9' },
+      async () => savedSettings().maxTasks === 9,
+    ],
+  ] as const) {
+    const { origin } = new URL(own.url());
+    const [url, body] = [`${origin}/api/${route}`, JSON.stringify(fields)];
+    const token = await own.evaluate((name) => localStorage.getItem(name), key);
+    const signed = { body, headers: { authorization: `Bearer ${token}` } };
+
+    // What a form can send needs no permission, but the browser adds nothing that signs it in.
+    const asAForm = { body, mode: 'no-cors', credentials: 'include' };
+    await post(other, url, asAForm);
+    expect(await post(own, url, asAForm)).toBe(401);
+    expect(await post(other, url, signed)).toBe('blocked');
+    expect(await framed(origin)).toBe(false);
+    expect(await isDone()).toBe(false);
+
+    expect(await post(own, url, signed)).toBe(200);
+    expect(await isDone()).toBe(true);
+  }
+  await Promise.all([settings.close(), other.close()]);
+  expect(
+    (await visits.browser.leave(app)).filter((line) => !/CORS policy|frame-ancestors/.test(line)),
+  ).toEqual([]);
 });
 
 it('shows in red that another computer has its identity, and warns before the driver ID changes', async () => {
