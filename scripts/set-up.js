@@ -1,6 +1,6 @@
 // What `npm start` and `npm test` do first. It runs before anything is installed, so it uses Node alone.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, realpathSync, unlinkSync } from 'node:fs';
 import path from 'node:path';
 import { isBuilt, root } from './sources.js';
 
@@ -50,13 +50,24 @@ function step(doing, cwd, command, args) {
  */
 function install(what, folder) {
   if (isInstalled(folder)) return;
-  // The build needs both kinds, whatever NODE_ENV or the user's npm settings leave out.
+  // The build needs both kinds, whatever NODE_ENV or the user's npm settings leave out. An npm that runs this
+  // script hands down its own options.
   step(`Installing ${what}`, folder, 'npm', [
     'ci',
     '--include=dev',
     '--include=optional',
+    '--no-global',
+    '--no-dry-run',
     '--loglevel=error',
   ]);
+}
+
+/** Puts a copy of this folder in the place of npm's global link to it, if there is one. */
+export function replaceGlobalLink() {
+  const link = path.join(process.env.npm_config_global_prefix ?? '', 'lib', 'node_modules', 'muster');
+  if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink() || realpathSync(link) !== root) return;
+  unlinkSync(link);
+  step('Installing', root, 'npm', ['install', '--global', '--install-links', '--loglevel=error', '.']);
 }
 
 export const installLibraries = () => install('libraries', root);

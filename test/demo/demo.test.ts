@@ -1,12 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { createScratch } from '../support/processes.ts';
+import { createScratch, INSTALLED } from '../support/processes.ts';
 
 it(
   'shares a task, mends a failed check, confirms, merges and hands the deploy off',
   { timeout: 330_000 },
   async ({ onTestFinished }) => {
-    const scratch = createScratch();
+    const scratch = createScratch(INSTALLED);
     onTestFinished(scratch.close);
     const { code, stdout, stderr } = await scratch
       .installation('visitor', { TMPDIR: scratch.dir })

@@ -93,8 +93,11 @@ export interface Running {
 export type Scratch = ReturnType<typeof createScratch>;
 export type Installation = ReturnType<Scratch['installation']>;
 
+/** The command of the copy that `.ci/run` installs outside the checkout, or else the checkout's own. */
+export const INSTALLED = process.env.MUSTER_TEST_INSTALLED || builtFile('muster.js');
+
 /** A folder for homes of the built `muster`. `close` ends every process that they started. */
-export function createScratch() {
+export function createScratch(command = builtFile('muster.js')) {
   const dir = realpathSync(mkdtempSync(path.join(tmpdir(), 'muster-test-')));
   const PATH = pathWithoutEngines(path.join(dir, 'path'));
   const started: Running[] = [];
@@ -115,7 +118,7 @@ export function createScratch() {
     };
 
     function launch(args: string[], options: { cwd?: string; input?: string | Buffer } = {}) {
-      const [program, ...words] = [...within, process.execPath, builtFile('muster.js'), ...args];
+      const [program, ...words] = [...within, process.execPath, command, ...args];
       const child = spawn(String(program), words, {
         env,
         cwd: options.cwd ?? userHome,

@@ -47,9 +47,14 @@ export type Team = Awaited<ReturnType<typeof startTeam>>;
  * `node` is false its computer is on that roster as `@agent`. Call `close` at the end.
  */
 export async function startTeam(
-  options: { node?: boolean; env?: NodeJS.ProcessEnv; prepare?(owner: Installation): unknown } = {},
+  options: {
+    node?: boolean;
+    command?: string;
+    env?: NodeJS.ProcessEnv;
+    prepare?(owner: Installation): unknown;
+  } = {},
 ) {
-  const scratch = createScratch();
+  const scratch = createScratch(options.command);
   const owner = scratch.installation('owner', options.env);
   await options.prepare?.(owner);
 

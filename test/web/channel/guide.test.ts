@@ -8,11 +8,12 @@ import {
   expectText,
   press,
 } from '../../support/browser.ts';
+import { INSTALLED } from '../../support/processes.ts';
 import { git } from '../../support/repository.ts';
 import { submit } from '../settings/support.ts';
 import { useVisits } from '../visits.ts';
 
-const visits = useVisits({});
+const visits = useVisits({ command: INSTALLED });
 
 it('takes a newcomer with no engine from the printed link to a commit', async () => {
   const { team, browser } = visits;
