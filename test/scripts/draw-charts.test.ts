@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { createMachine } from 'xstate';
 import { getStateNodes } from 'xstate/graph';
+import { pictureOf } from '../../scripts/chart-picture.js';
 import { draw } from '../../scripts/draw-charts.js';
 import { CHARTS } from '../../src/machines/charts.ts';
 
@@ -60,6 +61,13 @@ describe.each([...CHARTS, { kind: 'unusual', machine: unusual }])(
       const boxes = [...states.filter(({ compound }) => !compound), ...drawn.map(({ label }) => label)];
       expect(boxes.filter((box) => boxes.some((other) => other !== box && overlap(box, other)))).toEqual([]);
     });
+  },
+);
+
+it.each(CHARTS)(
+  'has the $kind chart of today in the docs, which `npm run charts` draws',
+  async ({ kind, machine }) => {
+    await expect(pictureOf(await draw(machine))).toMatchFileSnapshot(`../../docs/images/charts/${kind}.svg`);
   },
 );
 
