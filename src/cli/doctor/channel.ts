@@ -51,14 +51,20 @@ function admissionFindings({
   ];
 }
 
+const STANDSTILLS: Record<string, string> = {
+  waiting: 'is waiting',
+  'needs-input': 'needs a person',
+  'pr-open': 'has an open pull request',
+};
+
 /** What stands still there, whichever computer it waits for. */
 function standstillFindings({ channel: { name }, schedules, tasks }: Reading): Finding[] {
-  const still = tasks.filter(({ state }) => ['waiting', 'needs-input', 'pr-open'].includes(state));
+  const still = tasks.filter(({ state }) => state in STANDSTILLS);
   const rest = still.length - MOST_TASKS;
   return [
     ...still
       .slice(0, MOST_TASKS)
-      .map(({ id, state, reason }) => warning('task', `${id} is ${state}. ${reason ?? ''}`)),
+      .map(({ id, state, reason }) => warning('task', `${id} ${STANDSTILLS[state]}. ${reason ?? ''}`)),
     ...(rest > 0
       ? [warning('task', `${rest} more wait too.`, `Run: muster task list ${name} --only unfinished`)]
       : []),

@@ -18,7 +18,10 @@ export function nodeFindings(
 }
 
 export function abilityFindings({ sandbox, engines, profiles, warnings }: Computer): Finding[] {
-  const states = engines.map(({ name, state, detail }) => `${name}: ${state}${detail ? `. ${detail}` : ''}`);
+  // One engine is enough, and then nobody needs to hear how to install the others.
+  const states = engines
+    .filter(({ state }) => profiles.length === 0 || state !== 'not-installed')
+    .map(({ name, state, detail }) => `${name}: ${state}${detail ? `. ${detail}` : ''}`);
   const mend = 'To try Muster without one, run: muster node set scripted on';
   return [
     sandbox.holds ? ok('sandbox', 'It holds.') : problem('sandbox', sandbox.cause, sandbox.mend),

@@ -37,7 +37,10 @@ async function visitHub(home: Home): Promise<{ findings: Finding[]; person?: Vis
       return { hub, me };
     } catch (error) {
       if (!(error instanceof HubRefusal) || error.status >= 500) throw error;
-      const mend = `${NEW_LINK} ${device.account}${slot === 'node' ? ' --machine' : ''}`;
+      const mend =
+        slot === 'person' && existsSync(home.hub.keys)
+          ? 'Restart the hub, which signs its own home in again.'
+          : `${NEW_LINK} ${device.account}${slot === 'node' ? ' --machine' : ''}`;
       findings.push(
         (slot === 'node' ? problem : warning)('sign-in', `@${device.account}: ${error.message}`, mend),
       );

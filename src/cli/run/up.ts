@@ -36,7 +36,7 @@ async function nextSteps(hub: OwnHub, node: Node, account: string): Promise<stri
   if (await which('muster', { nothrow: true })) return steps;
   return [
     ...steps,
-    `To put muster on your PATH: npm install --global --prefix ~/.local ${path.dirname(builtFile(''))}`,
+    `To put muster on your PATH: npm install --global --ignore-scripts --prefix ~/.local ${path.dirname(builtFile(''))}`,
   ];
 }
 
