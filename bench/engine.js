@@ -1,5 +1,6 @@
 // The least that an ACP agent can be. Its answer is when its process started, and the CPU time it has used.
 // Asked to "think N KiB" or to "write N KiB", it first does that.
+
 import { createInterface } from 'node:readline';
 
 // An import would also load its promises and streams, and slow every start.

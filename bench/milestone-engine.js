@@ -1,4 +1,5 @@
 // An ACP agent that reports as many milestones as it is asked for. Each says when it was sent.
+
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { createInterface } from 'node:readline';

@@ -1,4 +1,5 @@
 // Builds Muster if need be, then bundles the benchmark and runs it: Node 20 cannot run TypeScript itself.
+
 import { become, build, installLibraries } from '../scripts/set-up.js';
 import { root } from '../scripts/sources.js';
 

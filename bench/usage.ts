@@ -1,4 +1,5 @@
 // What processes use, read from Linux's /proc.
+
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { cpus } from 'node:os';

@@ -1,5 +1,6 @@
 // Builds `dist`: the command, its own engines, the deploy runner and the two web pages, with their libraries.
 // With --clean, nothing of an earlier build stays.
+
 import { chmod, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { build } from 'rolldown';

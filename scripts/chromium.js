@@ -1,4 +1,5 @@
 // The browser for tests, screenshots and the benchmark.
+
 import { chromium } from 'playwright-core';
 import which from 'which';
 

@@ -1,4 +1,5 @@
 // Lays out every state chart at build time, so that the page needs neither XState nor a layout engine.
+
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';

@@ -1,4 +1,5 @@
 // An oxlint plugin that holds which folder of `src` may import which.
+
 import path from 'node:path';
 
 const HUB_SIDE = ['protocol', 'rules', 'machines', 'bus', 'actors', 'accounts', 'views'];

@@ -1,4 +1,5 @@
 // Makes the pictures in docs/images from a run of `muster demo`.
+
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { execaNode } from 'execa';

@@ -1,4 +1,5 @@
 // What `npm start` and `npm test` do first. It runs before anything is installed, so it uses Node alone.
+
 import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readFileSync, realpathSync, unlinkSync } from 'node:fs';
 import path from 'node:path';

@@ -1,4 +1,5 @@
 // Each parser of Muster's own gives a value or a reason for any text. `FUZZ=1000000 npm test -- fuzz` tries more.
+
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { listenAddress, publicUrl } from '../src/cli/addresses.ts';

@@ -1,4 +1,5 @@
 // Protocol clients: agents that speak to the hub as nodes do, each on its own connection, and run nothing.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createNodeKey } from '../../src/bus/credentials.ts';
 import { dial } from '../../src/bus/node-side.ts';

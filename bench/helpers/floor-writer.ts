@@ -1,4 +1,5 @@
 // The floor's stand-in for a hub: it answers each request once it has stored it.
+
 import { jetstreamManager } from '@nats-io/jetstream';
 import { connectAsHub, whenReady } from '../../src/bus/hub-side.ts';
 import type { Bus } from '../bus.ts';

@@ -10,8 +10,8 @@ import type { Engine } from '../../src/engines/engine.ts';
 import { STATE_MOUNT } from '../../src/engines/session.ts';
 import { serveTools } from '../../src/node/tools.ts';
 import type { ConfinedSpawn } from '../../src/system/confined.ts';
-import { startMockModel } from '../../test/support/mock-model.ts';
 import { enginePaths } from '../../test/support/engine-paths.ts';
+import { startMockModel } from '../../test/support/mock-model.ts';
 import { type Figure, median, type Part, sample } from '../figures.ts';
 import { startMuster, withTasks } from '../muster.ts';
 

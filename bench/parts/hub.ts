@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Scratch } from '../../test/support/processes.ts';
-import { fillLog } from '../fill.ts';
 import { type Figure, median, type Part, sample, timed } from '../figures.ts';
+import { fillLog } from '../fill.ts';
 import { type Muster, startMuster, withTasks } from '../muster.ts';
 import { memoryOf } from '../usage.ts';
 

@@ -1,4 +1,5 @@
 // Whether a NATS cluster can keep Muster's promises, as far as a client can see.
+
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jetstreamManager } from '@nats-io/jetstream';

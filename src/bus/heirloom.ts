@@ -1,4 +1,5 @@
 // One small secret that a restore leaves on a cluster for all its hubs. It is no part of the log or of a backup's data.
+
 import type { NatsConnection } from '@nats-io/transport-node';
 import { openJetStream, whenReady } from './hub-side.ts';
 import { addStream, findStream } from './streams.ts';

@@ -1,11 +1,12 @@
 // Runs a plan: its faults in order, overlapping where they can, and the other jobs spread over them.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE, SECOND } from '../protocol/limits.ts';
 import type { Cluster, Computer } from './cluster.ts';
 import { type Fault, type FaultKind, FAULTS } from './faults.ts';
+import { isAuthoring } from './parts.ts';
 import { within } from './patience.ts';
 import { partAt, type Plan, type PlannedFault, type Stage } from './plan.ts';
-import { isAuthoring } from './parts.ts';
 import { PATIENCE, type Workload } from './workload.ts';
 
 /** More would fill a healthy computer's slots with tasks that wait for their fault to end. */

@@ -1,4 +1,5 @@
 // What the checks have in common.
+
 import type { Task } from '../protocol/resources.ts';
 import type { Evidence } from './evidence.ts';
 import type { Asked } from './workload.ts';

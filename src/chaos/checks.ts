@@ -1,4 +1,5 @@
 // The checker. It is pure, and uses none of the rules that it checks.
+
 import type { Task } from '../protocol/resources.ts';
 import { type Case, distinct, type Findings, short, type Violation } from './case.ts';
 import { OF_ALL_DELIVERIES, OF_EACH_DELIVERY } from './delivery-checks.ts';

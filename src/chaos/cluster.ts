@@ -1,4 +1,5 @@
 // Three bus servers, two hubs and the computers, as real processes.
+
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createBusKeys } from '../bus/credentials.ts';

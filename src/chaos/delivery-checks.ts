@@ -1,4 +1,5 @@
 // The checks on watches, merges and deploys.
+
 import { type Case, distinct, type Findings, short } from './case.ts';
 import type { Evidence } from './evidence.ts';
 import { isAuthoring } from './parts.ts';

@@ -1,4 +1,5 @@
 // The deploy command of a fault run: a program of its own, which tells the witness what it deploys.
+
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { connect } from 'node:net';

@@ -1,5 +1,6 @@
 // The engine of a fault run: a program of its own, which speaks just enough ACP. It tells the witness, at
 // the socket beside this file, all that it is told and all that it answers.
+
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';

@@ -1,4 +1,5 @@
 // All that the checker judges, as plain data, and how it is gathered.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { connectHub } from '../bus/hub-side.ts';
 import type { Part } from '../machines/part.ts';

@@ -1,4 +1,5 @@
 // The kinds of fault. Each strikes while an engine or a deploy command is in the middle of a task, and mends what it broke.
+
 import { DAY, SECOND } from '../protocol/limits.ts';
 import type { Cluster, Computer } from './cluster.ts';
 import type { Condition } from './network.ts';

@@ -1,4 +1,5 @@
 // What a run measured, in words.
+
 import type { Struck } from './campaign.ts';
 import type { Evidence } from './evidence.ts';
 import { FAULTS } from './faults.ts';

@@ -1,4 +1,5 @@
 // One computer's way to the hubs and the bus, which a fault can cut.
+
 import { once } from 'node:events';
 import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';

@@ -1,4 +1,5 @@
 // What a run will do. All of it follows from the seed.
+
 import { createHash } from 'node:crypto';
 import { LIMITS } from '../protocol/limits.ts';
 import { type Fault, FAULT_KINDS, type FaultKind, FAULTS } from './faults.ts';

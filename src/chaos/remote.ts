@@ -1,4 +1,5 @@
 // The bare repository that every computer pushes to, and what it saw.
+
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { records, run } from '../git/run.ts';

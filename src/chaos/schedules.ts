@@ -1,4 +1,5 @@
 // The jobs that a schedule asks for.
+
 import { HubRefusal } from '../client/client.ts';
 import { MINUTE, SECOND } from '../protocol/limits.ts';
 import type { Cluster } from './cluster.ts';

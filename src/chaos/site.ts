@@ -1,4 +1,5 @@
 // The throw-away folder of a run, and the processes that live in it. Neither outlives this process.
+
 import { spawn } from 'node:child_process';
 import { once, setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';

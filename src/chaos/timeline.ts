@@ -1,4 +1,5 @@
 // A run as one HTML page, with no script and nothing to fetch.
+
 import { html, raw } from 'hono/html';
 import type { Struck } from './campaign.ts';
 import type { Violation } from './case.ts';

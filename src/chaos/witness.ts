@@ -1,4 +1,5 @@
 // The journal of engines and deploy commands. It is kept outside Muster, on one clock, and can hold them in mid-work.
+
 import { once } from 'node:events';
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';

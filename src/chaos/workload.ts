@@ -1,12 +1,13 @@
 // The people of a fault run: they ask, reply, resend, stop, merge, release and retry, and note what the hubs confirmed.
-import { messageOf } from '../protocol/ids.ts';
-import { runSchedule } from './schedules.ts';
+
 import { HubRefusal } from '../client/client.ts';
+import { messageOf } from '../protocol/ids.ts';
 import { MINUTE, SECOND } from '../protocol/limits.ts';
 import type { Task } from '../protocol/resources.ts';
 import type { Cluster } from './cluster.ts';
 import { within } from './patience.ts';
 import { followUpOf, type Job, textOf } from './plan.ts';
+import { runSchedule } from './schedules.ts';
 
 /** Longer than any fault, with a share's minute of waiting on top. */
 export const PATIENCE = 4 * MINUTE;

@@ -1,4 +1,5 @@
 // Network addresses as people type them.
+
 import type { ServerAddress } from '../bus/server-config.ts';
 import { bareHost, hostInUrl } from '../system/address.ts';
 import { wholeNumber, wrongUsage } from './values.ts';

@@ -1,4 +1,5 @@
 // Reads and changes this computer's side, whether or not its node runs.
+
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { HubRefusal, HubUnreachable } from '../client/client.ts';

@@ -1,4 +1,5 @@
 // What `join` and `node enrol` have in common.
+
 import { readSettings, Settings } from '../node/settings.ts';
 import type { Home } from '../system/home.ts';
 import type { Answer } from './command.ts';

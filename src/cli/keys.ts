@@ -1,7 +1,8 @@
 // The keys of `node set` and `channel set`.
-import { BUDGET_USAGE, readBudget } from '../rules/spending.ts';
+
 import type { Settings } from '../node/settings.ts';
 import type { Input } from '../protocol/api.ts';
+import { BUDGET_USAGE, readBudget } from '../rules/spending.ts';
 import {
   gibibytes,
   handle,

@@ -1,4 +1,5 @@
 // A home whose own hub has been restored elsewhere, as on a cluster.
+
 import { X509Certificate } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import path from 'node:path';

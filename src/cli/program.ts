@@ -1,4 +1,3 @@
-import { declareUsage } from './declare/usage.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { MusterCommand } from './command.ts';
 import { declareAccess, declareBackups } from './declare/access.ts';
@@ -11,6 +10,7 @@ import { declareProject } from './declare/project.ts';
 import { declareSchedule } from './declare/schedule.ts';
 import { declareSlack } from './declare/slack.ts';
 import { declareRunning, declareSignIn } from './declare/start.ts';
+import { declareUsage } from './declare/usage.ts';
 import { wrongUsage } from './values.ts';
 
 export function createProgram(): MusterCommand {

@@ -1,4 +1,5 @@
 // Turns what people type into values. What cannot be read is wrong usage.
+
 import { InvalidArgumentError } from 'commander';
 import type { ZodType } from 'zod';
 

@@ -1,4 +1,5 @@
 // What the scripted agent does in the sample project, as a lead or with a share.
+
 import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import { EXAMPLE, exampleText, SAMPLE } from './sample-files.ts';
 import { commit, type Stage, succeed } from './stage.ts';

@@ -1,4 +1,5 @@
 // The scripted agent: a program of its own, which speaks ACP on its standard input and output.
+
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';

@@ -1,4 +1,5 @@
 // What the scripted agent does with a pull request that it watches or confirms.
+
 import { createHash } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { exampleText, SAMPLE, SAMPLE_CHECK, SAMPLE_FILES } from './sample-files.ts';

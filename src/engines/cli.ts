@@ -1,4 +1,5 @@
 // What all engines have in common: a program, a sign-in that the node adds, and a driver.
+
 import type { ConfinedCommand } from '../system/confined.ts';
 import type { Detection, Engine, Owner, SessionSetup, TrialPlace } from './engine.ts';
 import { detectionOf } from './failure.ts';

@@ -1,5 +1,5 @@
-import { linesOf } from '../system/lines.ts';
 import type { ConfinedProcess } from '../system/confined.ts';
+import { linesOf } from '../system/lines.ts';
 
 const MAX_BUFFERED_MIB = 32;
 const MAX_BUFFERED_BYTES = MAX_BUFFERED_MIB * 1024 * 1024;

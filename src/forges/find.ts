@@ -1,4 +1,5 @@
 // Which forge, if any, is behind a remote.
+
 import { z } from 'zod';
 import { subsections, valueOf } from '../git/config.ts';
 import type { Remote } from '../git/remote.ts';

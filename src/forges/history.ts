@@ -1,4 +1,5 @@
 // What git can tell of a remote's commits, in a bare store that only the node writes.
+
 import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';

@@ -1,4 +1,5 @@
 // What a forge with an API does, whichever it is.
+
 import type { Pull } from '../protocol/pull.ts';
 import { fold, logOf } from './checks.ts';
 import { type Dialect, Ignored, inPath, type Site } from './dialect.ts';

@@ -1,4 +1,5 @@
 // A remote with no forge: the branch is the pull request.
+
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';

@@ -1,4 +1,5 @@
 // What GitHub and Gitea answer alike, as far as Muster reads it.
+
 import { z } from 'zod';
 import { Commit } from '../protocol/pull.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename } from 'node:fs/promises';
 import path from 'node:path';
-import { writeFiles } from './files.ts';
 import { configFile } from './config.ts';
+import { writeFiles } from './files.ts';
 import { type Config, type Git, gitFailure, records, run, unconfigured } from './run.ts';
 
 export type ObjectFormat = 'sha1' | 'sha256';

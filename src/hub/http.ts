@@ -1,5 +1,4 @@
-import { createAuthentication } from './authentication.ts';
-import type { Operation } from '../protocol/scopes.ts';
+import { Readable } from 'node:stream';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
@@ -7,7 +6,6 @@ import { compress } from 'hono/compress';
 import { secureHeaders } from 'hono/secure-headers';
 import { streamSSE } from 'hono/streaming';
 import type { Logger } from 'pino';
-import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { type Viewer } from '../accounts/visibility.ts';
 import { API, DownloadQuery, FeedQuery, UploadQuery } from '../protocol/api.ts';
@@ -23,8 +21,10 @@ import {
   ROUTES,
   UPLOAD_PATH,
 } from '../protocol/routes.ts';
+import type { Operation } from '../protocol/scopes.ts';
 import { builtFile } from '../system/installation.ts';
 import { createAttachments } from './attachments.ts';
+import { createAuthentication } from './authentication.ts';
 import { dumpData } from './backup/format.ts';
 import { demandRoom } from './disk.ts';
 import type { Feeds } from './feed.ts';

@@ -1,4 +1,3 @@
-import { createNotifier } from './notifications/notifier.ts';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
@@ -23,8 +22,9 @@ import { createCoordinator } from './coordinator.ts';
 import { createFeeds } from './feed.ts';
 import { createHttp } from './http.ts';
 import { createNodeDesk } from './node-desk.ts';
-import { createOperations } from './operations/operations.ts';
+import { createNotifier } from './notifications/notifier.ts';
 import type { Health } from './operations/health.ts';
+import { createOperations } from './operations/operations.ts';
 import { createPorts, type TeamPort } from './ports.ts';
 import type { Services } from './services.ts';
 

@@ -1,4 +1,3 @@
-import { leastScopeFor, type Operation } from '../protocol/scopes.ts';
 import { z } from 'zod';
 import { API, DownloadQuery, FeedQuery, Problem, UploadQuery } from '../protocol/api.ts';
 import { Attachment } from '../protocol/attachment.ts';
@@ -11,6 +10,7 @@ import {
   ROUTES,
   UPLOAD_PATH,
 } from '../protocol/routes.ts';
+import { leastScopeFor, type Operation } from '../protocol/scopes.ts';
 
 const content = (schema: z.ZodType, type = 'application/json') => ({
   [type]: { schema: z.toJSONSchema(schema) },

@@ -1,6 +1,6 @@
-import { Budget } from '../protocol/budget.ts';
 import { z } from 'zod';
 import { AgentStatus } from '../protocol/advert.ts';
+import { Budget } from '../protocol/budget.ts';
 import { Ask, NotifyTarget } from '../protocol/events.ts';
 import { LEASE_TERM } from '../protocol/limits.ts';
 import { Project } from '../protocol/project.ts';

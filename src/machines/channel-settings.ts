@@ -1,4 +1,5 @@
 // What admins and agents change about a channel. A string is a refusal.
+
 import type { ChannelEvent } from '../protocol/events.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Project } from '../protocol/project.ts';

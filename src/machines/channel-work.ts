@@ -1,5 +1,5 @@
 // How a channel lets work in: mentions, the ten places, and who may take each task.
-import { exhausted, NOTHING } from '../rules/spending.ts';
+
 import type { Stamped } from '../protocol/chart.ts';
 import type { Ask, ChannelEvent, Standing } from '../protocol/events.ts';
 import { ANYONE, type Mention, partAddress, taskOf } from '../protocol/ids.ts';
@@ -8,6 +8,7 @@ import { type Project, ProjectSetup, USUAL_ROLE } from '../protocol/project.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { candidateOf, isAddressed, nameOf } from '../rules/eligibility.ts';
 import { shorten } from '../rules/shorten.ts';
+import { exhausted, NOTHING } from '../rules/spending.ts';
 import { nearestTag } from '../rules/tag.ts';
 import {
   type ChannelContext,

@@ -1,4 +1,5 @@
 // What follows a lead's work: the watch of its pull request, and its deploys.
+
 import type { DeployEvent, TaskEvent } from '../protocol/events.ts';
 import { partAddress, partOf } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';

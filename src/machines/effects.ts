@@ -1,6 +1,6 @@
 import { type EventObject, enqueueActions, type MachineContext } from 'xstate';
-import { BLOBS_ADDRESS } from '../protocol/ids.ts';
 import type { ActorEvent, Purge } from '../protocol/events.ts';
+import { BLOBS_ADDRESS } from '../protocol/ids.ts';
 
 export interface Letter {
   to: string;

@@ -1,4 +1,5 @@
 // The adjacent work that a task's sessions name.
+
 import { channelAddress, messageOf, offspringOf } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { NamedFollowUp } from '../protocol/origin.ts';

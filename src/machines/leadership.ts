@@ -1,4 +1,5 @@
 // A task's shares: giving them, keeping them told, and handing their outcomes back to the lead.
+
 import type { ShareEvent, ShareStanding, TaskEvent } from '../protocol/events.ts';
 import { ANYONE, type Mention, mentionText, partAddress, partOf } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';

@@ -1,5 +1,6 @@
 // The lease as states, for every chart whose work an agent holds. Such a chart keeps it in
 // `context.lease`, and has states with the ids `done`, `failed` and `needsInput`.
+
 import { assign, type EventObject } from 'xstate';
 import { SECOND } from '../protocol/limits.ts';
 import type { Report } from '../protocol/report.ts';

@@ -1,8 +1,8 @@
 // The rules of a lease, as pure functions. `lease-states.ts` puts them into a chart.
-import { Spent } from '../protocol/budget.ts';
-import { NOTHING, settled, spend } from '../rules/spending.ts';
+
 import { z } from 'zod';
 import { Candidate } from '../protocol/advert.ts';
+import { Spent } from '../protocol/budget.ts';
 import type { Stamped } from '../protocol/chart.ts';
 import type { LeaseEvent } from '../protocol/events.ts';
 import { LEASE_TERM, LIMITS } from '../protocol/limits.ts';
@@ -10,6 +10,7 @@ import { Blob } from '../protocol/prose.ts';
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { type Reply, Steering } from '../protocol/wanted.ts';
+import { NOTHING, settled, spend } from '../rules/spending.ts';
 import { blankCard, Card, cardsFor, currentCard, noted, reported, withCurrent } from './card.ts';
 
 export const Lease = z.object({

@@ -1,4 +1,5 @@
 // A part that its channel keeps a list of, and tells who may take it: a task, a watch, a confirmation or a deploy.
+
 import { assign, type EventObject } from 'xstate';
 import { z } from 'zod';
 import { Ask, Standing } from '../protocol/events.ts';

@@ -1,4 +1,5 @@
 // What becomes of each run of a schedule.
+
 import { z } from 'zod';
 import type { Stamped } from '../protocol/chart.ts';
 import { Plan, type ScheduleEvent } from '../protocol/events.ts';

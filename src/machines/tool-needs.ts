@@ -1,4 +1,5 @@
 // How the tools that a session finds it needs decide who may go on with its task.
+
 import type { Change } from './effects.ts';
 import { needing, tellChannel } from './listing.ts';
 import { TaskContext } from './task-context.ts';

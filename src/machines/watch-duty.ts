@@ -1,4 +1,5 @@
 // What a watcher should do next, from all that its watch knows.
+
 import type { Duty, Sight } from '../protocol/duty.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { WatchContext } from './watch-context.ts';

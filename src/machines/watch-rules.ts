@@ -1,4 +1,5 @@
 // What each event changes about a watch.
+
 import type { Stamped } from '../protocol/chart.ts';
 import type { Duty, DutyOutcome, PullNews, Verdict } from '../protocol/duty.ts';
 import type { ConfirmationEvent, WatchEvent } from '../protocol/events.ts';

@@ -1,7 +1,8 @@
 // Asking this computer's owner before it claims a task.
-import { quoted } from '../rules/quote.ts';
+
 import { fetchProse } from '../bus/blobs.ts';
 import type { Grant, Offer, Wanted } from '../protocol/wanted.ts';
+import { quoted } from '../rules/quote.ts';
 import { oneLine } from '../rules/shorten.ts';
 import { admitWork } from './admission.ts';
 import { Settings } from './settings.ts';

@@ -1,10 +1,11 @@
 // A session's attachments, in a folder that it can read and only the node writes.
+
 import { statSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Image } from '../engines/engine.ts';
-import { imageTypeOf } from '../protocol/images.ts';
 import { Enclosure } from '../protocol/context.ts';
+import { imageTypeOf } from '../protocol/images.ts';
 import type { Blob } from '../protocol/prose.ts';
 import { quoted } from '../rules/quote.ts';
 import { type Mount, seenAt } from '../system/confined.ts';

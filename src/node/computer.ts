@@ -1,4 +1,3 @@
-import { openLedger } from './spending.ts';
 import { homedir } from 'node:os';
 import type { Owner } from '../engines/engine.ts';
 import { proveSandbox } from '../sandbox/prove.ts';
@@ -8,6 +7,7 @@ import { createKeys } from './keys.ts';
 import { createReach } from './reach/reach.ts';
 import { createToolShelf } from './reach/tool-shelf.ts';
 import type { Settings } from './settings.ts';
+import { openLedger } from './spending.ts';
 import type { NodeStatus } from './status.ts';
 
 export type Survey = Pick<NodeStatus, 'sandbox' | 'engines' | 'profiles' | 'tools' | 'warnings'>;

@@ -1,4 +1,5 @@
 // What goes along with a task or a reply. Every line that came from elsewhere is quoted, so none can end its marker.
+
 import type { Input } from '../engines/engine.ts';
 import type { Context, Quote } from '../protocol/context.ts';
 import { CONTEXT_MARKER, quoted } from '../rules/quote.ts';

@@ -1,9 +1,9 @@
-import { stopAtCap } from './spending.ts';
 import type { Input, SessionEvent, SessionSetup } from '../engines/engine.ts';
 import { HOUR, MINUTE } from '../protocol/limits.ts';
 import type { EngineFailure } from '../protocol/session.ts';
 import type { Profile } from './profiles.ts';
 import { INTERRUPTED } from './prompts.ts';
+import { stopAtCap } from './spending.ts';
 import { type Work } from './work.ts';
 
 export interface ConversationOptions {

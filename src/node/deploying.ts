@@ -1,4 +1,5 @@
 // The work of a deployer.
+
 import path from 'node:path';
 import type { Duty } from '../protocol/duty.ts';
 import type { Case } from '../protocol/tagged.ts';

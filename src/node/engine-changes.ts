@@ -1,4 +1,5 @@
 // Checks and makes the owner's changes to engines and profiles. Each gives what to pass to `changeSettings`.
+
 import type { z } from 'zod';
 import { CLIS, cliNamed } from '../engines/catalogue.ts';
 import { API_NAMES, type ApiName } from '../engines/model/apis.ts';

@@ -1,4 +1,5 @@
 // Which engines the owner's settings call for.
+
 import { acpEngine } from '../engines/acp/acp.ts';
 import { CLIS, cliNamed } from '../engines/catalogue.ts';
 import { cliEngine, type CliOptions } from '../engines/cli.ts';

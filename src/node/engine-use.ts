@@ -1,4 +1,5 @@
 // Which profile a session gets, and what its engine's failure means for the work.
+
 import type { EngineFailure } from '../protocol/session.ts';
 import { obstacleOf } from './engine-shelf.ts';
 import type { Profile } from './profiles.ts';

@@ -1,4 +1,5 @@
 // API keys, forge tokens and deploy secrets. A file lists them, so that the keychain is asked only for what it has.
+
 import { randomUUID } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { z } from 'zod';

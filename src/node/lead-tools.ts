@@ -1,4 +1,5 @@
 // The tools of a lead's or a share's session. An error's message is for the engine.
+
 import { stowProse } from '../bus/blobs.ts';
 import { TargetName } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';

@@ -1,13 +1,14 @@
 // The work of a lead or of a share: turns of one session in one workspace, and then a result.
-import { FORGE_PATIENCE, forgeOf, patiently } from './pulls/forge-use.ts';
-import { branchOf, splitAddress } from '../protocol/ids.ts';
+
 import { fetchBytes, unlessMissing } from '../bus/blobs.ts';
+import { branchOf, splitAddress } from '../protocol/ids.ts';
 import { startCheckpoints } from './checkpoints.ts';
 import { withContext } from './context.ts';
 import type { Hold } from './hold.ts';
 import type { JobState } from './job-file.ts';
 import { toolsOf } from './lead-tools.ts';
 import { openingText, roleGuide } from './prompts.ts';
+import { FORGE_PATIENCE, forgeOf, patiently } from './pulls/forge-use.ts';
 import { readBrief, runSession, type Script } from './session.ts';
 import { takeSharesIn } from './sharing.ts';
 import { takeTranscript } from './transcripts.ts';

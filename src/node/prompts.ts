@@ -1,4 +1,5 @@
 // What Muster itself says to an engine.
+
 import { mentionText } from '../protocol/ids.ts';
 import type { Grant, Share } from '../protocol/wanted.ts';
 import { quoted } from '../rules/quote.ts';

@@ -1,6 +1,6 @@
-import { Budget } from '../protocol/budget.ts';
 import { hostname } from 'node:os';
 import { z } from 'zod';
+import { Budget } from '../protocol/budget.ts';
 import { ChannelName, ProjectTag, TargetName, TaskId } from '../protocol/ids.ts';
 import { DisplayName } from '../protocol/prose.ts';
 import type { Home } from '../system/home.ts';

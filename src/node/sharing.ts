@@ -1,4 +1,5 @@
 // The lead's side of shares: giving one, and taking its outcome in.
+
 import { fetchBytes, fetchProse, MissingChunk, stowProse } from '../bus/blobs.ts';
 import { mentionText } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';

@@ -1,4 +1,5 @@
 // What this computer and its tasks have spent, against what they may.
+
 import type { Budget, Spent } from '../protocol/budget.ts';
 import type { Usage } from '../protocol/session.ts';
 import { dayOf, exhausted, NOTHING, settled, spend } from '../rules/spending.ts';

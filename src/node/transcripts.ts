@@ -1,4 +1,5 @@
 // The engine's own record of a finished task's session, which a reply to its card can resume.
+
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import path from 'node:path';

@@ -1,4 +1,5 @@
 // Where a session's commits go once its engine has stopped.
+
 import { branchOf, splitAddress } from '../protocol/ids.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { oneLine } from '../rules/shorten.ts';

@@ -1,4 +1,3 @@
-import { Scope } from './scopes.ts';
 import { z } from 'zod';
 import { Advert } from './advert.ts';
 import { FileName } from './attachment.ts';
@@ -36,6 +35,7 @@ import {
   UsageRow,
 } from './resources.ts';
 import type { RouteName } from './routes.ts';
+import { Scope } from './scopes.ts';
 import { SlackChannelId, SlackSettings, SlackUserId } from './slack.ts';
 
 /** One object holds a call's path parameters and its query (GET, DELETE) or JSON body. */

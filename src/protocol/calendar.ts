@@ -1,4 +1,5 @@
 // Times, days and zones as people write them.
+
 import { z } from 'zod';
 
 export const WEEKDAYS = [

@@ -1,4 +1,5 @@
 // What goes along with a task or a reply, as information.
+
 import { z } from 'zod';
 import { Attachment } from './attachment.ts';
 import { Blob } from './prose.ts';

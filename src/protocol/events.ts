@@ -1,7 +1,8 @@
 // What actors can be told. The hub fills in `agent` from the authenticated subject, never from a payload.
-import { Budget, Spent } from './budget.ts';
+
 import { z } from 'zod';
 import { Advert, AgentStatus, Candidate, Reason } from './advert.ts';
+import { Budget, Spent } from './budget.ts';
 import { Recurrence } from './calendar.ts';
 import { PullNews, Verdict } from './duty.ts';
 import {

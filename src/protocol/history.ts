@@ -1,4 +1,5 @@
 // What the inspector shows of an actor.
+
 import type { StateValue } from 'xstate';
 import { z } from 'zod';
 

@@ -1,4 +1,5 @@
 // What the owner can ask of a node from its settings page. The commands that these run judge the rest.
+
 import { z } from 'zod';
 import { ChannelName, ProfileName, ProjectTag, TargetName, TaskId } from './ids.ts';
 import { TOOL_NAMES } from './tools.ts';

@@ -1,4 +1,5 @@
 // What a node shows on its settings page, which it serves to its own computer alone.
+
 import type { EngineState } from './session.ts';
 import type { KnownTool } from './tools.ts';
 

@@ -1,7 +1,7 @@
-import { Pull } from './pull.ts';
 import { z } from 'zod';
 import { AgentId, ScheduleId, ScheduleName, TaskId } from './ids.ts';
 import { Prose } from './prose.ts';
+import { Pull } from './pull.ts';
 import { tagged } from './tagged.ts';
 
 /** Where a task comes from that no person asked for. */

@@ -1,10 +1,11 @@
 // What the log holds. Each record is one JSON message, under a key that is the end of its subject.
-import { Scope } from './scopes.ts';
+
 import type { StateValue } from 'xstate';
 import type { Attachment } from './attachment.ts';
 import type { Snapshot } from './chart.ts';
 import type { Blob } from './prose.ts';
 import type { Account, MemberRole } from './resources.ts';
+import { Scope } from './scopes.ts';
 
 export interface Send {
   to: string;

@@ -1,6 +1,6 @@
-import { Spent } from './budget.ts';
 import { z } from 'zod';
 import { Reason } from './advert.ts';
+import { Spent } from './budget.ts';
 import { DutyOutcome, Sight } from './duty.ts';
 import { Mention, ProfileName, TargetName, ToolName } from './ids.ts';
 import { LIMITS } from './limits.ts';

@@ -1,5 +1,5 @@
 // What the HTTP API shows. Times are ISO 8601 in UTC.
-import { Scope } from './scopes.ts';
+
 import { z } from 'zod';
 import { Attachment } from './attachment.ts';
 import { Recurrence } from './calendar.ts';
@@ -7,6 +7,7 @@ import { Mention } from './ids.ts';
 import { ProjectSetup, Role } from './project.ts';
 import { Checks, PullState } from './pull.ts';
 import { Branch, ChangedFile } from './report.ts';
+import { Scope } from './scopes.ts';
 import { Activity, Usage } from './session.ts';
 
 export const Account = z.object({

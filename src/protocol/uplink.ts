@@ -1,4 +1,5 @@
 // The calls that a node makes to the hubs, each on its own subject.
+
 import { z } from 'zod';
 import { Advert } from './advert.ts';
 import { Context } from './context.ts';

@@ -1,6 +1,6 @@
-import { Budget, Spent } from './budget.ts';
 import { z } from 'zod';
 import { Reason } from './advert.ts';
+import { Budget, Spent } from './budget.ts';
 import { MergeOrder, NumberedDuty, Verdict } from './duty.ts';
 import { Address, ChannelName, Handle, Mention, MessageId, ProfileName, ProjectTag, TaskId } from './ids.ts';
 import { Earlier } from './origin.ts';

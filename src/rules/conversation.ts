@@ -1,4 +1,5 @@
 // How much of a channel's conversation goes along with a task.
+
 import type { Quote } from '../protocol/context.ts';
 import { LIMITS } from '../protocol/limits.ts';
 

@@ -1,10 +1,10 @@
 import type { ConfinedCommand, ConfinedProcess } from '../system/confined.ts';
+import type { Endpoint, Routing } from '../system/outbound.ts';
 import { type Base, HOME, HOSTNAME, USER_ID } from './base.ts';
 import { type Door, doorsFor, hostLines } from './doors.ts';
 import { notStarted } from './launch.ts';
 import { contains, mountLayers, showsAsItIs, stack } from './layout.ts';
 import { createNetwork, ORIGIN } from './network.ts';
-import type { Endpoint, Routing } from '../system/outbound.ts';
 import { createPool } from './pool.ts';
 import { createProxy } from './proxy.ts';
 import type { Cell, Confinement, Sandbox } from './sandbox.ts';

@@ -1,6 +1,7 @@
 // Database clients, ssh and the like know no proxy. For them an allowed host is also on the session's loopback.
-import type { Endpoint } from '../system/outbound.ts';
+
 import net from 'node:net';
+import type { Endpoint } from '../system/outbound.ts';
 import { PORT } from './network.ts';
 
 /** A place `at` which the node listens inside, and passes connections on `to` a host. */

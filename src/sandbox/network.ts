@@ -1,10 +1,10 @@
-import type { Endpoint } from '../system/outbound.ts';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Endpoint } from '../system/outbound.ts';
 
 /** Above the ports that the kernel hands out, and unlikely to be one that a project's tests use. */
 export const PORT = 61128;

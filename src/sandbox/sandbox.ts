@@ -1,6 +1,6 @@
-import type { Endpoint } from '../system/outbound.ts';
 import type { RequestListener } from 'node:http';
 import type { ConfinedSpawn, Mount, Placing } from '../system/confined.ts';
+import type { Endpoint } from '../system/outbound.ts';
 
 /** What one session may reach, beyond the system's programs and public addresses. */
 export interface Confinement {

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { Scope } from '../protocol/scopes.ts';
 import { deviceOf } from '../protocol/ids.ts';
 import type { Account, MemberRole } from '../protocol/resources.ts';
+import { Scope } from '../protocol/scopes.ts';
 import type { Sqlite, Value } from '../system/sqlite.ts';
 import type { Audited } from './audit.ts';
 

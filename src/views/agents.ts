@@ -1,4 +1,5 @@
 // Agents and what is wanted of them. Every heartbeat and step asks for these, so all of them are kept in memory too.
+
 import type { Sqlite } from '../system/sqlite.ts';
 import type { Assignment, Reassignment } from './assignments.ts';
 

@@ -1,4 +1,5 @@
 // What the hub wants of each agent follows from the states of parts and channels. Nothing else stores it.
+
 import { createHash } from 'node:crypto';
 import { currentCard } from '../machines/card.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';

@@ -1,4 +1,5 @@
 // What the audit trail says of a record. It never holds an instruction, or a message's text.
+
 import { currentCard } from '../machines/card.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
 import type { DeployContext } from '../machines/deploy.ts';

@@ -8,8 +8,8 @@ import { type Project, USUAL_ROLE } from '../protocol/project.ts';
 import type { Prose } from '../protocol/prose.ts';
 import { Account, type Agent, type Channel, type MemberRole, type Prospects } from '../protocol/resources.ts';
 import { nameOf } from '../rules/eligibility.ts';
-import { isIn } from './snapshots.ts';
 import { type Reader, stateOf } from './card-view.ts';
+import { isIn } from './snapshots.ts';
 import type { Views } from './views.ts';
 
 const healthOf = ({ serves, presence }: AgentStatus): Agent['health'] =>

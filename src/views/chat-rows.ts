@@ -1,4 +1,5 @@
 // The rows of a channel's chat: what people post, and what Muster says or shows there.
+
 import { MUSTER, taskAddress, taskOf } from '../protocol/ids.ts';
 import { DAY, HOUR } from '../protocol/limits.ts';
 import type {

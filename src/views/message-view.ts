@@ -3,8 +3,8 @@ import type { Quote } from '../protocol/context.ts';
 import { cardOf, messageOf, splitAddress, taskOfPart } from '../protocol/ids.ts';
 import type { FollowUp, Message } from '../protocol/resources.ts';
 import { quoted } from '../rules/quote.ts';
-import { attachedTo, type MessageRow } from './queries.ts';
 import { isoTime, type Reader, stateOf } from './card-view.ts';
+import { attachedTo, type MessageRow } from './queries.ts';
 import { showTask } from './task-view.ts';
 
 const taskOfRow = ({ part }: MessageRow, { snapshots }: Reader) =>

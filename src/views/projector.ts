@@ -1,5 +1,3 @@
-import { DAY } from '../protocol/limits.ts';
-import { projectSpending } from './spending.ts';
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { AgentContext } from '../machines/agent.ts';
@@ -22,6 +20,7 @@ import {
   splitAddress,
   taskOfPart,
 } from '../protocol/ids.ts';
+import { DAY } from '../protocol/limits.ts';
 import { type Entry, type MemberRecord, senderOf, type StepRecord } from '../protocol/records.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 import type { Agents } from './agents.ts';
@@ -30,6 +29,7 @@ import { type Audited, auditOfAccess, auditOfStep } from './audit.ts';
 import { createChatRows, placeOf } from './chat-rows.ts';
 import { projectSlack } from './slack.ts';
 import { isIn, type Snapshots } from './snapshots.ts';
+import { projectSpending } from './spending.ts';
 import { indexStep } from './steps.ts';
 
 type Noticing = Pick<Part, 'id'> & Partial<Pick<TaskContext, 'notices'>>;

@@ -1,4 +1,3 @@
-import type { Entry, StepRecord } from '../protocol/records.ts';
 import { LRUCache } from 'lru-cache';
 import type { StateValue } from 'xstate';
 import type { AgentContext } from '../machines/agent.ts';
@@ -17,6 +16,7 @@ import {
   scheduleAddress,
   taskAddress,
 } from '../protocol/ids.ts';
+import type { Entry, StepRecord } from '../protocol/records.ts';
 import type { Sqlite } from '../system/sqlite.ts';
 
 const pathsOf = (state: StateValue | undefined): string[] =>

@@ -1,4 +1,5 @@
 // Tokens and cost, by day, channel, project and agent.
+
 import { currentCard } from '../machines/card.ts';
 import type { Part } from '../machines/part.ts';
 import type { Spent } from '../protocol/budget.ts';

@@ -1,5 +1,3 @@
-import { createNotificationQueries } from './notifications.ts';
-import { createSpendingQueries } from './spending.ts';
 import { rmSync, statfsSync } from 'node:fs';
 import path from 'node:path';
 import type { Entry } from '../protocol/records.ts';
@@ -8,12 +6,14 @@ import { createAccess } from './access-queries.ts';
 import { createAgents } from './agents.ts';
 import type { Reassignment } from './assignments.ts';
 import { commitEach, gatherCommits } from './commits.ts';
+import { createNotificationQueries } from './notifications.ts';
 import { createProjector } from './projector.ts';
 import { createQueries } from './queries.ts';
 import { SCHEMA, VIEWS_VERSION } from './schema.ts';
 import { createSearch } from './search.ts';
 import { createSlackQueries } from './slack.ts';
 import { createSnapshots } from './snapshots.ts';
+import { createSpendingQueries } from './spending.ts';
 import { createStepQueries } from './steps.ts';
 import { readWanted } from './wanted.ts';
 

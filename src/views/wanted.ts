@@ -1,5 +1,3 @@
-import { partsOf } from './task-view.ts';
-import { added, NOTHING, settled } from '../rules/spending.ts';
 import { currentCard } from '../machines/card.ts';
 import { mayNameFollowUps } from '../machines/follow-ups.ts';
 import { sharable } from '../machines/leadership.ts';
@@ -9,9 +7,11 @@ import type { WatchContext } from '../machines/watch-context.ts';
 import type { Snapshot } from '../protocol/chart.ts';
 import { cardOf, kindOfPart, partAddress, splitAddress, taskOfPart } from '../protocol/ids.ts';
 import type { Grant, Offer, Wanted } from '../protocol/wanted.ts';
+import { added, NOTHING, settled } from '../rules/spending.ts';
 import type { Agents } from './agents.ts';
 import { dutyOf, foldersOf, lookoutsOf } from './assignments.ts';
 import { isIn, type Snapshots } from './snapshots.ts';
+import { partsOf } from './task-view.ts';
 
 /** Any part, with what only some kinds have. */
 type AnyPart = Part & Partial<Listed> & Partial<Pick<WatchContext, 'pull' | 'handled' | 'verdict' | 'order'>>;

@@ -1,4 +1,5 @@
 // Slack on the loopback, for its own libraries. It grants the scopes and events of the shipped manifest, and no others.
+
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';

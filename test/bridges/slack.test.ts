@@ -1,4 +1,5 @@
 // The built bridge with Slack's own libraries, between a fake of Slack and a real hub. The tests build on each other.
+
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, request as send } from 'node:http';

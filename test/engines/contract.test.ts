@@ -1,5 +1,6 @@
 // What every engine promises, on the real CLIs in the real sandbox, each signed in with a subscription.
 // A start costs seconds, so each test tells a whole story.
+
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';

@@ -1,4 +1,5 @@
 // What differs between the CLIs in the contract: their tools' names, their files and their APIs' errors.
+
 import { type ApiError, bash, callTool, type Message } from '../support/mock-model.ts';
 
 /** Whole seconds, as APIs give them. */

@@ -1,5 +1,5 @@
-import { once } from 'node:events';
 import dns from 'node:dns/promises';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import { tmpdir } from 'node:os';

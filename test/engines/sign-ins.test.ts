@@ -1,4 +1,5 @@
 // Sign-ins other than the subscriptions of the contract: keys, other servers, and those that cannot be hidden.
+
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { cliNamed } from '../../src/engines/catalogue.ts';
 import { cliEngine } from '../../src/engines/cli.ts';

@@ -1,4 +1,5 @@
 // What every forge promises, and what those with an API promise besides.
+
 import { expect, it } from 'vitest';
 import type { Forge } from '../../src/forges/forge.ts';
 import { Pull } from '../../src/protocol/pull.ts';

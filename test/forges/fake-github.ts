@@ -1,4 +1,5 @@
 // A GitHub Enterprise on loopback with one repository, whose branches are those of a real bare one.
+
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';

@@ -1,4 +1,5 @@
 // GitHub's published API description, as a judge of requests and replies.
+
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 

@@ -1,4 +1,5 @@
 // A repository with `main` and a pushed branch, on each kind of forge.
+
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';

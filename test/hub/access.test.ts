@@ -1,4 +1,5 @@
 // Who may do what, with real credentials on a real hub.
+
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { createClient } from '../../src/client/client.ts';
 import { follow } from '../../src/client/feed.ts';

@@ -1,4 +1,5 @@
 // Attachments, members, unread counts and search, on a real hub.
+
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';

@@ -1,4 +1,5 @@
 // A hub with a small heap gets what no client would send.
+
 import { request } from 'node:http';
 import { connect, jwtAuthenticator } from '@nats-io/transport-node';
 import fc from 'fast-check';

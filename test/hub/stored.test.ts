@@ -1,5 +1,6 @@
 // What users have stored must open in every later release. `stored/<format>` holds a whole home, a backup of it, and
 // what its hub answered. A released folder never changes. `WRITE_FORMAT=<format> npm test -- hub/stored` writes a new one.
+
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';

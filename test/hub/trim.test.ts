@@ -1,4 +1,5 @@
 // What a trim leaves of the answers is tested on the simulation's histories.
+
 import { expect, it } from 'vitest';
 import { trimHistory } from '../../src/hub/trim.ts';
 import { DAY, HISTORY } from '../../src/protocol/limits.ts';

@@ -1,4 +1,5 @@
 // Limits and schedules, with two real hubs on one bus.
+
 import { afterEach, expect, it } from 'vitest';
 import { DAY, MINUTE } from '../../src/protocol/limits.ts';
 import { failure } from '../cli/support.ts';

@@ -1,4 +1,5 @@
 // What the real Claude Code CLI makes of a task's context, against a mock model.
+
 import path from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
 import { execa } from 'execa';

@@ -1,4 +1,5 @@
 // The main job, on the real Claude Code CLI in the real sandbox, against a mock model.
+
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';

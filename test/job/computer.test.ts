@@ -1,4 +1,5 @@
 // What a computer's owner decides, and what its node does about engines that misbehave.
+
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';

@@ -1,4 +1,5 @@
 // Questions, context and going on from a finished task, with real processes.
+
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';

@@ -1,12 +1,13 @@
 // Two real CLIs on one real node: one with a subscription, and one with a key from a real Secret Service.
+
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { DIALECTS } from '../engines/dialects.ts';
+import { enginePaths } from '../support/engine-paths.ts';
 import { startKeyring } from '../support/keyring.ts';
 import { startMockModel } from '../support/mock-model.ts';
-import { enginePaths } from '../support/engine-paths.ts';
 import { createRepository, writeFiles } from '../support/repository.ts';
 import { SUBSCRIPTIONS } from '../support/subscriptions.ts';
 import { processesWith, startTeam } from '../support/team.ts';

@@ -1,4 +1,5 @@
 // The whole way on a real Gitea, with real processes.
+
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import path from 'node:path';

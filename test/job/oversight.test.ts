@@ -1,4 +1,5 @@
 // What a computer's owner decides, with a real node and the real notify-send on a session bus.
+
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { failure, printed } from '../cli/support.ts';

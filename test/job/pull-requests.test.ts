@@ -1,4 +1,5 @@
 // Pull requests on plain git, where a bare remote is all there is.
+
 import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';

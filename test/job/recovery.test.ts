@@ -1,4 +1,5 @@
 // Real processes are killed and frozen in mid-task.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, it } from 'vitest';

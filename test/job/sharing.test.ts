@@ -1,4 +1,5 @@
 // Several computers on one task, with real processes and one bare remote.
+
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'vitest';

@@ -1,4 +1,5 @@
 // Budgets and caps, with two real hubs and a real node.
+
 import path from 'node:path';
 import { expect, it } from 'vitest';
 import { DAY } from '../../src/protocol/limits.ts';

@@ -1,4 +1,5 @@
 // Every chart that has a lease passes this one suite.
+
 import { describe, expect, it } from 'vitest';
 import { SECOND } from '../../src/protocol/limits.ts';
 import { FINISHED, PULL, story } from '../support/story.ts';

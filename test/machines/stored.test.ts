@@ -1,11 +1,12 @@
 // What users have stored must open in every later release. `stored/<kind>-<version>.json` holds the shape of
 // each chart version and a record of each of its states. A released file never changes: add a migration,
 // which raises the version, and run `WRITE_STORED=1 npm test -- stored` to write that version's file.
+
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { describe, expect, it } from 'vitest';
 import { matchesState } from 'xstate';
 import { getStateNodes } from 'xstate/graph';
-import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { step } from '../../src/actors/step.ts';
 import { CHARTS } from '../../src/machines/charts.ts';

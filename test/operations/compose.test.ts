@@ -1,4 +1,5 @@
 // The commands of docker-compose.yml as plain processes. Each has a network address and the volumes of its service.
+
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';

@@ -1,4 +1,5 @@
 // The way from one laptop to a cluster, as docs/cluster.md gives it.
+
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';

@@ -1,4 +1,5 @@
 // No test may change a real service manager. These stand-ins note their calls, and systemctl's runs the unit's command.
+
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'plist';

@@ -1,4 +1,5 @@
 // A node in a process of its own: it proves the sandbox and runs one script in it.
+
 import { writeFileSync } from 'node:fs';
 import { proveSandbox } from '../../src/sandbox/prove.ts';
 

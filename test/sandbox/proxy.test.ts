@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { publicOnly, type Routing } from '../../src/system/outbound.ts';
 import { createProxy, type ProxyOptions } from '../../src/sandbox/proxy.ts';
+import { publicOnly, type Routing } from '../../src/system/outbound.ts';
 import { loopbackServer } from './tools.ts';
 
 const origin = 'http://node.test:1';

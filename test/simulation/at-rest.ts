@@ -1,4 +1,5 @@
 // What must come true once faults have stopped. Each gives what is still in the way, or something falsy.
+
 import { isIn } from '../../src/views/snapshots.ts';
 import { channelOf } from './team.ts';
 import type { Simulation } from './world/simulation.ts';

@@ -1,4 +1,5 @@
 // What people do about pull requests and deploys.
+
 import { repliesIn } from '../../src/machines/lease.ts';
 import { taskOfPart } from '../../src/protocol/ids.ts';
 import { MINUTE } from '../../src/protocol/limits.ts';

@@ -1,4 +1,5 @@
 // What goes wrong. Weather is the odds of small mishaps throughout a history, and a fault strikes once.
+
 import { DAY, HOUR, SECOND } from '../../src/protocol/limits.ts';
 import type { Process } from './world/clock.ts';
 import { createComputer } from './world/computer.ts';

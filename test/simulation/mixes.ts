@@ -1,4 +1,5 @@
 // A history is small, and is about one thing. Its mix says who does what in it.
+
 import { SECOND } from '../../src/protocol/limits.ts';
 import { DEPLOY_DEEDS, PULL_DEEDS } from './delivery.ts';
 import { CONFIRMATION_FAULTS, DEPLOY_FAULTS, FAULTS, FORGE_FAULTS } from './faults.ts';

@@ -1,6 +1,7 @@
 // The other ways in which work comes about, and one in which it must not.
-import { HOUR, LIMITS, MINUTE, SECOND } from '../../src/protocol/limits.ts';
+
 import { cardOf } from '../../src/protocol/ids.ts';
+import { HOUR, LIMITS, MINUTE, SECOND } from '../../src/protocol/limits.ts';
 import { isIn } from '../../src/views/snapshots.ts';
 import { call, PROJECT } from './team.ts';
 import { ASKS, post } from './workload.ts';

@@ -1,12 +1,13 @@
 // Controls: each takes one guard out, and names the violation that histories of its mix must then find.
 // One that names a deed or a fault has no other, and so finds it sooner.
+
 import { assign, enqueueActions } from 'xstate';
 import { trimHistory } from '../../src/hub/trim.ts';
-import { placeOf } from '../../src/views/chat-rows.ts';
 import { admit } from '../../src/machines/channel-work.ts';
 import { CHARTS } from '../../src/machines/charts.ts';
 import { grant, isOwnLease, steeredBy } from '../../src/machines/lease.ts';
 import { forNewHolder, told } from '../../src/machines/watch-rules.ts';
+import { placeOf } from '../../src/views/chat-rows.ts';
 import { MIXES } from './mixes.ts';
 
 const leavesAGap = ({ context, event }) => event.first > context.lease.reported + 1;

@@ -1,4 +1,5 @@
 // Who is in a history, and how its people reach a hub.
+
 import { channelAddress } from '../../src/protocol/ids.ts';
 import { SECOND } from '../../src/protocol/limits.ts';
 import { Refusal } from '../../src/protocol/refusal.ts';

@@ -1,4 +1,5 @@
 // Any history, trimmed anywhere, gives the same answers.
+
 import { isDeepStrictEqual } from 'node:util';
 import { trimHistory } from '../../src/hub/trim.ts';
 import { openViews } from '../../src/views/views.ts';

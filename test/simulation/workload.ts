@@ -1,4 +1,5 @@
 // What people do. To add work, add a deed, and to `tidyUp` whatever a person must do for it to finish.
+
 import { cardOf, messageOf } from '../../src/protocol/ids.ts';
 import { LIMITS, SECOND } from '../../src/protocol/limits.ts';
 import { nameOf } from '../../src/rules/eligibility.ts';

@@ -1,4 +1,5 @@
 // One message of the mock model, in the wire format of each API.
+
 import type { ServerResponse } from 'node:http';
 import type { Message } from './mock-model.ts';
 

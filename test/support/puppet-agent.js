@@ -14,6 +14,7 @@
 //   !ask JSON        asks for permission with these options, and puts the outcome into the final message
 //   !reply JSON      ends the turn with this `result` or `error`
 // Its one optional argument is JSON that replaces its capabilities.
+
 import { spawn } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';

@@ -1,4 +1,5 @@
 // Stories on the real charts and views, with no bus and a clock that moves only when told.
+
 import { blankState, step } from '../../src/actors/step.ts';
 import { CHARTS } from '../../src/machines/charts.ts';
 import { versionOf } from '../../src/protocol/chart.ts';

@@ -1,4 +1,5 @@
 // The files of an owner who is signed in to each CLI with a dummy subscription, at a mock model.
+
 import type { Files } from './repository.ts';
 
 const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');

@@ -1,4 +1,5 @@
 // Gitea as conda-forge builds it: one file, which needs only git and the C library.
+
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, writeFile } from 'node:fs/promises';

@@ -1,4 +1,5 @@
 // Runs once before the tests, and hands them every outside program through the environment.
+
 import { existsSync } from 'node:fs';
 import { rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';

@@ -1,5 +1,5 @@
-import { follow } from '../../client/feed.ts';
 import { HubRefusal } from '../../client/client.ts';
+import { follow } from '../../client/feed.ts';
 import type { Message } from '../../protocol/resources.ts';
 import type { Parts } from './parts.ts';
 import { KEPT } from './state.ts';

@@ -1,4 +1,5 @@
 // From Slack to the hub. Each message is posted as its sender's account, and the hub says what comes of it.
+
 import { FileName } from '../../protocol/attachment.ts';
 import { noticeOf, taskOf } from '../../protocol/ids.ts';
 import { LIMITS, MINUTE } from '../../protocol/limits.ts';

@@ -1,4 +1,5 @@
 // From the hub to Slack. A message is read when its turn comes, so a card that changed ten times is sent once.
+
 import type { Client } from '../../client/client.ts';
 import { SECOND } from '../../protocol/limits.ts';
 import type { Message } from '../../protocol/resources.ts';

@@ -1,4 +1,5 @@
 // What the bridge remembers. Each write is synced.
+
 import { closeSync, openSync } from 'node:fs';
 import type { Input } from '../../protocol/api.ts';
 import { DAY } from '../../protocol/limits.ts';

@@ -1,4 +1,5 @@
 // The hub's messages in Slack's markup. Each is made from what any member of the channel reads.
+
 import type { Card, Message, Task } from '../../protocol/resources.ts';
 import { shorten } from '../../rules/shorten.ts';
 import { escaped } from '../../rules/slack-markup.ts';

@@ -1,4 +1,5 @@
 // Slack's Web API, as far as the bridge uses it.
+
 import { isDeepStrictEqual } from 'node:util';
 import { type Logger, LogLevel, WebClient } from '@slack/web-api';
 import { LRUCache } from 'lru-cache';

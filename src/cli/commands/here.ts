@@ -1,4 +1,5 @@
 // `--here`: a project made of the current folder.
+
 import path from 'node:path';
 import { describeCheckout } from '../../git/checkout.ts';
 import { readSettings, type Settings } from '../../node/settings.ts';

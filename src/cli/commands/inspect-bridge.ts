@@ -1,5 +1,6 @@
 // The library's own relay listens on every interface, answers anyone, and forgets the machines after 200
 // events. This one is on loopback behind a secret path, and starts afresh for each page that opens.
+
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';

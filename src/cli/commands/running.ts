@@ -1,4 +1,5 @@
 // The commands that run until they are stopped.
+
 import { readMembership } from '../../hub/cluster/membership.ts';
 import type { Context } from '../command.ts';
 import type { OwnHubOptions } from '../run/own-hub.ts';

@@ -1,4 +1,5 @@
 // The settings page runs the commands of `muster node`. It asks for itself where they would prompt.
+
 import { z } from 'zod';
 import { exposeSignIn } from '../../node/engine-changes.ts';
 import { OwnProfile } from '../../node/engine-settings.ts';

@@ -1,4 +1,5 @@
 // `muster doctor` and `muster project test`, for the settings page.
+
 import { tryProject } from '../../node/reach/trial.ts';
 import { readSettings } from '../../node/settings.ts';
 import type { ExaminationInput, ExaminationName } from '../../protocol/node-actions.ts';

@@ -1,4 +1,5 @@
 // From `--listen`, `--url`, `--cert` and `--key` to the port on which a team is served.
+
 import { X509Certificate } from 'node:crypto';
 import path from 'node:path';
 import { createServer } from 'node:tls';

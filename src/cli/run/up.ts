@@ -1,12 +1,12 @@
-import { hashOf } from '../../accounts/accounts.ts';
-import { deviceOf } from '../../protocol/ids.ts';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import which from 'which';
+import { hashOf } from '../../accounts/accounts.ts';
 import { FIRST_MACHINE } from '../../hub/first-run.ts';
 import { FIRST_CHANNEL } from '../../hub/routes/accounts.ts';
 import type { Node } from '../../node/node.ts';
 import { changeSettings } from '../../node/settings.ts';
+import { deviceOf } from '../../protocol/ids.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Home } from '../../system/home.ts';
 import { builtFile } from '../../system/installation.ts';

@@ -1,4 +1,5 @@
 // Reads a model's answer as it passes, for what engines do not tell: each call's tokens, and how it ended.
+
 import { createParser } from 'eventsource-parser';
 import { z } from 'zod';
 import type { EngineFailure, Usage } from '../../protocol/session.ts';

@@ -1,4 +1,5 @@
 // The model APIs that a key can be for.
+
 import { bearer, type Upstream } from './sign-in.ts';
 
 export const API_NAMES = ['anthropic', 'openai', 'google'] as const;

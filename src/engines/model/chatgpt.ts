@@ -1,4 +1,5 @@
 // A ChatGPT subscription, as both Codex and OpenCode use it.
+
 import { z } from 'zod';
 import { bearer } from './sign-in.ts';
 

@@ -1,4 +1,5 @@
 // A cloud provider's credentials sign requests or buy tokens inside the engine, so the node cannot add them.
+
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { readOnly } from '../install.ts';

@@ -1,4 +1,5 @@
 // A picture that a model cannot take must not fail the task, and stays in the history of every later request.
+
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import type { Image, Input } from '../engine.ts';

@@ -1,4 +1,5 @@
 // What a model API's error means, whichever API it is.
+
 import type { IncomingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import type { EngineFailure } from '../../protocol/session.ts';

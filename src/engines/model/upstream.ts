@@ -1,4 +1,5 @@
 // One request to a model's API, with the sign-in added.
+
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { apiOf, keyHeader } from './apis.ts';

@@ -1,4 +1,5 @@
 // The owner's own OpenCode files.
+
 import path from 'node:path';
 import { z } from 'zod';
 import type { Owner } from '../engine.ts';

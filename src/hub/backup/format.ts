@@ -1,5 +1,5 @@
 // A backup is gzipped lines of JSON: a head, the log's records, the blobs' chunks, and a count of those lines.
-import { linesOf } from '../../system/lines.ts';
+
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
@@ -7,6 +7,7 @@ import { z } from 'zod';
 import type { ChunkStore } from '../../bus/chunk-store.ts';
 import type { BusLog } from '../../bus/log.ts';
 import type { LogRecord } from '../../protocol/records.ts';
+import { linesOf } from '../../system/lines.ts';
 
 const LONGEST_LINE_MIB = 64;
 

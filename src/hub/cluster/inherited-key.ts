@@ -1,4 +1,5 @@
 // Joined computers know a hub by its key, so a cluster that is restored from a backup serves with that hub's key.
+
 import { X509Certificate } from 'node:crypto';
 import type { NatsConnection } from '@nats-io/transport-node';
 import type { BusKeys } from '../../bus/credentials.ts';

@@ -1,4 +1,5 @@
 // Writes a folder for each server and each hub of a cluster. Safe to repeat: settings follow the plan, and keys stay.
+
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';

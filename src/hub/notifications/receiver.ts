@@ -1,9 +1,10 @@
 // A channel's notification URL, which an admin types and the hub then calls.
+
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
-import tls from 'node:tls';
 import { isIP } from 'node:net';
+import tls from 'node:tls';
 import type { NotifyTarget } from '../../protocol/events.ts';
 import { SECOND } from '../../protocol/limits.ts';
 import { Refusal } from '../../protocol/refusal.ts';

@@ -1,16 +1,16 @@
 import { hashOf } from '../../accounts/accounts.ts';
-import { DAY } from '../../protocol/limits.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import type { AgentContext } from '../../machines/agent.ts';
 import type { Output } from '../../protocol/api.ts';
 import type { Snapshot } from '../../protocol/chart.ts';
 import { agentAddress, channelAddress, deviceOf } from '../../protocol/ids.ts';
+import { DAY } from '../../protocol/limits.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Device } from '../../protocol/resources.ts';
 import { nameOf } from '../../rules/eligibility.ts';
 import type { DeviceRow } from '../../views/access-queries.ts';
-import { isoTime } from '../../views/card-view.ts';
 import type { AgentRow } from '../../views/agents.ts';
+import { isoTime } from '../../views/card-view.ts';
 import { isIn } from '../../views/snapshots.ts';
 import { demand, demandPerson, type Handlers, type Services } from '../services.ts';
 import { removeFromChannel } from './members.ts';

@@ -1,5 +1,3 @@
-import { notifyTargetOf } from '../notifications/receiver.ts';
-import { BUDGET_USAGE, readBudget } from '../../rules/spending.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import { stowProse } from '../../bus/blobs.ts';
 import { projectOf } from '../../machines/channel-context.ts';
@@ -10,7 +8,9 @@ import { SECOND } from '../../protocol/limits.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Channel } from '../../protocol/resources.ts';
 import { nameOf } from '../../rules/eligibility.ts';
+import { BUDGET_USAGE, readBudget } from '../../rules/spending.ts';
 import { showChannel, showProspects } from '../../views/channel-view.ts';
+import { notifyTargetOf } from '../notifications/receiver.ts';
 import { demand, type Handlers, type Services } from '../services.ts';
 
 type Routes = 'createChannel' | 'prospects' | 'channel' | 'setChannel' | 'addToRoster' | 'removeFromRoster';

@@ -1,4 +1,3 @@
-import { partsOf } from '../../views/task-view.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import { stowProse } from '../../bus/blobs.ts';
 import { type ChannelContext, drivesAgent, projectOf } from '../../machines/channel-context.ts';
@@ -26,6 +25,7 @@ import { derivedId, randomId } from '../../system/ids.ts';
 import { earlierWork } from '../../views/earlier.ts';
 import type { MessageRow } from '../../views/queries.ts';
 import { isIn } from '../../views/snapshots.ts';
+import { partsOf } from '../../views/task-view.ts';
 import { createAttachments } from '../attachments.ts';
 import type { Services } from '../services.ts';
 

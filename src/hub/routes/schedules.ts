@@ -1,4 +1,3 @@
-import { nearestTag } from '../../rules/tag.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import { stowProse } from '../../bus/blobs.ts';
 import { ChannelContext, projectOf, rosterOf } from '../../machines/channel-context.ts';
@@ -14,6 +13,7 @@ import { nameOf } from '../../rules/eligibility.ts';
 import { readMessage } from '../../rules/mentions.ts';
 import { dateIn, nextRun, weekdayOn } from '../../rules/run-times.ts';
 import { oneLine } from '../../rules/shorten.ts';
+import { nearestTag } from '../../rules/tag.ts';
 import { randomId } from '../../system/ids.ts';
 import { showRun, showSchedule } from '../../views/schedule-view.ts';
 import { demand, demandSender, type Handlers, type Services } from '../services.ts';

@@ -1,4 +1,5 @@
 // A link or a mapping is asked for here, and is in force once the bridge has heard the same person in Slack.
+
 import type { Viewer } from '../../accounts/visibility.ts';
 import type { SlackRecord } from '../../protocol/records.ts';
 import { Refusal } from '../../protocol/refusal.ts';

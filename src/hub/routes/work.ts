@@ -1,4 +1,3 @@
-import { DAY } from '../../protocol/limits.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import { currentCard } from '../../machines/card.ts';
 import { projectOf } from '../../machines/channel-context.ts';
@@ -6,6 +5,7 @@ import { taskOfFollowUp } from '../../machines/follow-ups.ts';
 import { Part } from '../../machines/part.ts';
 import type { TaskEvent } from '../../protocol/events.ts';
 import { ANYONE, mentionText, messageOf, taskAddress, taskOfPart } from '../../protocol/ids.ts';
+import { DAY } from '../../protocol/limits.ts';
 import { Typed } from '../../protocol/prose.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { attachedTo } from '../../views/queries.ts';

@@ -1,7 +1,7 @@
+import { commonDirOf } from '../../git/locate.ts';
 import { listRefs } from '../../git/remote.ts';
 import { quietEnv, unconfigured } from '../../git/run.ts';
 import { repositoryId, withoutCredentials } from '../../git/url.ts';
-import { commonDirOf } from '../../git/locate.ts';
 import type { Target } from '../settings.ts';
 import type { RepositoryFolders } from '../workspaces/folders.ts';
 import { readSource, type Source } from '../workspaces/source.ts';

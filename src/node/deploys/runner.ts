@@ -1,4 +1,5 @@
 // A program of its own: it runs one deploy's command and records the outcome, whatever becomes of the node.
+
 import { spawn } from 'node:child_process';
 import { existsSync, renameSync } from 'node:fs';
 import { open } from 'node:fs/promises';

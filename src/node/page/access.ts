@@ -1,4 +1,5 @@
 // One-time links to the settings page. Each is a file in the node's home, so only its owner can make one.
+
 import { createHash } from 'node:crypto';
 import { statSync, unlinkSync } from 'node:fs';
 import path from 'node:path';

@@ -1,4 +1,5 @@
 // What Muster says to the sessions of a watch.
+
 import type { Feedback } from '../../forges/forge.ts';
 import { quoted } from '../../rules/quote.ts';
 import { shorten } from '../../rules/shorten.ts';

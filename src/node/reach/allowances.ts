@@ -1,9 +1,10 @@
 // Checks and changes what the owner allows a project beyond its folders.
-import type { Endpoint } from '../../system/outbound.ts';
+
 import net from 'node:net';
 import path from 'node:path';
 import { enclosingCheckout } from '../../git/locate.ts';
 import { quietEnv, run } from '../../git/run.ts';
+import type { Endpoint } from '../../system/outbound.ts';
 import {
   type Allowance,
   type McpServer,

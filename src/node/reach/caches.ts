@@ -1,5 +1,6 @@
 // What each project's work leaves for its next. A project's folder holds `shared`, the downloads that its tasks
 // write to in common, or `kept-<time>-<key>`, what its set-up command left, which is only ever copied.
+
 import { execFile } from 'node:child_process';
 import { existsSync, statSync, utimesSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';

@@ -1,4 +1,5 @@
 // The proxy knows what it refused. What else the sandbox hides only shows in the words of a command that failed.
+
 import path from 'node:path';
 import type { Owner } from '../../engines/engine.ts';
 import { findCommand } from '../../engines/install.ts';

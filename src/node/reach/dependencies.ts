@@ -1,4 +1,5 @@
 // Only a set-up command that ran on the untouched base, before any session, leaves dependencies for later work.
+
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { Cell } from '../../sandbox/sandbox.ts';

@@ -1,4 +1,5 @@
 // An allowed file is a link in the workspace, to a copy outside it. So not even `git add --force` reads it.
+
 import { lstatSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Cell } from '../../sandbox/sandbox.ts';

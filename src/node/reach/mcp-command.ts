@@ -1,9 +1,10 @@
 // Serves an MCP server that speaks on its standard streams over HTTP, to one session.
-import { linesOf } from '../../system/lines.ts';
+
 import { spawn } from 'node:child_process';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { endWithThisProcess } from '../../git/reaper.ts';
+import { linesOf } from '../../system/lines.ts';
 
 const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
 const METHOD_NOT_FOUND = -32_601;

@@ -1,4 +1,5 @@
 // The owner's MCP servers run outside the sandbox, so their secrets stay out of it.
+
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import http, { type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';

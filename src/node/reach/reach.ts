@@ -1,4 +1,5 @@
 // Puts together all that a cell gets beyond the system's programs.
+
 import type { Cell, Confinement } from '../../sandbox/sandbox.ts';
 import type { Mount } from '../../system/confined.ts';
 import type { Keys } from '../keys.ts';

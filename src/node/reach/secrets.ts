@@ -1,4 +1,5 @@
 // A known secret is masked everywhere and blocks every commit that holds it. So `postgres` must not become one.
+
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { realSecrets } from '../masking.ts';

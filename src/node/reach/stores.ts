@@ -1,4 +1,5 @@
 // Where one workspace's package managers keep things, and so what it can leave for other work.
+
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Placing, seenAt } from '../../system/confined.ts';

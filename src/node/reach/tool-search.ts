@@ -1,4 +1,5 @@
 // Looks at files alone, so that it can be repeated often.
+
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { Owner } from '../../engines/engine.ts';

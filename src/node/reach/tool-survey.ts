@@ -1,4 +1,5 @@
 // Tries tools for a command or a settings page, whether or not the node runs.
+
 import type { KnownTool } from '../../protocol/tools.ts';
 import type { Home } from '../../system/home.ts';
 import type { ProjectName } from '../reach-settings.ts';

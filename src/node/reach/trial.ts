@@ -1,4 +1,5 @@
 // Runs a project's own commands as a task would, with no engine.
+
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { ProjectSetup } from '../../protocol/project.ts';

@@ -5,10 +5,10 @@ import { writeFiles } from '../../git/files.ts';
 import { copyLargeFiles, largeFilesOf } from '../../git/lfs.ts';
 import { type Git, GitError, stream } from '../../git/run.ts';
 import { idsOf, treeOf } from '../../git/store.ts';
+import type { Branch } from './branch.ts';
 import { GIVEN_REF, LARGE_FILES_REF, SNAPSHOT_REF } from './checkpoint.ts';
 import { inClone, storeOf } from './collect.ts';
 import type { Context } from './context.ts';
-import type { Branch } from './branch.ts';
 import { unpackLargeFiles } from './large-files.ts';
 import { saveTo } from './save.ts';
 

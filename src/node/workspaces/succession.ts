@@ -2,13 +2,13 @@ import { boundaryOf } from '../../git/bundle.ts';
 import { type Git, GitError, gitFailure, run } from '../../git/run.ts';
 import { forkOf, isAncestor } from '../../git/store.ts';
 import { bring } from './absorb.ts';
+import type { Branch } from './branch.ts';
 import { STATE_TRAILER, STATES } from './checkpoint.ts';
 import { storeOf } from './collect.ts';
 import type { Context } from './context.ts';
 import type { RepositoryFolders } from './folders.ts';
 import { TRAILER } from './identity.ts';
 import { deliver, type Incoming, readCheckpoint } from './incoming.ts';
-import type { Branch } from './branch.ts';
 import { RESTORE } from './scripts.ts';
 import { hold, toClone } from './view.ts';
 

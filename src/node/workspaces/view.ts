@@ -2,10 +2,10 @@ import path from 'node:path';
 import { FOLDER, listTree } from '../../git/objects.ts';
 import { type Replay, replay, writeExcerpt } from '../../git/replay.ts';
 import type { Git } from '../../git/run.ts';
+import type { Branch } from './branch.ts';
 import type { Context } from './context.ts';
 import type { Folder, RepositoryFolders } from './folders.ts';
 import { agentTrailer } from './identity.ts';
-import type { Branch } from './branch.ts';
 import { ancestors } from './paths.ts';
 
 // Unless a session may write the whole repository, the commits in its clone only stand for the real ones.

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { erase } from '../../system/erase.ts';
 import type { ConfinedCommand, ConfinedProcess } from '../../system/confined.ts';
+import { erase } from '../../system/erase.ts';
+import type { Routing } from '../../system/outbound.ts';
 import { HOME } from '../base.ts';
 import { notStarted } from '../launch.ts';
 import { ORIGIN } from '../network.ts';
-import type { Routing } from '../../system/outbound.ts';
 import { createProxy } from '../proxy.ts';
 import type { Cell, Confinement, Sandbox } from '../sandbox.ts';
 import { areasFor, arrange, linksTo } from './access.ts';

@@ -1,4 +1,5 @@
 // What a page does with an attachment's bytes. They become a picture, plain text or a download, and never a page.
+
 import type { Attachment } from '../../protocol/attachment.ts';
 import { imageTypeOf } from '../../protocol/images.ts';
 

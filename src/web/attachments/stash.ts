@@ -1,4 +1,5 @@
 // Holds the files of drafts in this browser, so that they outlive a reload as the text does.
+
 import { LIMITS } from '../../protocol/limits.ts';
 
 const inMemory = new Map<string, Blob>();

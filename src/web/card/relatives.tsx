@@ -1,4 +1,5 @@
 // Links from a lead's card to where its task came from, and to the parts that it gave rise to.
+
 import { CalendarClock, CornerDownRight, History } from 'lucide-react';
 import { Link } from 'wouter';
 import type { Task } from '../../protocol/resources.ts';

@@ -1,4 +1,5 @@
 // Controls of a row, which act at once.
+
 import { LoaderCircle, Trash2 } from 'lucide-react';
 import { type ReactNode, use, useRef, useState } from 'react';
 import { type Question, useQuestion } from './dialog.tsx';

@@ -1,4 +1,5 @@
 // What several pages read. The feed keeps each of these fresh, by the start of its key.
+
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useSession } from './session.tsx';
 

@@ -1,4 +1,5 @@
 // Reads stretches of a channel's history.
+
 import type { Client } from '../../client/client.ts';
 import type { HistoryPage } from './history.ts';
 

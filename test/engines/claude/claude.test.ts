@@ -1,4 +1,5 @@
 // What only Claude Code does. The rest is in the contract of all engines.
+
 import { readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';

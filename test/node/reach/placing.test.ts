@@ -1,4 +1,5 @@
 // Paths that a session is told in prose or inside a variable, which a sandbox without mounts does not translate.
+
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';

@@ -8,8 +8,8 @@ import type { FolderGrants, ProjectFolders } from '../../../src/node/workspaces/
 import { createWorkspaces, type WorkspaceRequest } from '../../../src/node/workspaces/workspaces.ts';
 import { proveSandbox } from '../../../src/sandbox/prove.ts';
 import type { Sandbox } from '../../../src/sandbox/sandbox.ts';
-import { createRemote, createRepository, type Files, writeFiles } from '../../support/repository.ts';
 import { scratch } from '../../git/scratch.ts';
+import { createRemote, createRepository, type Files, writeFiles } from '../../support/repository.ts';
 
 let shared: Sandbox;
 let scratchDir: string;

@@ -1,4 +1,5 @@
 // Turns the arguments of sandbox-exec into those of bubblewrap. As on macOS, each file stays at its own path.
+
 import fs from 'node:fs';
 import { readRules } from './rules.js';
 

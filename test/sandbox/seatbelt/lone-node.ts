@@ -1,7 +1,8 @@
 // A node in a process of its own. It proves the sandbox or, given a script, runs that in one that is not proven.
-import { publicOnly } from '../../../src/system/outbound.ts';
+
 import { proveSeatbelt } from '../../../src/sandbox/prove.ts';
 import { createSeatbelt } from '../../../src/sandbox/seatbelt/seatbelt.ts';
+import { publicOnly } from '../../../src/system/outbound.ts';
 
 const { mac, scratchDir, script } = JSON.parse(process.argv[2]!);
 if (script) {

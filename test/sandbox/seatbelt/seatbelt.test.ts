@@ -1,4 +1,5 @@
 // No test here runs on macOS. See stand-in.ts for what takes the place of its sandbox.
+
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -13,10 +14,10 @@ import type { Engine, SessionEvent, SessionSetup } from '../../../src/engines/en
 import { serveTools } from '../../../src/node/tools.ts';
 import { HOME } from '../../../src/sandbox/base.ts';
 import { ORIGIN } from '../../../src/sandbox/network.ts';
-import { publicOnly } from '../../../src/system/outbound.ts';
 import { proveSeatbelt } from '../../../src/sandbox/prove.ts';
 import type { Confinement, Sandbox } from '../../../src/sandbox/sandbox.ts';
 import { createSeatbelt } from '../../../src/sandbox/seatbelt/seatbelt.ts';
+import { publicOnly } from '../../../src/system/outbound.ts';
 import { ownerOf, puppetPath } from '../../engines/harness.ts';
 import { computer } from '../../node/workspaces/computer.ts';
 import { bundleOf } from '../../node/workspaces/team.ts';

@@ -1,4 +1,5 @@
 // Judged by the commands that really ran.
+
 import { splitAddress } from '../../../src/protocol/ids.ts';
 import { nameOf } from '../../../src/rules/eligibility.ts';
 import { channelOf } from '../team.ts';

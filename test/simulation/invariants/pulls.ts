@@ -1,4 +1,5 @@
 // Judged by what the forge and the engines saw.
+
 import { isIn } from '../../../src/views/snapshots.ts';
 import { type Commit, lineOf } from '../world/remote.ts';
 import type { Simulation } from '../world/simulation.ts';

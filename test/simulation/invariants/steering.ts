@@ -1,4 +1,5 @@
 // Replies are followed by their marks, from the person who posts them to the engines that take them in.
+
 import { repliesIn } from '../../../src/machines/lease.ts';
 import { splitAddress, taskOfPart } from '../../../src/protocol/ids.ts';
 import { isIn } from '../../../src/views/snapshots.ts';

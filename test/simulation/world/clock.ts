@@ -1,5 +1,6 @@
 // Virtual time. Every event belongs to one simulated process, and all the promises that it settles run before
 // the next event. So whatever code sets a timer is known to be that process's, and dies or freezes with it.
+
 import type { Chance } from './chance.ts';
 
 const START = Date.UTC(2027, 0, 4, 9);

@@ -1,4 +1,5 @@
 // Deploy commands, which outlive the node that starts them, and the project's check command.
+
 import { SECOND } from '../../../src/protocol/limits.ts';
 import type { Computer } from './computer.ts';
 import type { Simulation } from './simulation.ts';

@@ -1,4 +1,5 @@
 // A computer that runs the real node from its shift down, on a disk, workspaces and an engine that are simulated.
+
 import { Settings } from '../../../src/node/settings.ts';
 import { startShift } from '../../../src/node/shift.ts';
 import { SECOND } from '../../../src/protocol/limits.ts';

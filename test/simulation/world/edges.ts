@@ -1,5 +1,6 @@
 // The modules through which hubs and nodes reach the operating system. Each call goes to the simulated process
 // that made it. Everything else is the product's own code.
+
 import { vi } from 'vitest';
 
 const standIn = vi.hoisted(() => (...names: string[]) => async (importOriginal) => {

@@ -1,4 +1,5 @@
 // The engine of every simulated node: a few moves at random, then a result.
+
 import { mentionText, splitAddress } from '../../../src/protocol/ids.ts';
 import { LIMITS } from '../../../src/protocol/limits.ts';
 import type { Computer } from './computer.ts';

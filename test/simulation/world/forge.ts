@@ -1,4 +1,5 @@
 // The forge as one run of a node reaches it.
+
 import { conflictRefusal, ForgeError } from '../../../src/forges/forge.ts';
 import { SECOND } from '../../../src/protocol/limits.ts';
 import type { Computer } from './computer.ts';

@@ -1,4 +1,5 @@
 // A hub's real coordinator, node desk, routes and views, wired as `src/hub/hub.ts` wires them.
+
 import { createAccounts } from '../../../src/accounts/accounts.ts';
 import { visibleTo } from '../../../src/accounts/visibility.ts';
 import { fetchProse } from '../../../src/bus/blobs.ts';
@@ -8,12 +9,12 @@ import { accessRoutes } from '../../../src/hub/routes/access.ts';
 import { agentRoutes } from '../../../src/hub/routes/agents.ts';
 import { channelRoutes } from '../../../src/hub/routes/channels.ts';
 import { chatRoutes } from '../../../src/hub/routes/chat.ts';
-import { scheduleRoutes } from '../../../src/hub/routes/schedules.ts';
 import { deliveryRoutes } from '../../../src/hub/routes/delivery.ts';
+import { scheduleRoutes } from '../../../src/hub/routes/schedules.ts';
 import { workRoutes } from '../../../src/hub/routes/work.ts';
+import { deviceOf } from '../../../src/protocol/ids.ts';
 import { MINUTE, SECOND } from '../../../src/protocol/limits.ts';
 import { openViews } from '../../../src/views/views.ts';
-import { deviceOf } from '../../../src/protocol/ids.ts';
 import type { Process } from './clock.ts';
 import type { Simulation } from './simulation.ts';
 

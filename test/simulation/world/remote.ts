@@ -1,4 +1,5 @@
 // The project's repository and its pull requests, as they really are. People reach it directly, and nodes through `forge.ts`.
+
 import { SECOND } from '../../../src/protocol/limits.ts';
 import type { Simulation } from './simulation.ts';
 

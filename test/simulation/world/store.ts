@@ -1,4 +1,5 @@
 // The two streams, as JetStream keeps them: one order, compare-and-set, and nothing ever lost once stored.
+
 import { createHash } from 'node:crypto';
 import { MissingChunk } from '../../../src/bus/blobs.ts';
 import type { Entry, LogRecord } from '../../../src/protocol/records.ts';

@@ -1,4 +1,5 @@
 // One team, set up in the browser from nothing. Each test goes on from the one before.
+
 import { once } from 'node:events';
 import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { createServer, get } from 'node:http';
