@@ -37,8 +37,11 @@ export async function openComputer(home: Home, settings: Settings, options: Comp
     if (!proof.holds) return `${proof.cause} \`muster doctor\` on that computer says how to mend it.`;
     if (shelf.isDetecting()) return 'It is still looking for its engines.';
     if (shelf.profiles().length > 0) return null;
-    const why = shelf.engines().map(({ name, state, detail }) => `${name}: ${detail ?? state}`);
-    return `It has no usable engine. ${why.join(' ')}`;
+    const why = shelf
+      .engines()
+      .filter(({ state }) => state !== 'not-installed')
+      .map(({ name, state, detail }) => `${name}: ${detail ?? state}`);
+    return `It has no usable engine. ${why.join(' ') || '`muster doctor` on that computer says how to install one.'}`;
   }
 
   function survey({ defaultProfile }: Settings): Survey {
