@@ -1,5 +1,5 @@
 // How a channel lets work in: mentions, the ten places, and who may take each task.
-import { exhausted, NOTHING } from '../rules/spending.ts';
+
 import type { Stamped } from '../protocol/chart.ts';
 import type { Ask, ChannelEvent, Standing } from '../protocol/events.ts';
 import { ANYONE, type Mention, partAddress, taskOf } from '../protocol/ids.ts';
@@ -8,6 +8,7 @@ import { type Project, ProjectSetup, USUAL_ROLE } from '../protocol/project.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { candidateOf, isAddressed, nameOf } from '../rules/eligibility.ts';
 import { shorten } from '../rules/shorten.ts';
+import { exhausted, NOTHING } from '../rules/spending.ts';
 import { nearestTag } from '../rules/tag.ts';
 import {
   type ChannelContext,
@@ -69,7 +70,7 @@ export function whyRefused(channel: ChannelContext, mention: Asking, on: boolean
   if (mention.deploy !== undefined) return null;
   const overspent = exhausted(channel.budget, mention.spent ?? NOTHING);
   if (overspent !== null)
-    return `This channel has used up its daily budget of ${overspent}. Ask again after midnight UTC, or an admin can run: muster channel set ${channel.name} budget`;
+    return `This channel has used up its daily budget of ${overspent}. Ask again after midnight UTC, or an admin can run: muster channel set ${channel.name} budget AMOUNT`;
   const absences = mention.addressed.map((each) => whyAbsent(channel, each));
   if (!absences.includes(null)) return shorten(absences.join(' '), 2000);
   if (placesTaken(channel) < LIMITS.places) return null;

@@ -1,8 +1,8 @@
 // The rules of a lease, as pure functions. `lease-states.ts` puts them into a chart.
-import { Spent } from '../protocol/budget.ts';
-import { NOTHING, settled, spend } from '../rules/spending.ts';
+
 import { z } from 'zod';
 import { Candidate } from '../protocol/advert.ts';
+import { Spent } from '../protocol/budget.ts';
 import type { Stamped } from '../protocol/chart.ts';
 import type { LeaseEvent } from '../protocol/events.ts';
 import { LEASE_TERM, LIMITS } from '../protocol/limits.ts';
@@ -10,6 +10,7 @@ import { Blob } from '../protocol/prose.ts';
 import type { Report } from '../protocol/report.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { type Reply, Steering } from '../protocol/wanted.ts';
+import { NOTHING, settled, spend } from '../rules/spending.ts';
 import { blankCard, Card, cardsFor, currentCard, noted, reported, withCurrent } from './card.ts';
 
 export const Lease = z.object({
@@ -249,9 +250,10 @@ export const afresh = (lease: Lease): Lease => ({
 export const repliesIn = (steering: readonly Steering[]): Reply[] =>
   steering.filter((each) => 'message' in each);
 
+/** A reply that was resent through another hub can be in one event twice. */
 export function newReplies(lease: Lease, { replies }: On<'steer'>): Reply[] {
-  const known = repliesIn(lease.steering);
-  return replies.filter(({ message }) => !known.some((each) => each.message === message));
+  const known = new Set(repliesIn(lease.steering).map(({ message }) => message));
+  return replies.filter(({ message }) => !known.has(message) && known.add(message));
 }
 
 export const steeredBy = (lease: Lease, more: readonly Steering[]): Lease =>

@@ -1,13 +1,13 @@
-import { openLedger } from './spending.ts';
 import { homedir } from 'node:os';
 import type { Owner } from '../engines/engine.ts';
 import { proveSandbox } from '../sandbox/prove.ts';
 import type { Home } from '../system/home.ts';
-import { createEngineShelf } from './engine-shelf.ts';
+import { createEngineShelf, type ShelfOptions } from './engine-shelf.ts';
 import { createKeys } from './keys.ts';
 import { createReach } from './reach/reach.ts';
 import { createToolShelf } from './reach/tool-shelf.ts';
 import type { Settings } from './settings.ts';
+import { openLedger } from './spending.ts';
 import type { NodeStatus } from './status.ts';
 
 export type Survey = Pick<NodeStatus, 'sandbox' | 'engines' | 'profiles' | 'tools' | 'warnings'>;
@@ -17,6 +17,7 @@ export interface ComputerOptions {
   /** Where engines and their sign-ins are looked for. The default is this user's own. */
   owner?: Owner;
   onProgress?: (line: string) => void;
+  onEngineLost?: ShelfOptions['onLost'];
 }
 
 /** What this computer has to work with: a proven sandbox, engines and tools. */
@@ -25,7 +26,7 @@ export async function openComputer(home: Home, settings: Settings, options: Comp
   const proof = await proveSandbox({ scratchDir, onProgress, hidden: [home.root] });
   const sandbox = proof.holds ? proof.sandbox : null;
   const keys = createKeys(home);
-  const shelf = createEngineShelf({ home, owner, sandbox, keys });
+  const shelf = createEngineShelf({ home, owner, sandbox, keys, onLost: options.onEngineLost });
   const site = { home, owner, sandbox, scratchDir };
   const toolShelf = createToolShelf(site, settings);
   const reach = createReach(site, settings, { keys, toolShelf, engineSecrets: () => shelf.secrets() });
@@ -36,8 +37,11 @@ export async function openComputer(home: Home, settings: Settings, options: Comp
     if (!proof.holds) return `${proof.cause} \`muster doctor\` on that computer says how to mend it.`;
     if (shelf.isDetecting()) return 'It is still looking for its engines.';
     if (shelf.profiles().length > 0) return null;
-    const why = shelf.engines().map(({ name, state, detail }) => `${name}: ${detail ?? state}`);
-    return `It has no usable engine. ${why.join(' ')}`;
+    const why = shelf
+      .engines()
+      .filter(({ state }) => state !== 'not-installed')
+      .map(({ name, state, detail }) => `${name}: ${detail ?? state}`);
+    return `It has no usable engine. ${why.join(' ') || '`muster doctor` on that computer says how to install one.'}`;
   }
 
   function survey({ defaultProfile }: Settings): Survey {

@@ -1,4 +1,5 @@
 // Every chart that has a lease passes this one suite.
+
 import { describe, expect, it } from 'vitest';
 import { SECOND } from '../../src/protocol/limits.ts';
 import { FINISHED, PULL, story } from '../support/story.ts';
@@ -330,7 +331,8 @@ describe.each(Object.keys(PARTS))('the lease of a %s', (kind) => {
     const { team, part, laptop, card } = held();
     const first = team.steer(part, 'first');
     team.tell(`${kind}.${part}`, first);
-    team.steer(part, 'second');
+    const second = { ...first.replies[0], message: 'm00000000000099', text: 'second' };
+    team.tell(`${kind}.${part}`, { type: 'steer', replies: [second, ...first.replies, second] });
     expect(laptop.grant(part).steering.map(({ text }) => text)).toEqual(['first', 'second']);
     laptop.report(part, { type: 'steered', upTo: 1 });
     laptop.finish(part);

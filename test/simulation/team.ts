@@ -1,4 +1,5 @@
 // Who is in a history, and how its people reach a hub.
+
 import { channelAddress } from '../../src/protocol/ids.ts';
 import { SECOND } from '../../src/protocol/limits.ts';
 import { Refusal } from '../../src/protocol/refusal.ts';
@@ -81,9 +82,11 @@ export async function revokeGuest(sim: Simulation, ask: () => unknown): Promise<
   do await clock.sleep(chance.span(200, 5 * SECOND));
   while (!(await call(sim, 'revokeAgent', { agent: guest.identity })));
   await clock.sleep(chance.span(SECOND, 10 * SECOND));
-  sim.computers = sim.computers.filter((each) => each !== guest);
-  guest.start = () => {};
-  guest.losePower();
+  for (const gone of sim.computers.filter(({ identity }) => identity === guest.identity)) {
+    sim.computers = sim.computers.filter((each) => each !== gone);
+    gone.start = () => {};
+    gone.losePower();
+  }
 }
 
 /** One or two hubs, two or three agents on the roster, and a project. */

@@ -1,4 +1,3 @@
-import { partsOf } from '../../views/task-view.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import { stowProse } from '../../bus/blobs.ts';
 import { type ChannelContext, drivesAgent, projectOf } from '../../machines/channel-context.ts';
@@ -26,6 +25,7 @@ import { derivedId, randomId } from '../../system/ids.ts';
 import { earlierWork } from '../../views/earlier.ts';
 import type { MessageRow } from '../../views/queries.ts';
 import { isIn } from '../../views/snapshots.ts';
+import { partsOf } from '../../views/task-view.ts';
 import { createAttachments } from '../attachments.ts';
 import type { Services } from '../services.ts';
 
@@ -82,9 +82,8 @@ export function createPoster(services: Services) {
       );
     }
     // Earlier replies that may still be on their way go along, so that they cannot be overtaken.
-    const onTheirWay = earlier.filter(
-      ({ id }) => !repliesIn(part.lease.steering).some(({ message }) => message === id),
-    );
+    const arrived = new Set(repliesIn(part.lease.steering).map(({ message }) => message));
+    const onTheirWay = earlier.filter(({ id }) => !arrived.has(id));
     const replies = await Promise.all(
       [...onTheirWay, draft].map(async ({ id, author, text, attachments }) => ({
         ...(attachments && { attaches: true as const }),

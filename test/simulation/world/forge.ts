@@ -1,4 +1,5 @@
 // The forge as one run of a node reaches it.
+
 import { conflictRefusal, ForgeError } from '../../../src/forges/forge.ts';
 import { SECOND } from '../../../src/protocol/limits.ts';
 import type { Computer } from './computer.ts';
@@ -74,7 +75,7 @@ export function createForge(sim: Simulation, computer: Computer, run) {
     if (pull.state === 'open') {
       if (pull.head.conflicts) return conflictRefusal(given);
       if (sim.happens('merge refused')) return { type: 'refused', reason: 'The branch is protected.' };
-      if (sim.happens('merge put off')) return { type: 'not-yet' };
+      if (sim.happens('merge put off')) return { type: sim.chance.pick(['not-yet', 'queued']) };
       remote.merge(pull, computer);
     }
     return { type: 'merged', commit: pull.mergedAs };
