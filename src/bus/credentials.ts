@@ -1,3 +1,4 @@
+import { sign } from 'node:crypto';
 import {
   createAccount,
   createOperator,
@@ -74,9 +75,24 @@ export async function createBusKeys(): Promise<BusKeys> {
   };
 }
 
+/** What RFC 8410 puts before the 32 bytes of an Ed25519 key. */
+const PKCS8_HEADER = Buffer.from('302e020100300506032b657004220420', 'hex');
+
+/** The library's own derives its key in JavaScript for every call, which stalls a hub that a fleet dials at once. */
+function signerOf({ id, seed }: Identity): KeyPair {
+  const keys = fromSeed(new TextEncoder().encode(seed)) as KeyPair & { getRawSeed(): Uint8Array };
+  const der = Buffer.concat([PKCS8_HEADER, keys.getRawSeed()]);
+  return Object.assign(keys, {
+    getPublicKey: () => id,
+    // Asked only to see that there is one.
+    getPrivateKey: () => der,
+    sign: (input: Uint8Array) => sign(null, input, { key: der, format: 'der', type: 'pkcs8' }),
+  });
+}
+
 /** Credentials for the holder of `publicKey` that reach one agent's subjects and nothing else. */
 export const agentJwt = (keys: BusKeys, agent: string, publicKey: string): Promise<string> =>
-  encodeUser(agent, fromPublic(publicKey), fromSeed(new TextEncoder().encode(keys.nodes.seed)), {
+  encodeUser(agent, fromPublic(publicKey), signerOf(keys.nodes), {
     pub: { allow: [up(agent, '>')], deny: [] },
     sub: { allow: [down(agent, '>')], deny: [] },
     subs: 20,
@@ -84,7 +100,7 @@ export const agentJwt = (keys: BusKeys, agent: string, publicKey: string): Promi
 
 /** Credentials for the holder of `publicKey` with which to ask servers about themselves. */
 export const inspectorJwt = (keys: BusKeys, publicKey: string): Promise<string> =>
-  encodeUser('inspector', fromPublic(publicKey), fromSeed(new TextEncoder().encode(keys.system.seed)));
+  encodeUser('inspector', fromPublic(publicKey), signerOf(keys.system));
 
 /** A node's own key, which never leaves its process. */
 export function createNodeKey(): { publicKey: string; seed: Uint8Array } {
