@@ -33,7 +33,13 @@ function ofChannel(event: ChannelEvent, nameOf: (agent: string) => string): stri
     return `${nameOf(event.agent)}: ${event.role.role} in [${event.tag}]${event.role.deploy ? ', may deploy' : ''}`;
   if (event.type === 'add-project' || event.type === 'set-project') {
     const { tag, prefix, suffix, ...fields } = event.project;
-    return `[${tag}] ${JSON.stringify(fields)}${prefix === undefined && suffix === undefined ? '' : ', with instructions'}`;
+    const isNew = event.type === 'add-project';
+    const set = Object.entries(fields)
+      .map(([key, value]) => [key, [value ?? []].flat().join(', ')])
+      .filter(([, value]) => value !== '' || !isNew)
+      .map(([key, value]) => `${key}: ${value || 'none'}`);
+    const instructs = isNew ? Boolean(prefix || suffix) : prefix !== undefined || suffix !== undefined;
+    return `[${tag}] ${[...set, ...(instructs ? ['instructions'] : [])].join('; ')}`.trim();
   }
   return 'agent' in event ? nameOf(event.agent) : (detailOf('channel', event) ?? '');
 }
