@@ -1,10 +1,9 @@
 // The least that an ACP agent can be. Its answer is when its process started, and the CPU time it has used.
 // Asked to "think N KiB" or to "write N KiB", it first does that.
 
-import { createInterface } from 'node:readline';
-
-// An import would also load its promises and streams, and slow every start.
+// An import would also load all that these load lazily, and slow every start.
 const { appendFileSync } = process.getBuiltinModule('node:fs');
+const { createInterface } = process.getBuiltinModule('node:readline');
 
 /** @param {object} message */
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);

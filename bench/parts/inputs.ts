@@ -5,7 +5,7 @@ import { LIMITS } from '../../src/protocol/limits.ts';
 import { EVENTS_PATH } from '../../src/protocol/routes.ts';
 import { createRepository } from '../../test/support/repository.ts';
 import { enrolClients, HOLD, startClients } from '../clients.ts';
-import { inLanes, medianTime, numbers, type Part, rate } from '../figures.ts';
+import { type Figure, inLanes, median, numbers, type Part, rate, sample, timed } from '../figures.ts';
 import { addChannels, type Muster, type Run, startMuster, withTasks } from '../muster.ts';
 import type { Stage } from '../stage.ts';
 
@@ -82,21 +82,23 @@ async function choresOf(stage: Stage, muster: Muster, run: Run, scale: number): 
   };
 }
 
-/** Routes and commands on inputs of ten times the usual size, against the usual. */
+/** Routes and commands on inputs of ten times the usual size, against the usual. The two take turns. */
 export const inputs: Part = async (stage, { samples }) => {
-  async function timesAt(scale: number) {
-    const muster = await startMuster(stage, `times-${scale}`);
-    return withTasks(muster, async (run) =>
-      inLanes(Object.entries(await choresOf(stage, muster, run, scale)), 1, async ([name, chore]) => ({
-        name,
-        value: await medianTime(Math.min(20, Math.ceil(samples / 20)), chore),
-      })),
-    );
-  }
-  const usual = await timesAt(1);
-  return (await timesAt(10)).map((figure, index) => ({
-    ...figure,
-    unit: 'ms',
-    against: { name: 'a tenth of that', value: Number(usual[index]?.value) },
-  }));
+  const [small, large] = [await startMuster(stage, 'usual'), await startMuster(stage, 'tenfold')];
+  return withTasks(small, (runOnSmall) =>
+    withTasks(large, async (runOnLarge) => {
+      const usual = await choresOf(stage, small, runOnSmall, 1);
+      const tenfold = await choresOf(stage, large, runOnLarge, 10);
+      // More would pass a task's limit of replies.
+      const count = Math.min(20, Math.ceil(samples / 10));
+      return inLanes(Object.entries(tenfold), 1, async ([name, chore]): Promise<Figure> => {
+        const turns = await sample(count, async () => ({
+          few: await timed(() => usual[name]?.()),
+          many: await timed(chore),
+        }));
+        const against = { name: 'a tenth of that', value: median(turns.map(({ few }) => few)) };
+        return { name, value: median(turns.map(({ many }) => many)), unit: 'ms', against };
+      });
+    }),
+  );
 };
