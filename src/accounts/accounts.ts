@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { ANYONE, MUSTER } from '../protocol/ids.ts';
 import { DAY } from '../protocol/limits.ts';
 import type {
@@ -14,11 +14,9 @@ import type {
 } from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Account, MemberRole } from '../protocol/resources.ts';
+import { hashOf } from '../system/secret.ts';
 
 const newSecret = () => randomBytes(32).toString('base64url');
-
-/** Links and tokens are stored only as their hashes. */
-export const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex');
 
 const accountOf = ({ handle, kind, owner, ownsHub }: Account): Account => ({ handle, kind, owner, ownsHub });
 

@@ -14,7 +14,7 @@ export interface Vigil {
   onSilence: Send;
 }
 
-export interface Expiry {
+interface Expiry {
   heard(key: string): void;
   /** Call it about twice a second, one call at a time, with the time that a monotonic clock has moved. */
   tick(elapsed: number): Promise<void>;

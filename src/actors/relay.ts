@@ -6,19 +6,19 @@ import { insist, type World } from './world.ts';
 const GRACE = SECOND;
 const PATIENCE = 10 * SECOND;
 
-export interface Outgoing {
+interface Outgoing {
   position: number;
   letters: Letter[];
 }
 
 /** What the log says is still to be sent. It may lag, which only causes repeats. */
-export interface Agenda {
+interface Agenda {
   /** Records written before `time` that no receipt names, oldest first. */
   unsent(time: number): Outgoing[];
   timersDue(time: number): Letter[];
 }
 
-export interface Relay {
+interface Relay {
   /** Sends what a record that was just stored sends. */
   forward(outgoing: Outgoing): Promise<Outcome[]>;
   /** Writes a receipt, fires due timers and sends what a dead hub left. Call it a few times a second. */

@@ -15,7 +15,7 @@ interface Loaded {
   actor: ActorState;
 }
 
-export interface RuntimeOptions {
+interface RuntimeOptions {
   hub: string;
   charts: readonly Chart[];
   world: World;
@@ -23,7 +23,7 @@ export interface RuntimeOptions {
   onCommit(entry: Entry<StepRecord>): void;
 }
 
-export interface Runtime {
+interface Runtime {
   /** Steps the letter's actor, and answers after the commit. Never rejects. */
   handle(letter: Letter): Promise<Outcome>;
 }

@@ -20,7 +20,7 @@ import { safely } from './servers.ts';
 const ANSWER_TIMEOUT = 5000;
 const ELECTION_PATIENCE = 20_000;
 
-export interface ClusterReport {
+interface ClusterReport {
   servers: { name: string; version: string; syncs: boolean | null }[];
   /** With any of these the cluster is refused. */
   faults: string[];

@@ -19,7 +19,7 @@ export interface ClusterMember {
   restart(): Promise<void>;
 }
 
-export interface LocalCluster {
+interface LocalCluster {
   urls: string[];
   members: ClusterMember[];
   /** The log's leader. Waits for an election, and for a hub to have made the log. */

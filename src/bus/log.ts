@@ -16,7 +16,7 @@ const GONE_CODES = new Set([10043, 10057]);
 const FEED_HEARTBEAT = 1000;
 const FEED_SILENCE = 2.5 * FEED_HEARTBEAT;
 
-export interface Following {
+interface Following {
   /** The position after which to go on. Asked again whenever the feed has to be set up anew. */
   cursor(): number;
   onEntry(entry: Entry): void;

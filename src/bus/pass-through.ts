@@ -9,7 +9,7 @@ import { readServer, trustIn } from './servers.ts';
 const GREETING_TIMEOUT = 1000;
 const START_PATIENCE = 20_000;
 
-export interface Passage {
+interface Passage {
   /** The server's first line, which has been read from the socket. */
   greeting: Buffer;
   socket: Socket;

@@ -35,7 +35,7 @@ globalThis.Date = new Proxy(Real, {
   get: (_, key) => (key === 'now' ? now : Real[key]),
 });`;
 
-export interface ClusterOptions extends Omit<Plan, 'faults' | 'others'> {
+interface ClusterOptions extends Omit<Plan, 'faults' | 'others'> {
   atEnd(this: void, ending: () => unknown): void;
   onProgress(this: void, line: string): void;
 }

@@ -17,7 +17,7 @@ import type { EngineRun } from './witness.ts';
 import { type Asked, type Confirmed, isAtRest, type Workload } from './workload.ts';
 
 /** From `at` until the part's next tenure, one run of one agent's node has the part. */
-export interface Tenure {
+interface Tenure {
   /** As an engine names it, or such as `job-1.watch`, `job-1.confirmation-1` and `job-1.deploy-1`. */
   part: string;
   agent: string;

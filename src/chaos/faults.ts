@@ -6,7 +6,7 @@ import type { Condition } from './network.ts';
 import type { Stage } from './plan.ts';
 
 /** What a fault has at hand. */
-export interface Scene {
+interface Scene {
   cluster: Cluster;
   /** The computer that has the task. */
   victim: Computer;

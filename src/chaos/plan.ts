@@ -53,7 +53,7 @@ export interface Size {
   faults: number;
 }
 
-export const computerName = (index: number): string => `node-${index + 1}`;
+const computerName = (index: number): string => `node-${index + 1}`;
 
 /** Its number is beyond those of the plan. */
 export const followUpOf = (job: Job): Job => ({

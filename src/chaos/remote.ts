@@ -96,5 +96,3 @@ export async function createRemote(site: Site) {
     },
   };
 }
-
-export type Remote = Awaited<ReturnType<typeof createRemote>>;

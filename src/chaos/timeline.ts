@@ -26,7 +26,7 @@ const LEGEND = {
   'dot person': 'a person merges, releases or retries',
 };
 
-export interface Report {
+interface Report {
   /** The command that runs the same plan again. */
   command: string;
   counts: Record<string, number>;

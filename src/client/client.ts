@@ -25,7 +25,7 @@ export class HubUnreachable extends Error {
   override name = 'HubUnreachable';
 }
 
-export interface HubAccess {
+interface HubAccess {
   /** Such as `http://127.0.0.1:4600`. */
   url: string;
   token?: string;

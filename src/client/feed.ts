@@ -7,7 +7,7 @@ const RECONNECT_DELAY = 500;
 /** The hub sends its position every 10 s, so a longer silence is a dead connection. */
 const SILENCE = 25_000;
 
-export interface FeedOptions {
+interface FeedOptions {
   /** The position of the read that this feed continues. The default is now. */
   after?: number;
   channel?: string;

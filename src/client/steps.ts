@@ -6,7 +6,7 @@ const RECONNECT_DELAY = 500;
 /** The hub answers within 10 s, so a longer silence is a dead connection. */
 const SILENCE = 25_000;
 
-export interface StepsOptions {
+interface StepsOptions {
   actor: string;
   signal: AbortSignal;
   /** First the newest page, then each time what came after it. */

@@ -3,7 +3,7 @@ import { describeSample, fixSample, isFaulty, isSample, leadSample, runTests } f
 import { commit, type Stage } from './stage.ts';
 import { mend, review } from './watching.ts';
 
-export interface Turn {
+interface Turn {
   /** What a person, or the lead, asked of this session. */
   request: string;
   /** All that Muster says in this turn. It can hold instructions that not every member may read. */

@@ -15,7 +15,7 @@ import { plainForge } from './plain.ts';
 import { createSignIn, ghToken, outputOf } from './sign-in.ts';
 import { parseJson } from './wire.ts';
 
-export interface ConnectOptions {
+interface ConnectOptions {
   token(host: string): Promise<string | null>;
   ownerEnv: NodeJS.ProcessEnv;
   /** Receives each token that is read. */

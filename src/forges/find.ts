@@ -16,7 +16,7 @@ export const Found = z.object({
 });
 export type Found = z.infer<typeof Found>;
 
-export interface Clues {
+interface Clues {
   /** The host that the owner's ssh configuration means by this name. */
   sshHost(alias: string): Promise<string>;
   ghSignedIn(host: string): Promise<boolean>;

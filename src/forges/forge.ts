@@ -10,7 +10,7 @@ export interface PullStatus {
   closedBecause: string | null;
 }
 
-export interface FailedCheck {
+interface FailedCheck {
   name: string;
   /** The end of its log, or its description where the forge has no log. At most 16 KiB. Never rejects. */
   log(): Promise<string>;

@@ -12,7 +12,7 @@ import { withoutCredentials } from '../git/url.ts';
 import { ForgeError } from './forge.ts';
 import { soon } from './wire.ts';
 
-export interface HistoryOptions {
+interface HistoryOptions {
   dir: string;
   remote: Remote;
   /** Runs the jobs of this folder one after another. */

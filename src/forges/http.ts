@@ -12,7 +12,7 @@ export interface SignIn {
   advice: string;
 }
 
-export interface ApiOptions {
+interface ApiOptions {
   /** Without a slash at its end. */
   url: string;
   signIn: SignIn;

@@ -1,7 +1,7 @@
 import { type Git, records, run, stream } from './run.ts';
 import { treeOf } from './store.ts';
 
-export interface Changes {
+interface Changes {
   commits: string[];
   changedFiles: { path: string; added: number; removed: number }[];
   diff: string | null;

@@ -1,3 +1,4 @@
+import { quoted } from './quote.ts';
 import { type Config, type Git, records, run } from './run.ts';
 
 /** The configuration that holds in a place, in git's order, or that of the given source. */
@@ -17,8 +18,6 @@ export function subsections(config: Config, section: string, key: string): Confi
     .filter(([name]) => name.startsWith(`${section}.`) && name.endsWith(`.${key}`))
     .map(([name, value]) => [name.slice(section.length + 1, -key.length - 1), value]);
 }
-
-const quoted = (text: string) => `"${text.replaceAll(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 /** The text of a configuration file. */
 export function configFile(config: Config): string {

@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { type Entry, FOLDER } from './objects.ts';
+import { quoted } from './quote.ts';
 import { bytes, type Git, records, run } from './run.ts';
 import { treeOf } from './store.ts';
 
@@ -17,7 +18,7 @@ interface Commit {
 
 const REF = 'refs/replay';
 const raw = (text: string) => Buffer.from(text).toString('latin1');
-const quoted = (file: string) => `"${raw(file).replaceAll(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+const quotedPath = (file: string) => quoted(raw(file));
 
 function commitCommand(
   mark: string,
@@ -44,7 +45,7 @@ async function write(store: Git, commands: string, mark: string): Promise<string
 export function writeExcerpt(store: Git, entries: readonly Entry[], subject: string): Promise<string> {
   const author = `Muster <muster@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
   const commit = { author, committer: author, message: raw(`${subject}\n`), parents: [] };
-  const changes = entries.map((entry) => `M ${entry.mode} ${entry.id} ${quoted(entry.path)}`);
+  const changes = entries.map((entry) => `M ${entry.mode} ${entry.id} ${quotedPath(entry.path)}`);
   return write(store, commitCommand(':1', commit, changes), ':1');
 }
 
@@ -83,7 +84,7 @@ async function folderChanges(
     folders.map((folder, index) => {
       const source = folder.writable ? id : onto;
       const tree = source && trees?.get(source)?.[index];
-      return tree ? `M ${FOLDER} ${tree} ${quoted(folder.path)}` : `D ${quoted(folder.path)}`;
+      return tree ? `M ${FOLDER} ${tree} ${quotedPath(folder.path)}` : `D ${quotedPath(folder.path)}`;
     });
 }
 
@@ -163,7 +164,7 @@ export async function replay(store: Git, plan: Replay): Promise<string | null> {
   return last?.startsWith(':') ? write(store, commands, last) : last;
 }
 
-export interface Transplant extends Pick<Replay, 'onto' | 'folders'> {
+interface Transplant extends Pick<Replay, 'onto' | 'folders'> {
   /** Oldest first. Each gets its trailer added. A subject replaces the message. */
   commits: readonly { id: string; trailer: string; subject?: string }[];
 }

@@ -16,7 +16,7 @@ export interface Git {
 
 export type Config = readonly (readonly [key: string, value: string])[];
 
-export interface RunOptions {
+interface RunOptions {
   input?: string | Buffer | Readable;
   timeoutMs?: number;
   /** Exit codes that are answers, not failures. */

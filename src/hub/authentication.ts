@@ -1,9 +1,9 @@
-import { hashOf } from '../accounts/accounts.ts';
 import { type Viewer, visibleTo } from '../accounts/visibility.ts';
 import { deviceOf, Handle } from '../protocol/ids.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { ACT_AS_HEADER, POSITION_HEADER } from '../protocol/routes.ts';
 import { ALLOWED, leastScopeFor, type Operation } from '../protocol/scopes.ts';
+import { hashOf } from '../system/secret.ts';
 import { createRateLimit } from './rate-limit.ts';
 import type { Services } from './services.ts';
 

@@ -1,8 +1,8 @@
 import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
 import { type Duplex, pipeline } from 'node:stream';
-import { hashOf } from '../accounts/accounts.ts';
 import { openPassage } from '../bus/pass-through.ts';
 import { BUS_PATH } from '../protocol/routes.ts';
+import { hashOf } from '../system/secret.ts';
 import { tokenIn } from './authentication.ts';
 import type { Services } from './services.ts';
 

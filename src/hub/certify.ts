@@ -5,7 +5,7 @@ import { covers, type Credentials } from './certificate.ts';
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 
-export interface CertificateOrder {
+interface CertificateOrder {
   /** A cluster's server also dials its peers. */
   use: 'hub' | 'server' | 'authority';
   title: string;

@@ -23,10 +23,10 @@ import { createPushes, type Push } from './pushes.ts';
 import { trimHistory } from './trim.ts';
 
 /** Long enough to outlast the election of a stream's leader. */
-export const PATIENCE = 15 * SECOND;
+const PATIENCE = 15 * SECOND;
 const PRESENCE_TERM = 4 * HEARTBEAT_INTERVAL;
 
-export interface CoordinatorOptions {
+interface CoordinatorOptions {
   hub: string;
   world: World;
   views: Views;

@@ -17,7 +17,7 @@ const POSITIONS_AT_ONCE = 1000;
 /** A reader this far behind misses live activity, which is not kept for anyone. */
 const MOST_UNSENT_ACTIVITY = 20;
 
-export interface Subscription {
+interface Subscription {
   viewer: Viewer;
   after: number;
   channel: string | undefined;

@@ -23,6 +23,7 @@ import {
 } from '../protocol/routes.ts';
 import type { Operation } from '../protocol/scopes.ts';
 import { builtFile } from '../system/installation.ts';
+import { PAGE_POLICY } from '../system/page-policy.ts';
 import { createAttachments } from './attachments.ts';
 import { createAuthentication } from './authentication.ts';
 import { dumpData } from './backup/format.ts';
@@ -43,18 +44,8 @@ import { workRoutes } from './routes/work.ts';
 import type { Handlers, Services } from './services.ts';
 
 const MOST_BODY_BYTES = 1024 * 1024;
-
-const PAGE_POLICY = {
-  defaultSrc: ["'none'"],
-  scriptSrc: ["'self'"],
-  styleSrc: ["'self'"],
-  fontSrc: ["'self'"],
-  imgSrc: ["'self'", 'blob:'],
-  connectSrc: ["'self'"],
-  formAction: ["'none'"],
-  baseUri: ["'none'"],
-  frameAncestors: ["'none'"],
-};
+/** The page makes pictures of attachments' bytes. */
+const POLICY = { ...PAGE_POLICY, imgSrc: ["'self'", 'blob:'] };
 
 async function inputOf<Input>(
   context: Context,
@@ -208,7 +199,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
   const root = builtFile('web');
   return new Hono()
     .route('/api', api)
-    .use(secureHeaders({ contentSecurityPolicy: PAGE_POLICY, strictTransportSecurity: false }))
+    .use(secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false }))
     .get(
       '/assets/*',
       compress(),

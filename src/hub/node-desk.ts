@@ -19,7 +19,7 @@ import { createRateLimit } from './rate-limit.ts';
 /** Shorter than a node waits, since the node asks again by itself. */
 const ACT_PATIENCE = 3 * SECOND;
 
-export interface DeskOptions {
+interface DeskOptions {
   coordinator: Coordinator;
   views: Views;
   chunks: Chunks;

@@ -12,12 +12,12 @@ import { inEra } from './part.ts';
 import { verdictOf } from './watch-rules.ts';
 
 /** A step of a watch that another agent has to take, and so has a lease of its own. */
-export const ConfirmationContext = Listed.extend({
+const ConfirmationContext = Listed.extend({
   pull: Pull.nullable(),
   commit: z.string(),
   verdict: Verdict.nullable(),
 });
-export type ConfirmationContext = z.infer<typeof ConfirmationContext>;
+type ConfirmationContext = z.infer<typeof ConfirmationContext>;
 
 type Event = Stamped<ConfirmationEvent>;
 

@@ -9,7 +9,7 @@ import * as rules from './lease.ts';
 import type { Lease, On } from './lease.ts';
 
 export const fenced = refused('This lease is not yours any more.');
-export const notOffered = refused('This work is not on offer to you.');
+const notOffered = refused('This work is not on offer to you.');
 
 /** While nobody holds the work. */
 export const seeking = {

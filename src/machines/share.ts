@@ -11,8 +11,8 @@ import { held, leaseDelays, leaseEvents, leaseLogic, planningThenWorking, seekin
 import { newReplies, type On, repliesIn } from './lease.ts';
 import { blankPart, endedFor, inEra, isUnopened, Part, toTask } from './part.ts';
 
-export const ShareContext = Part.extend({ standingRevision: z.int() });
-export type ShareContext = z.infer<typeof ShareContext>;
+const ShareContext = Part.extend({ standingRevision: z.int() });
+type ShareContext = z.infer<typeof ShareContext>;
 
 type Event = Stamped<ShareEvent>;
 

@@ -6,7 +6,7 @@ import { partAddress } from '../protocol/ids.ts';
 import { effects, type Letter } from './effects.ts';
 
 /** One project's deploy target, which takes one deploy at a time. */
-export const TargetContext = z.object({
+const TargetContext = z.object({
   /** The first has the turn. */
   queue: z.array(z.string()),
   turn: z.int(),
@@ -14,7 +14,7 @@ export const TargetContext = z.object({
   last: z.string().nullable(),
   lastFailed: z.boolean(),
 });
-export type TargetContext = z.infer<typeof TargetContext>;
+type TargetContext = z.infer<typeof TargetContext>;
 
 const blank = (): TargetContext => ({ queue: [], turn: 0, last: null, lastFailed: false });
 

@@ -23,7 +23,7 @@ export const answered = ({ answers }: Settings, task: string, yes: boolean): Pic
 });
 
 /** What the owner's word puts in the way. Only a lead waits for a yes, and a no covers the task's shares too. */
-export function whyUnapproved(
+function whyUnapproved(
   { ask, answers }: Settings,
   owner: string | undefined,
   { role, task, requester }: Offer | Grant,

@@ -6,7 +6,7 @@ import type { Work } from './work.ts';
 
 const REFUSALS_LOGGED = 20;
 
-export interface Furnishing {
+interface Furnishing {
   serve?: RequestListener;
   mounts?: readonly Mount[];
 }

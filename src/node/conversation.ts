@@ -16,7 +16,7 @@ export interface ConversationOptions {
   steering(index: number): Promise<Omit<Input, 'id'>>;
 }
 
-export type Ending = { result: string } | { failure: EngineFailure };
+type Ending = { result: string } | { failure: EngineFailure };
 
 /**
  * Runs one engine process, with the brief and all steering as it comes, until it has answered everything

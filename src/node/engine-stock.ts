@@ -8,7 +8,7 @@ import { scriptedEngine } from '../engines/scripted.ts';
 import type { EngineSettings, OwnProfile } from './engine-settings.ts';
 import type { Keys } from './keys.ts';
 
-export interface Order {
+interface Order {
   /** Changes when the engine must be made anew. */
   definition: string;
   hasKey?: boolean;

@@ -35,7 +35,7 @@ interface Job {
   retiring?: boolean;
 }
 
-export interface ForemanOptions {
+interface ForemanOptions {
   home: Home;
   shop: Workshop;
   /** Why no new work can be taken, apart from slots. */

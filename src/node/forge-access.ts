@@ -10,7 +10,7 @@ import { createQueue } from './workspaces/queue.ts';
 import { digest, readSource } from './workspaces/source.ts';
 import { WorkspaceError } from './workspaces/workspace.ts';
 
-export interface ForgesOptions {
+interface ForgesOptions {
   /** A folder for this alone. */
   dir: string;
   /** The token that the owner has stored for a host, which is named with its port. */
@@ -18,7 +18,7 @@ export interface ForgesOptions {
   ownerEnv?: NodeJS.ProcessEnv;
 }
 
-export interface Forges {
+interface Forges {
   /** The forge of the project's writable repository, or of its only one. Null if that has no remote. */
   forgeFor(folders: Folders): Promise<Forge | null>;
   /** The tokens in use, for masking. */

@@ -60,7 +60,7 @@ const failing =
   };
 
 /** Keys that are kept apart: their file, their label in the keychain, and the command that sets one. */
-export interface Keyring {
+interface Keyring {
   file: string;
   label: string;
   command: (name: string) => string;

@@ -2,7 +2,7 @@ import { taskAddress } from '../protocol/ids.ts';
 import type { Grant, Offer, Wanted } from '../protocol/wanted.ts';
 
 /** A part that this computer has files for. */
-export interface Known {
+interface Known {
   part: string;
   epoch: number;
   /** The runs whose work those files hold. */

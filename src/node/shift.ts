@@ -20,7 +20,7 @@ import { createWorkspaces } from './workspaces/workspaces.ts';
 
 const GIB = 1024 ** 3;
 
-export interface ShiftOptions {
+interface ShiftOptions {
   home: Home;
   computer: Computer;
   client: Client;

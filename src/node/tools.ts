@@ -1,8 +1,8 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { LIMITS } from '../protocol/limits.ts';
 import { TOOL_NAMES } from '../protocol/tools.ts';
+import { isSameSecret } from '../system/secret.ts';
 
 /** A session is offered the tools that have a handler. What a handler throws, the engine is told. */
 export interface ToolHandlers {
@@ -143,7 +143,7 @@ export const toolNames = (handlers: ToolHandlers): string[] => offered(handlers)
 /** The MCP server `muster`, for the one session that holds `token`. */
 export function serveTools(token: string, handlers: ToolHandlers): RequestListener {
   return (request, response) => {
-    if (!timingSafeEqual(digest(request.headers.authorization ?? ''), digest(`Bearer ${token}`))) {
+    if (!isSameSecret(request.headers.authorization ?? '', `Bearer ${token}`)) {
       response.writeHead(401, { 'www-authenticate': 'Bearer' }).end();
     } else if (request.method !== 'POST') {
       response.writeHead(405, { allow: 'POST' }).end();
@@ -152,8 +152,6 @@ export function serveTools(token: string, handlers: ToolHandlers): RequestListen
     }
   };
 }
-
-const digest = (text: string) => createHash('sha256').update(text).digest();
 
 async function loadSdk() {
   const [{ McpServer }, { StreamableHTTPServerTransport }, { AjvJsonSchemaValidator }] = await Promise.all([

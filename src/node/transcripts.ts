@@ -4,10 +4,11 @@ import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { DAY } from '../protocol/limits.ts';
+import { erase } from '../system/erase.ts';
 import type { Home } from '../system/home.ts';
 import { makePrivateFolder, readJson } from '../system/json-file.ts';
 import type { JobFile, JobState } from './job-file.ts';
-import { childrenOf, erase, sizeOf } from './workspaces/disk.ts';
+import { childrenOf, sizeOf } from './workspaces/disk.ts';
 
 const KEPT = { time: 7 * DAY, count: 200, bytes: 1024 ** 3 };
 

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { parseEnv } from 'node:util';
 
 /** `family` is the distribution's own id, then those of the ones it derives from. */
-export type Distribution = { family: string[]; codename: string | null };
+type Distribution = { family: string[]; codename: string | null };
 
 const INSTALL_COMMANDS: Record<string, string> = {
   debian: 'sudo apt-get install',

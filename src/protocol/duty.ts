@@ -4,8 +4,8 @@ import { Checks, Commit, PullState } from './pull.ts';
 import { tagged } from './tagged.ts';
 
 /** What a computer's owner lets it do with a pull request that is green. */
-export const PullPolicy = z.enum(['merge', 'review', 'watch']);
-export type PullPolicy = z.infer<typeof PullPolicy>;
+const PullPolicy = z.enum(['merge', 'review', 'watch']);
+type PullPolicy = z.infer<typeof PullPolicy>;
 
 export const PullNews = z.object({
   state: PullState,

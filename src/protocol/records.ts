@@ -94,13 +94,13 @@ export interface ReadRecord {
 }
 
 /** Under `relay`: all that the records at these positions send has arrived. */
-export interface ReceiptRecord {
+interface ReceiptRecord {
   type: 'receipt';
   delivered: number[];
 }
 
 /** Under `trim`: history up to this position has been deleted, but for what the views are built from. */
-export interface TrimRecord {
+interface TrimRecord {
   type: 'trim';
   upTo: number;
 }
@@ -122,7 +122,7 @@ export interface Deed {
 }
 
 /** Under `parked`: a letter whose step threw. */
-export interface ParkedRecord {
+interface ParkedRecord {
   type: 'parked';
   at: number;
   letter: Letter;

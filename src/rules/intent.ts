@@ -1,6 +1,6 @@
 import type { Mention } from '../protocol/ids.ts';
 
-export interface Situation {
+interface Situation {
   mentions: readonly Mention[];
   /** Whether a mention means an agent, as opposed to a person or nobody. */
   isAgent(mention: Mention): boolean;
@@ -9,7 +9,7 @@ export interface Situation {
   repliesTo: { agents: readonly string[] } | null;
 }
 
-export type Intent = { type: 'chat' } | { type: 'steer' } | { type: 'task'; addressed: Mention[] };
+type Intent = { type: 'chat' } | { type: 'steer' } | { type: 'task'; addressed: Mention[] };
 
 export const addresses = ({ account, name }: Mention, agent: string): boolean =>
   account === 'anyone' || (name === null ? agent.startsWith(`${account}/`) : agent === `${account}/${name}`);

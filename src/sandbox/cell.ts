@@ -10,7 +10,7 @@ import { createProxy } from './proxy.ts';
 import type { Cell, Confinement, Sandbox } from './sandbox.ts';
 import { type Berth, berthIn } from './standby.ts';
 
-export interface SandboxParts {
+interface SandboxParts {
   bubblewrap: string;
   nsenter: string;
   inherited: readonly number[];

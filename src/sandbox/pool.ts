@@ -5,7 +5,7 @@ const MAX_IDLE = 8;
 const SPARE_DELAY_MS = 250;
 
 /** Making a network takes a start of Node, so sessions use the same few, one after another. */
-export interface NetworkPool {
+interface NetworkPool {
   take(): Promise<Berth>;
   /** The caller has ended all processes in it. */
   giveBack(network: Berth): Promise<void>;

@@ -11,7 +11,7 @@ export interface ProxyOptions extends Pick<Confinement, 'serve' | 'onRefused' | 
 }
 
 /** A session's only way out of its network. */
-export interface SessionProxy {
+interface SessionProxy {
   accept(socket: Socket): void;
   /** Joins a connection to one host, for a program that knows nothing of proxies. */
   relay(socket: Socket, to: Endpoint): void;

@@ -20,7 +20,7 @@ export const publicOnly: Routing = {
   whyRefused: (address) => whyNotPublic(address, ownNetworks()),
 };
 
-export type Route = { allowed: true; connect(): net.Socket } | { allowed: false; reason: string };
+type Route = { allowed: true; connect(): net.Socket } | { allowed: false; reason: string };
 
 /** People use these two for one another. */
 const usualName = (host: string): string => (host === '127.0.0.1' ? 'localhost' : host);

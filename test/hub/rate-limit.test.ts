@@ -1,9 +1,9 @@
 import pino from 'pino';
 import { expect, it } from 'vitest';
-import { hashOf } from '../../src/accounts/accounts.ts';
 import { createHttp } from '../../src/hub/http.ts';
 import { createNodeDesk } from '../../src/hub/node-desk.ts';
 import { deviceOf, lineOf } from '../../src/protocol/ids.ts';
+import { hashOf } from '../../src/system/secret.ts';
 import { story } from '../support/story.ts';
 
 // The hub's own doors, on a clock that stands still.

@@ -3,6 +3,7 @@ import { dial } from '../../src/bus/node-side.ts';
 import { createClient } from '../../src/client/client.ts';
 import { HEARTBEAT_INTERVAL } from '../../src/protocol/limits.ts';
 import { NODE_PROTOCOL } from '../../src/protocol/wanted.ts';
+import { advertOf } from './advert.ts';
 
 /** An agent's real credentials on the roster of `general`, with no node behind them. */
 export async function bareAgent({ api: admin, url }, account: string, name = 'desk') {
@@ -23,18 +24,7 @@ export async function bareAgent({ api: admin, url }, account: string, name = 'de
     onWanted: (wanted) => pushed.push(wanted),
   });
   const call = (verb, request = {}) => line.call(verb, { position: 0, ...request });
-  const advert = {
-    displayName: name,
-    serves: ['general'],
-    folders: {},
-    profiles: ['claude'],
-    tools: [],
-    slots: 2,
-    merges: false,
-    targets: [],
-    unable: null,
-  };
-  await call('hello', { revision: 1, advert });
+  await call('hello', { revision: 1, advert: advertOf(name) });
   async function beat() {
     const { wanted } = await call('heartbeat', { leases: [] });
     await call('heartbeat', { leases: wanted?.leases ?? [] });

@@ -10,6 +10,7 @@ import { showMessage } from '../../src/views/message-view.ts';
 import { showSchedule } from '../../src/views/schedule-view.ts';
 import { showTask } from '../../src/views/task-view.ts';
 import { openViews } from '../../src/views/views.ts';
+import { advertOf } from './advert.ts';
 
 export const CHANNEL = 'channel.general';
 export const DEVICE = 'd00000000000000';
@@ -98,17 +99,7 @@ export function story(...roster: string[]) {
     const [account, name] = fullName.split('/');
     const id = `a${String(agents.size).padStart(15, '0')}`;
     const address = `agent.${id}`;
-    const advert = {
-      displayName: name,
-      serves: ['general'],
-      folders: {},
-      profiles: ['claude'],
-      tools: [],
-      slots: 2,
-      merges: false,
-      targets: [],
-      unable: null,
-    };
+    const advert = advertOf(name);
     let [runs, revision] = [1, 0];
     const epochs = new Map();
     const counts = new Map();

@@ -17,7 +17,7 @@ import { openWorkspace, type SlackAccess } from './workspace.ts';
 
 const SETTINGS_INTERVAL = 5 * SECOND;
 
-export interface BridgeOptions {
+interface BridgeOptions {
   access: SlackAccess;
   /** The hub with a token of the scope `act-as`: as the hub's owner, or in a person's name. */
   hub: (actAs?: string) => Client;

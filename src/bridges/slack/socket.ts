@@ -5,7 +5,7 @@ import { pauseAfter } from './failures.ts';
 import { Said } from './said.ts';
 import { clientOptions, SILENT, type SlackAccess } from './workspace.ts';
 
-export interface Listener {
+interface Listener {
   /** Slack is told that the message has arrived only once this has returned. */
   onSaid(said: Said): void;
   onConnected(): void;

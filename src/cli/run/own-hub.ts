@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { hashOf } from '../../accounts/accounts.ts';
 import { type BusKeys, createBusKeys } from '../../bus/credentials.ts';
 import { awaitBus } from '../../bus/pass-through.ts';
 import { superviseServer } from '../../bus/server.ts';
@@ -16,6 +15,7 @@ import { findNatsServer } from '../../programs/nats-server.ts';
 import type { Home } from '../../system/home.ts';
 import { readJson, writeJson } from '../../system/json-file.ts';
 import { takeLock } from '../../system/lock.ts';
+import { hashOf } from '../../system/secret.ts';
 import { type Device, readSignIn, updateSignIn } from '../../system/sign-in.ts';
 import type { ListenAddress } from '../addresses.ts';
 import { openBrowser } from '../browser.ts';

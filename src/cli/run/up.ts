@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import which from 'which';
-import { hashOf } from '../../accounts/accounts.ts';
 import { FIRST_MACHINE } from '../../hub/first-run.ts';
 import { FIRST_CHANNEL } from '../../hub/routes/accounts.ts';
 import type { Node } from '../../node/node.ts';
@@ -10,6 +9,7 @@ import { deviceOf } from '../../protocol/ids.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Home } from '../../system/home.ts';
 import { builtFile } from '../../system/installation.ts';
+import { hashOf } from '../../system/secret.ts';
 import { readSignIn } from '../../system/sign-in.ts';
 import { tell } from '../terminal.ts';
 import { runHub } from './hub.ts';

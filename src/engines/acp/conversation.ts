@@ -30,7 +30,7 @@ const UNFINISHED: Partial<Record<StopReason, string>> = {
 };
 
 /** What Muster has beyond the protocol, for an agent that it knows. */
-export interface Extras {
+interface Extras {
   /** The agent's requests for the model pass through the node. */
   line?: Line;
   /** Sees each update first, and gives false for one that is not worth showing. */

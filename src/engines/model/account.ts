@@ -8,7 +8,7 @@ const REFUSAL_MEMORY_MS = 15 * 60_000;
 /** A refresh token that was refused is not offered again for this long. */
 const LAPSE_MS = 5 * 60_000;
 
-export interface Source<Own extends SignIn> {
+interface Source<Own extends SignIn> {
   /** Such as "Claude Code". */
   title: string;
   howToSignIn: string;

@@ -48,7 +48,7 @@ const Piece = z.object({
 });
 const Event = Piece.extend({ message: optional(Piece), response: optional(Piece) });
 
-export interface AnswerListener {
+interface AnswerListener {
   /** Spent since the previous call. */
   onUsage(usage: Usage): void;
   /** A streamed answer has ended, with a failure if it is no whole answer. */

@@ -23,9 +23,7 @@ const Head = z.object({
 });
 type Head = z.infer<typeof Head>;
 
-export type DataLine =
-  | { subject: string; position: number; record: LogRecord }
-  | { subject: string; chunk: string };
+type DataLine = { subject: string; position: number; record: LogRecord } | { subject: string; chunk: string };
 type BackupLine = DataLine | { lines: number };
 
 /** Blobs come second. Each is stored before the record that names it, so none that the log needs is missed. */

@@ -18,7 +18,7 @@ import { readBackup } from './format.ts';
 const UNCONFIRMED = { records: 500, bytes: 8 * 1024 ** 2 };
 const WRITE_TIMEOUT = MINUTE;
 
-export interface RestoreOptions {
+interface RestoreOptions {
   file: string;
   /** What `checkBackup` found. */
   lastPosition: number;

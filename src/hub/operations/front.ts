@@ -1,7 +1,6 @@
-import { timingSafeEqual } from 'node:crypto';
 import { Hono } from 'hono';
 import { routePath } from 'hono/route';
-import { hashOf } from '../../accounts/accounts.ts';
+import { isSameSecret } from '../../system/secret.ts';
 import { tokenIn } from '../authentication.ts';
 import { type Health, healthRoutes } from './health.ts';
 import type { Metrics } from './metrics.ts';
@@ -10,12 +9,11 @@ const METHODS = new Set(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']);
 
 /** Puts health and metrics before the app, and measures the app. */
 export function createFront(app: Hono, health: Health, metrics: Metrics, metricsToken: string): Hono {
-  const wanted = Buffer.from(hashOf(metricsToken));
   return new Hono()
     .route('/', healthRoutes(health))
     .get('/metrics', async (context) => {
       const token = tokenIn(context.req.header('authorization'));
-      if (token === undefined || !timingSafeEqual(Buffer.from(hashOf(token)), wanted)) {
+      if (token === undefined || !isSameSecret(token, metricsToken)) {
         const error = "Send `Authorization: Bearer TOKEN`, with the token in the hub's hub/metrics-token.";
         return context.json({ error }, 401, { 'www-authenticate': 'Bearer' });
       }

@@ -9,7 +9,7 @@ import type { Views } from '../../views/views.ts';
 const VERDICT_LIFE = SECOND;
 const MOST_LAG = SECOND;
 
-export type Readiness = 'ready' | 'starting' | 'views-behind' | 'no-leader' | 'stopping';
+type Readiness = 'ready' | 'starting' | 'views-behind' | 'no-leader' | 'stopping';
 
 /** Exists before the hub does, which gives it an `ask` of its own. */
 export interface Health {

@@ -20,7 +20,7 @@ import { createMetrics } from './metrics.ts';
 /** How long work in flight has to finish. */
 const GRACE = 10 * SECOND;
 
-export interface OperationsOptions {
+interface OperationsOptions {
   hub: string;
   bus: HubBus;
   views: Views;

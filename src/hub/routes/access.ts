@@ -1,4 +1,3 @@
-import { hashOf } from '../../accounts/accounts.ts';
 import type { Viewer } from '../../accounts/visibility.ts';
 import type { AgentContext } from '../../machines/agent.ts';
 import type { Output } from '../../protocol/api.ts';
@@ -8,6 +7,7 @@ import { DAY } from '../../protocol/limits.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Device } from '../../protocol/resources.ts';
 import { nameOf } from '../../rules/eligibility.ts';
+import { hashOf } from '../../system/secret.ts';
 import type { DeviceRow } from '../../views/access-queries.ts';
 import type { AgentRow } from '../../views/agents.ts';
 import { isoTime } from '../../views/card-view.ts';

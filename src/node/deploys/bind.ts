@@ -6,7 +6,7 @@ import type { Target } from '../settings.ts';
 import type { RepositoryFolders } from '../workspaces/folders.ts';
 import { readSource, type Source } from '../workspaces/source.ts';
 
-export type Binding = Pick<Target, 'repository' | 'branch' | 'checkout'>;
+type Binding = Pick<Target, 'repository' | 'branch' | 'checkout'>;
 
 /** Where a project's code comes from on this computer now. `wanted` is another branch than its base. */
 export async function bindTarget(

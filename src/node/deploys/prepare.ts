@@ -2,15 +2,15 @@ import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { fetchCommit, listRefs } from '../../git/remote.ts';
 import { GitError, gitFailure, quietEnv, run, unconfigured } from '../../git/run.ts';
 import { commitOf, isAncestor, shallowOf } from '../../git/store.ts';
+import { erase } from '../../system/erase.ts';
 import { makePrivateFolder, readJson, writeJson } from '../../system/json-file.ts';
 import type { Target } from '../settings.ts';
-import { erase } from '../workspaces/disk.ts';
 import { WorkspaceError } from '../workspaces/workspace.ts';
 import { boundSource } from './bind.ts';
 import { createCheckout, fillCheckout } from './checkout.ts';
 import { deployAt } from './folder.ts';
 
-export interface DeployRequest {
+interface DeployRequest {
   /** This deploy's own folder. It may exist. */
   dir: string;
   target: Target;
@@ -23,7 +23,7 @@ export interface DeployRequest {
   ownerEnv?: NodeJS.ProcessEnv;
 }
 
-export type Preparation =
+type Preparation =
   | { type: 'ready'; commit: string }
   /** It is strictly older than `after`. */
   | { type: 'superseded'; commit: string }

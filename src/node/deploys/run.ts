@@ -3,17 +3,17 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { erase } from '../../system/erase.ts';
 import { builtFile } from '../../system/installation.ts';
 import { readJson, writeJson } from '../../system/json-file.ts';
 import { isLocked } from '../../system/lock.ts';
 import type { Target } from '../settings.ts';
-import { erase } from '../workspaces/disk.ts';
 import { deployAt, GRACE_MS, MARK, type Order, POLL_MS, signalIfAlive } from './folder.ts';
 import { createOutputReader } from './output.ts';
 
 const TAIL_CHARACTERS = 4000;
 
-export type DeployOutcome =
+type DeployOutcome =
   /** `code` is null if a signal ended the command. */
   | { type: 'ended'; code: number | null; tail: string }
   /** It began, and nothing is left that could tell how it ended. */

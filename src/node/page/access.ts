@@ -1,19 +1,17 @@
 // One-time links to the settings page. Each is a file in the node's home, so only its owner can make one.
 
-import { createHash } from 'node:crypto';
 import { statSync, unlinkSync } from 'node:fs';
 import path from 'node:path';
 import { HOUR } from '../../protocol/limits.ts';
 import type { Home } from '../../system/home.ts';
 import { randomId } from '../../system/ids.ts';
 import { readJson, writeJson } from '../../system/json-file.ts';
+import { hashOf } from '../../system/secret.ts';
 
 const LINK_LIFE = HOUR;
 
-export const digestOf = (secret: string): string => createHash('sha256').update(secret).digest('hex');
-
 const addressFile = (home: Home) => path.join(home.node.page, 'address.json');
-const linkFile = (home: Home, secret: string) => path.join(home.node.page, digestOf(secret));
+const linkFile = (home: Home, secret: string) => path.join(home.node.page, hashOf(secret));
 
 export const noteAddress = (home: Home, url: string): Promise<void> =>
   writeJson(addressFile(home), url, { fsync: false });

@@ -17,23 +17,13 @@ import { Refusal } from '../../protocol/refusal.ts';
 import type { Home } from '../../system/home.ts';
 import { randomId } from '../../system/ids.ts';
 import { builtFile } from '../../system/installation.ts';
-import { digestOf, redeemPageLink } from './access.ts';
+import { PAGE_POLICY } from '../../system/page-policy.ts';
+import { hashOf } from '../../system/secret.ts';
+import { redeemPageLink } from './access.ts';
 
 const MOST_BODY_BYTES = 1024 * 1024;
 
-const POLICY = {
-  defaultSrc: ["'none'"],
-  scriptSrc: ["'self'"],
-  styleSrc: ["'self'"],
-  fontSrc: ["'self'"],
-  imgSrc: ["'self'"],
-  connectSrc: ["'self'"],
-  formAction: ["'none'"],
-  baseUri: ["'none'"],
-  frameAncestors: ["'none'"],
-};
-
-export interface PageContent {
+interface PageContent {
   /** Waits a while for one whose version is above `after`. */
   view(after: number, signal: AbortSignal): Promise<NodeView>;
   offerable(): Promise<Offerable>;
@@ -67,11 +57,11 @@ export function createPageHttp(home: Home, content: PageContent): RequestListene
       if (!redeemPageLink(home, secret))
         throw new Refusal('signed-out', 'This link has been used, or is more than an hour old.');
       const token = randomId(40);
-      tokens.add(digestOf(`Bearer ${token}`));
+      tokens.add(hashOf(`Bearer ${token}`));
       return context.json({ token });
     })
     .use(({ req: request }, next) => {
-      if (tokens.has(digestOf(request.header('authorization') ?? ''))) return next();
+      if (tokens.has(hashOf(request.header('authorization') ?? ''))) return next();
       throw new Refusal('signed-out', 'These settings open only with a link from this computer.');
     })
     .get('/view', async (context) =>
@@ -96,7 +86,7 @@ export function createPageHttp(home: Home, content: PageContent): RequestListene
   const root = builtFile('node-page');
   const app = new Hono()
     .use(
-      secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false }),
+      secureHeaders({ contentSecurityPolicy: PAGE_POLICY, strictTransportSecurity: false }),
       (context, next) => (context.header('cache-control', 'no-store'), next()),
     )
     .route('/api', api)

@@ -17,7 +17,7 @@ import { type Places, realPlaces, whyNeverFolder } from '../workspaces/grants.ts
 import { real, shellWord } from '../workspaces/paths.ts';
 import { readAllowedFile } from './files.ts';
 
-export type Allowed = Omit<Allowance, keyof ProjectName>;
+type Allowed = Omit<Allowance, keyof ProjectName>;
 
 /** The sandbox sets these itself. */
 const RESERVED = /^(PATH|HOME|TMPDIR|USER|LOGNAME|(HTTPS?|NO|ALL)_PROXY)$/i;
@@ -148,7 +148,7 @@ export function withoutAllowed(
   );
 }
 
-export interface TypedServer {
+interface TypedServer {
   name: string;
   command: string[];
   url?: string;

@@ -21,7 +21,7 @@ export interface Denial {
   command: string | null;
 }
 
-export interface Failure {
+interface Failure {
   output: string;
   cell: Cell;
   allowed: Allowance;

@@ -70,7 +70,7 @@ done <"$KEPT/list"`;
 
 const REMOVE = `${INSTALLED} | while IFS= read -r dir; do rm -rf "$dir"; done`;
 
-export interface Reuse {
+interface Reuse {
   cell: Cell;
   cache: Cache;
   /** The top of a workspace's repository in which nothing has run yet, and the project's folder, from inside. */

@@ -16,7 +16,7 @@ const Message = z.looseObject({
 });
 type Message = z.infer<typeof Message>;
 
-export interface ServerCommand {
+interface ServerCommand {
   command: readonly string[];
   cwd: string;
   env: NodeJS.ProcessEnv;

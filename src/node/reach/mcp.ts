@@ -1,11 +1,11 @@
 // The owner's MCP servers run outside the sandbox, so their secrets stay out of it.
 
-import { createHash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import http, { type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import https from 'node:https';
 import { pipeline } from 'node:stream/promises';
 import type { Owner } from '../../engines/engine.ts';
+import { isSameSecret } from '../../system/secret.ts';
 import type { McpServer } from '../reach-settings.ts';
 import { serveCommand } from './mcp-command.ts';
 
@@ -13,7 +13,7 @@ import { serveCommand } from './mcp-command.ts';
 const INHERITED = ['PATH', 'USER', 'LOGNAME', 'SHELL', 'LANG', 'TMPDIR'];
 const PASSED_HEADER = /^(accept|content-(type|length|encoding)|last-event-id|mcp-.*)$/;
 
-export interface Served {
+interface Served {
   answer(request: IncomingMessage, response: ServerResponse): Promise<void>;
   close?(): void;
 }
@@ -53,15 +53,13 @@ export async function serveMcp(
 
 export const pathOfServer = (name: string): string => `/servers/${name}`;
 
-const digest = (text: string) => createHash('sha256').update(text).digest();
-
 /** Answers for these servers to whoever holds `token`, and leaves other requests to `rest`. */
 export const routeServers =
   (servers: ReadonlyMap<string, Served>, token: string, rest?: RequestListener): RequestListener =>
   (request, response) => {
     const [, server] = [...servers].find(([name]) => request.url === pathOfServer(name)) ?? [];
     if (!server) return rest ? rest(request, response) : void response.writeHead(404).end();
-    if (!timingSafeEqual(digest(request.headers.authorization ?? ''), digest(`Bearer ${token}`)))
+    if (!isSameSecret(request.headers.authorization ?? '', `Bearer ${token}`))
       return void response.writeHead(401, { 'www-authenticate': 'Bearer' }).end();
     server.answer(request, response).catch(({ code }: NodeJS.ErrnoException) => {
       if (response.headersSent) response.destroy();

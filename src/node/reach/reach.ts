@@ -18,7 +18,7 @@ import { openStores, type Place } from './stores.ts';
 import type { ToolShelf } from './tool-shelf.ts';
 import { toolchainOutfit } from './toolchains.ts';
 
-export interface CellRequest extends Pick<Confinement, 'serve' | 'onRefused'> {
+interface CellRequest extends Pick<Confinement, 'serve' | 'onRefused'> {
   project: ProjectName | null;
   /** Null for work that only talks. */
   place: Place | null;

@@ -5,7 +5,7 @@ import type { ConfinedCommand } from '../../system/confined.ts';
 
 const KEPT_CHARACTERS = 32_000;
 
-export interface ScriptOptions extends Partial<Omit<ConfinedCommand, 'command'>> {
+interface ScriptOptions extends Partial<Omit<ConfinedCommand, 'command'>> {
   signal?: AbortSignal;
   timeout?: number;
 }

@@ -3,10 +3,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Placing, seenAt } from '../../system/confined.ts';
+import { erase } from '../../system/erase.ts';
 import { derivedId } from '../../system/ids.ts';
 import { makePrivateFolder } from '../../system/json-file.ts';
 import type { ProjectName } from '../reach-settings.ts';
-import { erase } from '../workspaces/disk.ts';
 import type { Folders } from '../workspaces/folders.ts';
 import { within } from '../workspaces/paths.ts';
 import type { Workspace } from '../workspaces/workspace.ts';

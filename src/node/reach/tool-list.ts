@@ -1,7 +1,7 @@
 import type { KnownTool } from '../../protocol/tools.ts';
 import { LAUNCHERS } from './outfit.ts';
 
-export interface Tool {
+interface Tool {
   /** What it may be installed as, the most usual first. */
   commands: string[];
   /** Its command in a session, and the arguments that this always has. */

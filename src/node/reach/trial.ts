@@ -3,6 +3,7 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { ProjectSetup } from '../../protocol/project.ts';
+import { erase } from '../../system/erase.ts';
 import type { Home } from '../../system/home.ts';
 import { randomId } from '../../system/ids.ts';
 import { takeLock } from '../../system/lock.ts';
@@ -12,7 +13,6 @@ import { runCommand, setUp } from '../confined-command.ts';
 import { mask } from '../masking.ts';
 import type { Settings } from '../settings.ts';
 import { withComputer } from '../survey.ts';
-import { erase } from '../workspaces/disk.ts';
 import type { Folders } from '../workspaces/folders.ts';
 import { realPlaces } from '../workspaces/grants.ts';
 import { createWorkspaces } from '../workspaces/workspaces.ts';
@@ -20,7 +20,7 @@ import { allowanceOf, hostAdvice } from './allowances.ts';
 import { copyFolder } from './caches.ts';
 import { type Denial, likelyDenials } from './denials.ts';
 
-export interface TrialRequest {
+interface TrialRequest {
   home: Home;
   settings: Settings;
   channel: string;
@@ -40,7 +40,7 @@ export interface TrialStep {
   reused?: boolean;
 }
 
-export interface Trial {
+interface Trial {
   passed: boolean;
   steps: TrialStep[];
   denied: Denial[];

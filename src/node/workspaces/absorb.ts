@@ -51,7 +51,7 @@ async function counterpart(context: Context, branch: Branch, id: string, name: s
   return same?.slice(tree.length + 1) ?? (onto && tree === (await treeOf(store, onto)) ? onto : made);
 }
 
-export interface Arrival {
+interface Arrival {
   name: string;
   /** Real commits. What `last` has beyond `from` comes in. */
   from: string | null;

@@ -11,7 +11,7 @@ export interface Aside {
 }
 
 /** A merge of the base that was begun in the clone. Plain JSON. */
-export interface BaseMerge {
+interface BaseMerge {
   /** The base's commit, and what stands for it in the clone. */
   parent: string;
   standIn: string;

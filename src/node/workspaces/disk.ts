@@ -5,8 +5,6 @@ import { mkdir, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { erase } from '../../system/erase.ts';
 
-export { erase };
-
 export const childrenOf = (dir: string): string[] =>
   existsSync(dir) ? readdirSync(dir).map((name) => path.join(dir, name)) : [];
 

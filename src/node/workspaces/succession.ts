@@ -26,7 +26,7 @@ interface Found {
 }
 
 /** How a workspace begins. All are real commits. */
-export interface Beginning {
+interface Beginning {
   start: string | null;
   resumed: string | null;
   given: string | null;

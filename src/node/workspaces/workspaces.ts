@@ -14,7 +14,7 @@ import { digest } from './source.ts';
 import { openTask } from './task.ts';
 import { type Workspace, WorkspaceError } from './workspace.ts';
 
-export interface WorkspacesOptions {
+interface WorkspacesOptions {
   /** A folder for these workspaces alone. */
   dir: string;
   sandbox: Sandbox;

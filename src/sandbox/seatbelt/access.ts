@@ -20,7 +20,7 @@ export function linksTo(file: string): string[] {
 const leadsTo = (file: string, source: string): boolean => fs.existsSync(file) && real(file) === source;
 
 /** Mounts as Seatbelt can give them: `source` is real, and is where the program finds the mount. */
-export interface Arrangement {
+interface Arrangement {
   mounts: Mount[];
   /** Those whose target is a link to their source. A program may go by the name that it was started under. */
   linked: string[];

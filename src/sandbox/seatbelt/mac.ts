@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** A command that ends well on this computer, and must not in the sandbox. */
-export interface Attempt {
+interface Attempt {
   /** What the canary did, if it ended well. */
   fault: string;
   /** For `sh`, which runs it in a writable folder, with the node's process id as `$1`. */

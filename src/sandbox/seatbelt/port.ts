@@ -13,7 +13,7 @@ export interface Port {
   close(): void;
 }
 
-export interface Gate {
+interface Gate {
   /** Those of the processes that are the session's. */
   owns(pids: readonly number[]): Promise<number[]>;
   accept(socket: Socket): void;

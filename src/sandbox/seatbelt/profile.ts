@@ -22,7 +22,7 @@ export interface Access {
 }
 
 /** The text holds no path: it names each by a parameter, so that no path can be read as a rule. */
-export interface Profile {
+interface Profile {
   text: string;
   parameters: Record<string, string>;
 }

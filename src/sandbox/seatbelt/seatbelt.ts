@@ -16,7 +16,7 @@ import { argumentsFor, profileFor } from './profile.ts';
 import { translator } from './translate.ts';
 import { startWarded, type Warded } from './warden.ts';
 
-export interface SeatbeltParts {
+interface SeatbeltParts {
   mac: Mac;
   /** A real path. */
   scratchDir: string;

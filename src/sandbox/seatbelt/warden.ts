@@ -50,7 +50,7 @@ const WARDEN = `
 const PATIENCE_MS = 30_000;
 
 /** It travels by pipe, where no process list shows it. */
-export interface Order {
+interface Order {
   command: string;
   args: readonly string[];
   env: Record<string, string>;
