@@ -85,3 +85,5 @@ export function createApprovals({ home, link, log, settings }: Workshop) {
     pending: (): Approval[] => [...asked.values()],
   };
 }
+
+export type Approvals = ReturnType<typeof createApprovals>;

@@ -1,13 +1,14 @@
 import type { NodeAct } from '../protocol/events.ts';
 import { splitAddress } from '../protocol/ids.ts';
 import { SECOND } from '../protocol/limits.ts';
-import type { Grant, Offer } from '../protocol/wanted.ts';
+import type { Grant } from '../protocol/wanted.ts';
 import { shorten } from '../rules/shorten.ts';
 import { createBell } from '../system/bell.ts';
 import { coalesce } from '../system/coalesce.ts';
 import type { Home } from '../system/home.ts';
-import { type Admission, admitWork } from './admission.ts';
+import { admitWork } from './admission.ts';
 import { createApprovals } from './approvals.ts';
+import { ASK_AGAIN, createClaims, isWatch } from './claims.ts';
 import { clearDeploy } from './deploying.ts';
 import { createHold, type Hold } from './hold.ts';
 import { blankJob, isDelivered, type JobFile, jobFile, readJobFiles } from './job-file.ts';
@@ -15,7 +16,6 @@ import { runJob } from './job.ts';
 import { mask } from './masking.ts';
 import { discardLeftover } from './pulls/at-commit.ts';
 import { createLookouts } from './pulls/lookouts.ts';
-import { createReach } from './pulls/reach.ts';
 import { type Move, reconcile } from './reconcile.ts';
 import { createReserve } from './reserve.ts';
 import { keepTranscript } from './transcripts.ts';
@@ -24,10 +24,6 @@ import { clearAway } from './wrap-up.ts';
 
 /** How long a clean stop waits for the hub to take the work back. */
 const PARTING = 2 * SECOND;
-const ASK_AGAIN = SECOND;
-
-/** A watch takes a slot only for each of its duties. */
-const isWatch = (part: string) => splitAddress(part).kind === 'watch';
 
 interface Job {
   file: JobFile;
@@ -51,96 +47,22 @@ export function createForeman(options: ForemanOptions) {
   const jobs = new Map<string, Job>(
     readJobFiles(home.node.sessions).map((file) => [file.state.part, { file }]),
   );
-  /** Parts with a question on its way to the hub. A claim holds a slot meanwhile. */
-  const asking = new Map<string, NodeAct['type']>();
-  /** What the hub was last asked about a part to no effect, so that it is not asked again at once. */
-  const fruitless = new Map<string, string>();
   const ended = createBell();
   const closing = new AbortController();
   let parting = false;
   const lookouts = createLookouts(home, shop);
   const approvals = createApprovals(shop);
-  const reach = createReach(shop, () => void wake());
+  const claims = createClaims({ ...options, jobs, approvals, wake: () => void wake() });
   const reserve = createReserve(() => void wake());
 
   const running = () => [...jobs.values()].flatMap(({ run }) => run ?? []);
-
-  /** A lease that has been claimed or granted, and not yet started, has its slot too. */
-  function whyFull(part: string): string | null {
-    // An answer goes back to the session that asked, and waits here for the next free slot.
-    if (isWatch(part) || jobs.get(part)?.file.state.ending === 'asked') return null;
-    const claimed = [...asking].filter(([, type]) => type === 'claim').map(([each]) => each);
-    const leased = link.state.wanted?.leases.filter(({ lapsed }) => !lapsed).map((each) => each.part) ?? [];
-    const starting = [...claimed, ...leased].filter((each) => !jobs.get(each)?.run && !isWatch(each));
-    const others = new Set([...slots.spokenFor(), ...starting]);
-    others.delete(part);
-    const { maxTasks } = shop.settings();
-    return others.size < maxTasks
-      ? null
-      : `It is at its limit of ${maxTasks} ${maxTasks === 1 ? 'task' : 'tasks'} at once.`;
-  }
-
-  async function ask(work: Offer | Grant, act: NodeAct): Promise<void> {
-    const { part, task } = work;
-    const question = JSON.stringify([work, act]);
-    if (fruitless.get(part) === question) return;
-    asking.set(part, act.type);
-    const answer = await link.call('act', { part, act }).catch(() => null);
-    asking.delete(part);
-    if (act.type === 'decline' && answer) log(task, `Declined: ${act.reason}`);
-    if (
-      !answer?.wanted.leases.some((each) => each.part === part && !each.lapsed && each.boot === link.boot)
-    ) {
-      if (!jobs.get(part)?.run) workspaces.unreserve(splitAddress(part).id);
-      fruitless.set(part, question);
-      setTimeout(
-        () => fruitless.get(part) === question && fruitless.delete(part) && void wake(),
-        ASK_AGAIN,
-      ).unref();
-    }
-    void wake();
-  }
-
-  /** Takes the folders' locks too, if the work is admitted. */
-  async function admission(work: Offer | Grant, obstacle: string | null): Promise<Admission> {
-    if (obstacle !== null) return { refusal: obstacle };
-    const admitted = await admitWork(home, shop.settings(), work);
-    const locked =
-      'folders' in admitted &&
-      admitted.folders &&
-      workspaces.reserve(splitAddress(work.part).id, admitted.folders);
-    return locked ? { refusal: locked } : admitted;
-  }
-
-  /** Work that this computer has had is not asked about again. */
-  async function whyNot(offer: Offer): Promise<string | null> {
-    if (offer.role === 'deploy') return null;
-    const lacking = offer.project?.needs.filter((tool) => !shop.computer.tools().includes(tool)) ?? [];
-    const unable = options.unable() ?? (lacking.length > 0 ? `It lacks ${lacking.join(', ')}.` : null);
-    return unable ?? (jobs.has(offer.part) ? null : approvals.obstacleTo(offer));
-  }
-
-  async function consider(offer: Offer): Promise<void> {
-    const { part, epoch } = offer;
-    if (fruitless.get(part) === JSON.stringify([offer, { type: 'claim', epoch }])) return;
-    const admitted = await admission(offer, (await whyNot(offer)) ?? whyFull(part));
-    const needsForge = 'folders' in admitted && offer.role !== 'lead' && offer.pull;
-    const reached = needsForge ? reach(admitted.folders, needsForge) : { obstacle: null };
-    const obstacle =
-      'refusal' in admitted ? admitted.refusal : reached === 'asking' ? undefined : reached.obstacle;
-    if (obstacle === null) return void ask(offer, { type: 'claim', epoch });
-    workspaces.unreserve(splitAddress(part).id);
-    if (obstacle === undefined) return;
-    const reason = shorten(mask(obstacle, shop.secrets()), 1000);
-    if (reason !== offer.declined) void ask(offer, { type: 'decline', epoch, reason });
-  }
 
   const isStillOurs = ({ part, epoch }: Grant) =>
     link.state.wanted?.leases.some((each) => each.part === part && each.epoch === epoch);
 
   async function start(grant: Grant): Promise<void> {
     const { part, task, epoch, reported } = grant;
-    const admitted = await admission(grant, jobs.has(part) ? null : approvals.why(grant));
+    const admitted = await claims.admission(grant, jobs.has(part) ? null : approvals.why(grant));
     const job = jobs.get(part) ?? { file: jobFile(home.node.sessions, blankJob(part, task)) };
     const { state } = job.file;
     log(
@@ -244,14 +166,15 @@ export function createForeman(options: ForemanOptions) {
     // Until detection is done, the default profile is not known.
     if (shop.shelf.isDetecting()) return;
     if (move.type === 'start') return start(move.grant);
-    if (asking.has(part) || link.state.standing !== 'current') return;
-    if (move.type === 'consider') return reserve.holdsBack(move.offer) ? undefined : consider(move.offer);
+    if (claims.asking.has(part) || link.state.standing !== 'current') return;
+    if (move.type === 'consider')
+      return reserve.holdsBack(move.offer) ? undefined : claims.consider(move.offer);
     if (job && !job.file.state.runs.includes(link.boot)) {
       // Should this run die once it has the lease, the next must still know these files for its own.
       job.file.state.runs.push(link.boot);
       await job.file.save();
     }
-    void ask(move.grant, { type: 'claim', epoch: move.grant.epoch, replaces: move.grant.boot });
+    void claims.ask(move.grant, { type: 'claim', epoch: move.grant.epoch, replaces: move.grant.boot });
   }
 
   const wake = coalesce(async () => {
@@ -299,7 +222,8 @@ export function createForeman(options: ForemanOptions) {
         ended.ring();
       }, PARTING);
       const isBusy = () =>
-        (parting && asking.size > 0) || [...jobs.values()].some(({ run, retiring }) => run ?? retiring);
+        (parting && claims.asking.size > 0) ||
+        [...jobs.values()].some(({ run, retiring }) => run ?? retiring);
       for (await wake(); isBusy(); await wake()) await ended.next(ASK_AGAIN / 10);
       parting = false;
       clearTimeout(patience);

@@ -7,7 +7,7 @@ import { forgeOf } from './forge-use.ts';
 const BELIEVED_FOR = MINUTE / 4;
 
 /** Whether this computer can use a pull request's forge. Asking takes time, so `onAnswer` is called when it is known. */
-export function createReach(shop: Workshop, onAnswer: () => void) {
+export function createForgeCheck(shop: Workshop, onAnswer: () => void) {
   const answers = new Map<string, { obstacle: string | null } | 'asking'>();
   return (folders: Folders | null, pull: Pull): { obstacle: string | null } | 'asking' => {
     const key = JSON.stringify([folders?.repositories, pull.repository]);
