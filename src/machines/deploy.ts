@@ -1,79 +1,14 @@
-import { assertEvent, assign, setup } from 'xstate';
-import { z } from 'zod';
-import type { Chart, Stamped } from '../protocol/chart.ts';
-import { type DeployEnding, DeployEvent } from '../protocol/events.ts';
-import { numberOfPart, targetAddress } from '../protocol/ids.ts';
-import { DAY } from '../protocol/limits.ts';
-import { currentCard } from './card.ts';
-import { effects, ignored, type Letter, refused } from './effects.ts';
-import { fenced, held, leaseDelays, leaseEvents, leaseLogic, seeking } from './lease-states.ts';
-import { holderBarred } from './lease.ts';
-import { alerting, blankListed, Listed, listingActions, needs, tellChannel } from './listing.ts';
-import { endedFor, inEra, toTask } from './part.ts';
+// One deploy: it waits for the merge, its target and an agent, and its command runs at most once.
+// `lease-states.ts` has the inside of seeking and held, and `deploy-setup.ts` what each name does.
 
-export const DeployContext = Listed.extend({
-  /** What its task has said, which may come before the opening does. */
-  go: z.boolean(),
-  calledOff: z.object({ ending: z.enum(['cancelled', 'stopped']), reason: z.string() }).nullable(),
-  /** Null for the head of the target's branch, until the deployer has found that. */
-  commit: z.string().nullable(),
-  turn: z.object({ number: z.int(), after: z.string().nullable(), afterFailed: z.boolean() }).nullable(),
-  started: z.boolean(),
-  /** A person wants the running command ended. */
-  halt: z.boolean(),
-});
-export type DeployContext = z.infer<typeof DeployContext>;
-
-type Event = Stamped<DeployEvent>;
-type Given = { context: DeployContext };
-
-const blank = (id: string): DeployContext => ({
-  ...blankListed(id),
-  go: false,
-  calledOff: null,
-  commit: null,
-  turn: null,
-  started: false,
-  halt: false,
-});
-
-const nameOf = ({ ask }: DeployContext) => String(ask.deploy?.target);
-const toTarget = (deploy: DeployContext) =>
-  targetAddress(deploy.request.channel, String(deploy.ask.project), nameOf(deploy));
-const send = (letter: (deploy: DeployContext) => Letter) =>
-  ({ type: 'send', params: ({ context }: Given) => letter(context) }) as const;
-
-const leaveTarget = send((deploy) => {
-  const { id, started, turn, commit } = deploy;
-  return {
-    to: toTarget(deploy),
-    event: {
-      type: 'leave',
-      deploy: id,
-      started:
-        started && turn && commit
-          ? { turn: turn.number, commit, failed: deploy.lease.reason !== null }
-          : null,
-    },
-  };
-});
-
-const tellTask = (ending: z.infer<typeof DeployEnding>) =>
-  send((deploy) => {
-    const reason = `The deploy to ${nameOf(deploy)} did not go through. ${deploy.lease.reason ?? ''}`.slice(
-      0,
-      2000,
-    );
-    return {
-      to: toTask(deploy),
-      event: { type: 'deploy-ended', number: numberOfPart(deploy.id), ending, reason },
-    };
-  });
-
-const lease = leaseLogic<DeployContext, Event>((context, report) => ({
-  context: report.type === 'starting' ? { ...context, started: true, commit: report.commit } : context,
-  letters: [],
-}));
+import type { Chart } from '../protocol/chart.ts';
+import { DeployEvent } from '../protocol/events.ts';
+import { blankDeploy, DeployContext } from './deploy-context.ts';
+import { deploySetup, leaveTarget, queueAtTarget, tellTask } from './deploy-setup.ts';
+import { ignored, refused } from './effects.ts';
+import { fenced, held, leaseEvents, seeking } from './lease-states.ts';
+import { needs, tellChannel } from './listing.ts';
+import { inEra } from './part.ts';
 
 const whenCalledOff = [
   { guard: 'isCancelled', actions: 'explainCallOff', target: '#cancelled' },
@@ -86,82 +21,9 @@ const onceStarted = {
   stop: { actions: 'askToHalt' },
 } as const;
 
-const machine = setup({
-  types: { context: {} as DeployContext, events: {} as Event },
-  delays: { ...leaseDelays, aWeek: 7 * DAY },
-  guards: {
-    ...lease.guards,
-    holderIsBarred: ({ context }) => !context.started && holderBarred(context.lease),
-    mayGo: ({ context }) => context.go,
-    isCancelled: ({ context }) => !context.started && context.calledOff?.ending === 'cancelled',
-    isStopped: ({ context }) => !context.started && context.calledOff?.ending === 'stopped',
-    nobodyMay: ({ context }) =>
-      context.standing.revision >= 0 && context.lease.candidates.every(({ barred }) => barred),
-    isWithAsker: ({ context }) => context.lease.holder?.agent === context.ask.deploy?.asker,
-    hasStarted: ({ context }) => context.started,
-  },
-  actions: {
-    ...effects,
-    ...lease.actions,
-    ...listingActions<DeployContext, Event>(),
-    open: assign(({ event }) => {
-      assertEvent(event, 'open');
-      return { request: event.request, ask: event.ask, createdAt: event.at };
-    }),
-    go: assign(({ context, event }) =>
-      event.type === 'go' && !context.go ? { go: true, commit: event.commit } : context,
-    ),
-    takeTurn: assign(({ context, event }) =>
-      event.type === 'turn'
-        ? { turn: { number: event.number, after: event.after, afterFailed: event.afterFailed } }
-        : context,
-    ),
-    cancel: assign(({ context, event }) =>
-      event.type === 'cancel'
-        ? { calledOff: context.calledOff ?? { ending: 'cancelled' as const, reason: event.reason } }
-        : context,
-    ),
-    stop: assign(({ context }) => ({
-      calledOff: context.calledOff ?? { ending: 'stopped' as const, reason: 'Its task was stopped.' },
-    })),
-    askToHalt: assign(({ context, event }) => ({
-      halt: context.halt || (event.type === 'stop' && event.force),
-    })),
-    explainCallOff: assign(({ context, event }) =>
-      endedFor(context, context.calledOff?.reason ?? '', event.at),
-    ),
-    explainNobody: assign(({ context, event }) => {
-      const [{ channel }, tag] = [context.request, String(context.ask.project)];
-      const mend = `\`muster node target add ${channel} ${tag} ${nameOf(context)} -- COMMAND\` and \`muster project role ${channel} ${tag} AGENT allowed --deploy\``;
-      return endedFor(
-        context,
-        `No agent both has that target and may deploy [${tag}]. That takes ${mend}. Then retry.`,
-        event.at,
-      );
-    }),
-    explainRelease: assign(({ context, event }) =>
-      endedFor(
-        context,
-        `Its outcome is unknown, and ${event.type === 'release' ? event.by : ''} released the target.`,
-        event.at,
-      ),
-    ),
-    sayHandedOff: assign(({ context }) =>
-      alerting(
-        context,
-        `The deploy to ${nameOf(context)} was handed to ${String(currentCard(context.lease.cards).agentName)}.`,
-      ),
-    ),
-    sayOutcomeUnknown: assign(({ context }) =>
-      alerting(
-        context,
-        `The outcome of the deploy to ${nameOf(context)} is unknown. It holds that target until its computer reports, or an admin releases it.`,
-      ),
-    ),
-  },
-}).createMachine({
+const machine = deploySetup.createMachine({
   id: 'deploy',
-  context: blank(''),
+  context: blankDeploy(''),
   initial: 'new',
   on: {
     ...leaseEvents,
@@ -192,7 +54,7 @@ const machine = setup({
 
     waitingForTurn: {
       description: 'One deploy of a project runs on a target at a time',
-      entry: send((deploy) => ({ to: toTarget(deploy), event: { type: 'queue', deploy: deploy.id } })),
+      entry: queueAtTarget,
       always: whenCalledOff,
       on: { turn: { actions: 'takeTurn', target: 'seeking' } },
     },
@@ -286,7 +148,7 @@ export const deployChart: Chart = {
   machine,
   Event: DeployEvent,
   Context: DeployContext,
-  blank,
+  blank: blankDeploy,
   inEra,
   migrations: [],
 };

@@ -1,30 +1,14 @@
-import { assertEvent, assign, setup } from 'xstate';
-import type { Chart, Stamped } from '../protocol/chart.ts';
-import { type ScheduleEvent, TaskEvent } from '../protocol/events.ts';
-import { scheduleAddress, taskAddress } from '../protocol/ids.ts';
-import { DAY, HOUR } from '../protocol/limits.ts';
-import type { Case } from '../protocol/tagged.ts';
-import { currentCard } from './card.ts';
-import * as delivery from './delivery.ts';
-import { applying, effects, ignored, type Letter, refused } from './effects.ts';
-import { nameFollowUp, sendFollowUp } from './follow-ups.ts';
-import * as leadership from './leadership.ts';
-import { held, leaseDelays, leaseEvents, leaseLogic, planningThenWorking, seeking } from './lease-states.ts';
-import { newReplies } from './lease.ts';
-import { alerting, listingActions, needs, tellChannel } from './listing.ts';
-import { endedFor, inEra } from './part.ts';
-import * as task from './task-context.ts';
-import { TaskContext } from './task-context.ts';
-import { forgoTools, nameTool, nobodyIsEquipped, whyUnequipped } from './tool-needs.ts';
+// A task, from the mention to its end. The usual way is new, seeking, held, delivered, prOpen and ended.done.
+// `lease-states.ts` has the inside of seeking and held, and `task-setup.ts` what each name does.
 
-type Event = Stamped<TaskEvent>;
-
-const lease = leaseLogic<TaskContext, Event>((context, report) => {
-  if (report.type === 'follow-up') return nameFollowUp(context, report);
-  if (report.type === 'needs-tool') return nameTool(context, report.tool);
-  return (report.type === 'share' ? leadership : delivery).onReport(context, report);
-});
-const apply = applying<TaskContext, Event>();
+import type { Chart } from '../protocol/chart.ts';
+import { TaskEvent } from '../protocol/events.ts';
+import { ignored, refused } from './effects.ts';
+import { held, leaseEvents, planningThenWorking, seeking } from './lease-states.ts';
+import { needs, tellChannel } from './listing.ts';
+import { inEra } from './part.ts';
+import { blankTask, TaskContext } from './task-context.ts';
+import { askEarlierRun, taskSetup, tellSchedule } from './task-setup.ts';
 
 const retry = [
   { guard: 'isHandedOn', actions: ['afresh', 'retryDeploys'], target: '#done' },
@@ -49,28 +33,6 @@ const REPLACED = 'It never started, and the next run of its schedule has taken i
 const RESTORED =
   'The hub was restored from a backup, and this task may have gone further since. See what became of it, then retry or stop it.';
 
-const tellSchedule = (standing: Case<ScheduleEvent, 'previous-run'>['standing']) =>
-  ({
-    type: 'send',
-    params({ context, event }: { context: TaskContext; event: Event }): Letter {
-      assertEvent(event, 'next-run');
-      return {
-        to: scheduleAddress(event.schedule),
-        event: { type: 'previous-run', number: event.number, task: context.id, standing },
-      };
-    },
-  }) as const;
-
-/** A run that was refused has replaced nothing, so the one before it answers. */
-const askEarlierRun = {
-  type: 'send',
-  params({ context, event }: { context: TaskContext; event: Event }): Letter {
-    assertEvent(event, 'next-run');
-    const { type, schedule, number } = event;
-    return { to: taskAddress(String(context.earlierRun)), event: { type, schedule, number } };
-  },
-} as const;
-
 /** How a task with no result yet stands to the next run of its schedule. */
 const whileUnderWay = (onceStarted: 'busy' | 'out-of-the-way') =>
   ({
@@ -81,100 +43,9 @@ const whileUnderWay = (onceStarted: 'busy' | 'out-of-the-way') =>
     replaced: { guard: 'neverStarted', actions: { type: 'explain', params: REPLACED }, target: '#stopped' },
   }) as const;
 
-const machine = setup({
-  types: { context: {} as TaskContext, events: {} as Event },
-  delays: { ...leaseDelays, anHour: HOUR, restOfTheWeek: 7 * DAY - HOUR, aWeek: 7 * DAY },
-  guards: {
-    ...lease.guards,
-    hasPlace: ({ context }) => context.standing.placed === context.status.revision,
-    othersWereMentioned: ({ context }) => context.mentions.length > 1,
-    isResting: ({ context }) => context.lease.resting,
-    wasWoken: ({ context }) => !context.lease.resting,
-    sharesAreBack: ({ context }) => context.shares.every(({ outcome }) => outcome !== null),
-    hasSharedCommits: ({ context }) => leadership.hasSharedCommits(context),
-    hasWaitedAWeek: ({ context, event }) => event.at - (context.lease.waitingSince ?? event.at) >= 7 * DAY,
-    neverStarted: ({ context }) => currentCard(context.lease.cards).agent === null,
-    hasEarlierRun: ({ context }) => context.earlierRun !== null,
-    nobodyIsEquipped: ({ context }) => nobodyIsEquipped(context),
-    isForced: ({ event }) => event.type === 'stop' && event.force === true,
-    isOnlyDeploy: ({ event }) => event.type === 'open' && event.deploy !== null,
-    isHandedOn: ({ context }) => context.handedOn,
-    wakesLead: ({ context, event }) =>
-      event.type === 'steer' && !context.handedOn && newReplies(context.lease, event).length > 0,
-    hasOpenPull: ({ context }) => delivery.hasOpenPull(context),
-    pullHasEnded: ({ context }) => context.pullEnding !== null,
-    isCurrentWatch: ({ context, event }) => event.type === 'watch-lapsed' && event.run === context.watchRun,
-    isDeploying: ({ context }) => delivery.isDeploying(context),
-    deploysHaveEnded: ({ context }) => !delivery.isDeploying(context),
-    aDeployFailed: ({ context }) =>
-      delivery.unmended(context).length > 0 && context.pullEnding?.state !== 'closed',
-  },
-  actions: {
-    ...effects,
-    ...lease.actions,
-    ...listingActions<TaskContext, Event>(),
-    open: assign(({ context, event }) => {
-      assertEvent(event, 'open');
-      return task.opened(context, event, event.at);
-    }),
-    explainRefusal: assign(({ context, event }) => {
-      assertEvent(event, 'refuse');
-      return task.refusedFor(context, event, event.at);
-    }),
-    takeStanding: apply(leadership.takeStanding),
-    nameFollowUp: apply(nameFollowUp),
-    sendFollowUp: apply(sendFollowUp),
-    forgoTools: apply(forgoTools),
-    explainTools: assign(({ context, event }) => endedFor(context, whyUnequipped(context), event.at)),
-    sayFailed: assign(({ context }) =>
-      context.request.requester === null
-        ? alerting(context, `This task failed. ${context.lease.reason ?? ''}`)
-        : context,
-    ),
-    takeShareOutcome: apply(leadership.takeShareOutcome),
-    handSharesBack: assign(({ context }) => leadership.handedBack(context)),
-    stopShares: apply(leadership.stopShares),
-    sayWhoGotNoShare: assign(({ context }) => leadership.withUnsharedNotice(context)),
-    dropCheckpoint: apply(leadership.dropCheckpoint),
-    emptyShelf: apply(leadership.emptyShelf),
-    askForDeploy: apply((context, { deploy }: { deploy: string }) =>
-      delivery.askForDeploy(context, deploy, null),
-    ),
-    runWatch: apply(delivery.runWatch),
-    passToWatch: apply(delivery.passToWatch),
-    takePullEnding: apply(delivery.takePullEnding),
-    startDeploys: apply(delivery.startDeploys),
-    takeDeployEnding: apply(delivery.takeDeployEnding),
-    retryDeploys: apply(delivery.retryDeploys),
-    stopDelivery: apply(delivery.stopDelivery),
-    explainDeploy: assign(({ context, event }) =>
-      endedFor(
-        { ...context, handedOn: true },
-        delivery
-          .unmended(context)
-          .map(({ reason }) => reason)
-          .join(' ')
-          .slice(0, 2000),
-        event.at,
-      ),
-    ),
-    stop: assign(({ context, event }) => {
-      assertEvent(event, 'stop');
-      return endedFor(context, `Stopped by ${event.by}.`, event.at);
-    }),
-    widen: assign(({ context }) => task.widened(context)),
-    sayStillWaiting: assign(({ context, event }) => {
-      if (context.lease.waitingSince !== null) return context;
-      const waiting = { ...context, lease: { ...context.lease, waitingSince: event.at - HOUR } };
-      return alerting(
-        waiting,
-        'This task has waited an hour for an agent. It still starts once one can take it.',
-      );
-    }),
-  },
-}).createMachine({
+const machine = taskSetup.createMachine({
   id: 'task',
-  context: task.blankTask(''),
+  context: blankTask(''),
   initial: 'new',
   on: {
     ...leaseEvents,
@@ -360,7 +231,7 @@ export const taskChart: Chart = {
   machine,
   Event: TaskEvent,
   Context: TaskContext,
-  blank: task.blankTask,
+  blank: blankTask,
   inEra,
   migrations: [],
 };

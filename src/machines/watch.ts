@@ -1,107 +1,24 @@
-import { assign, setup } from 'xstate';
-import type { Chart, Stamped } from '../protocol/chart.ts';
+// A pull request, until it is merged or closed. Its watcher is given one duty at a time, which `watch-duty.ts`
+// picks. `lease-states.ts` has the inside of seeking and held, and `watch-setup.ts` what each name does.
+
+import type { Chart } from '../protocol/chart.ts';
 import type { Duty, PullNews } from '../protocol/duty.ts';
 import { WatchEvent } from '../protocol/events.ts';
-import { DAY, HOUR, MINUTE } from '../protocol/limits.ts';
-import { applying, effects, ignored, type Letter, refused } from './effects.ts';
-import { fenced, held, leaseDelays, leaseEvents, leaseLogic, seeking } from './lease-states.ts';
-import { holds } from './lease.ts';
-import { alerting, listingActions, needs, tellChannel } from './listing.ts';
-import { endedFor, inEra, toTask } from './part.ts';
+import { ignored, refused } from './effects.ts';
+import { fenced, held, leaseEvents, seeking } from './lease-states.ts';
+import { needs, tellChannel } from './listing.ts';
+import { inEra } from './part.ts';
 import { blankWatch, WatchContext } from './watch-context.ts';
-import { dutyStands } from './watch-duty.ts';
-import * as rules from './watch-rules.ts';
+import { tellTask, watchSetup } from './watch-setup.ts';
 
-type Event = Stamped<WatchEvent>;
-
-const lease = leaseLogic<WatchContext, Event>(rules.onReport);
-const apply = applying<WatchContext, Event>();
-const change = <Given>(rule: (watch: WatchContext, event: Given) => WatchContext) =>
-  apply((watch, event: Given) => ({ context: rule(watch, event), letters: [] }));
-
-const dutyOf = ({ current: { duty } }: WatchContext) =>
-  duty.type === 'wait' && duty.for === 'first-check' ? 'first-check' : duty.type;
-const on = <const Target>(duty: Duty['type'] | 'first-check', target: Target) =>
+const whenDutyIs = <const Target>(duty: Duty['type'] | 'first-check', target: Target) =>
   ({ guard: { type: 'dutyIs', params: duty }, target }) as const;
 const decideAgain = { always: { guard: 'dutyIsOver', actions: 'takeNextDuty', target: 'deciding' } } as const;
-
-const tellTask = (event: (watch: WatchContext) => Letter['event']) =>
-  ({
-    type: 'send',
-    params: ({ context }: { context: WatchContext }) => ({ to: toTask(context), event: event(context) }),
-  }) as const;
 
 const lapse = { aWeek: { actions: tellTask(({ run }) => ({ type: 'watch-lapsed', run })) } } as const;
 const headMoved = refused('The pull request has a newer commit. Look at it first.');
 
-const machine = setup({
-  types: { context: {} as WatchContext, events: {} as Event },
-  delays: {
-    ...leaseDelays,
-    checksGrace: 5 * MINUTE,
-    anHour: HOUR,
-    aWeek: 7 * DAY,
-    mergePatience: 5 * MINUTE,
-  },
-  guards: {
-    ...lease.guards,
-    isNewerStart: ({ context, event }) => event.type === 'run' && event.run > context.run && event.running,
-    isNewerStop: ({ context, event }) => event.type === 'run' && event.run > context.run && !event.running,
-    wasMerged: ({ context }) => context.ending?.state === 'merged',
-    wasClosed: ({ context }) => context.ending?.state === 'closed',
-    dutyIsOver: ({ context }) => !dutyStands(context),
-    dutyIs: ({ context }, duty: Duty['type'] | 'first-check') => dutyOf(context) === duty,
-    holdsDuty: ({ context, event }) =>
-      event.type === 'permit' &&
-      holds(context.lease, event) &&
-      (event.duty ?? context.current.number) === context.current.number,
-    isLookout: ({ context, event }) =>
-      event.type === 'saw' && [context.opener, context.order?.agent].includes(event.agent),
-    isForHead: ({ context, event }) => 'commit' in event && event.commit === context.pull?.head,
-    isOrdered: ({ context, event }) =>
-      'order' in event && event.order === context.order?.number && event.agent === context.order.agent,
-  },
-  actions: {
-    ...effects,
-    ...lease.actions,
-    ...listingActions<WatchContext, Event>(),
-    takeRun: change(rules.told),
-    tryAgain: change(rules.tryAgain),
-    lookAfresh: change(rules.forNewHolder),
-    takeNextDuty: change(rules.takeNextDuty),
-    permit: change(rules.permitted),
-    takeNews: change((watch, { news }: { news: PullNews }) => rules.heard(watch, news)),
-    takeEnding: change((watch, { news }: { news: PullNews }) =>
-      news.state === 'open' ? watch : rules.heard(watch, news),
-    ),
-    sayUnconfirmed: assign(({ context }) =>
-      alerting(
-        context,
-        "The watcher's fixes have waited an hour for another agent or an admin to confirm them.",
-      ),
-    ),
-    stopExpectingChecks: assign(({ context }) => ({ unchecked: context.sight?.head ?? null })),
-    askForConfirmation: apply(rules.askForConfirmation),
-    callOffConfirmation: apply(rules.callOffConfirmation),
-    takeConfirmation: change(rules.takeConfirmation),
-    confirm: change(rules.confirmedByAdmin),
-    order: change(rules.ordered),
-    dropOrder: change((watch, event: { reason?: string }) =>
-      rules.orderFailed(watch, event.reason ?? 'The computer that was to merge it did not answer.'),
-    ),
-    forgetOrder: assign({ order: null }),
-    giveUp: assign(({ context, event }) =>
-      endedFor(context, context.current.duty.type === 'give-up' ? context.current.duty.why : '', event.at),
-    ),
-    sayReady: assign(({ context }) => {
-      const { duty } = context.current;
-      const text =
-        duty.type === 'await-person' ? `Pull request ${rules.short(duty.commit)}: ${duty.why}` : '';
-      return context.notices.at(-1)?.text.endsWith(text) ? context : alerting(context, text);
-    }),
-    conclude: assign(({ context, event }) => rules.concludedPull(context, event.at)),
-  },
-}).createMachine({
+const machine = watchSetup.createMachine({
   id: 'watch',
   context: blankWatch(''),
   initial: 'new',
@@ -173,14 +90,14 @@ const machine = setup({
               states: {
                 deciding: {
                   always: [
-                    on('first-check', 'waitingForFirstCheck'),
-                    on('check', 'runningCheckCommand'),
-                    on('fix', 'fixing'),
-                    on('review', 'reviewing'),
-                    on('await-confirmation', 'confirmingFixes'),
-                    on('await-person', 'readyForPerson'),
-                    on('merge', 'merging'),
-                    { ...on('give-up', '#needsInput'), actions: 'giveUp' },
+                    whenDutyIs('first-check', 'waitingForFirstCheck'),
+                    whenDutyIs('check', 'runningCheckCommand'),
+                    whenDutyIs('fix', 'fixing'),
+                    whenDutyIs('review', 'reviewing'),
+                    whenDutyIs('await-confirmation', 'confirmingFixes'),
+                    whenDutyIs('await-person', 'readyForPerson'),
+                    whenDutyIs('merge', 'merging'),
+                    { ...whenDutyIs('give-up', '#needsInput'), actions: 'giveUp' },
                     { target: 'followingChecks' },
                   ],
                 },

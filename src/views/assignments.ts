@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { currentCard } from '../machines/card.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
-import type { DeployContext } from '../machines/deploy.ts';
+import type { DeployContext } from '../machines/deploy-context.ts';
 import { eligible, firstInLine } from '../machines/lease.ts';
 import type { Part } from '../machines/part.ts';
 import type { WatchContext } from '../machines/watch-context.ts';

@@ -2,7 +2,7 @@
 
 import { currentCard } from '../machines/card.ts';
 import type { ChannelContext } from '../machines/channel-context.ts';
-import type { DeployContext } from '../machines/deploy.ts';
+import type { DeployContext } from '../machines/deploy-context.ts';
 import type { Part } from '../machines/part.ts';
 import type { ScheduleContext } from '../machines/schedule-runs.ts';
 import type { WatchContext } from '../machines/watch-context.ts';

@@ -1,5 +1,5 @@
 import { type Card as CardRecord, currentCard } from '../machines/card.ts';
-import type { DeployContext } from '../machines/deploy.ts';
+import type { DeployContext } from '../machines/deploy-context.ts';
 import { taskOfFollowUp } from '../machines/follow-ups.ts';
 import { hasLead, type TaskContext } from '../machines/task-context.ts';
 import { nobodyIsEquipped } from '../machines/tool-needs.ts';
