@@ -8,6 +8,8 @@ const PURE = [
   'test/web/card/{activity,patch,states}.test.ts',
   'test/web/composer/{completion,forecast}.test.ts',
   'test/cli/{reference,values}.test.ts',
+  'test/bridges/slack/{from,to}-slack.test.ts',
+  'test/hub/coordinator.test.ts',
 ];
 const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
 

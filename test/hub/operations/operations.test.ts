@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { createClient } from '../../src/client/client.ts';
-import { homeAt } from '../../src/system/home.ts';
-import { sparePorts } from '../../src/system/ports.ts';
-import { processesWith, until } from '../support/processes.ts';
-import { addPuppet, signInOf, startTeam, type Team } from '../support/team.ts';
+import { createClient } from '../../../src/client/client.ts';
+import { homeAt } from '../../../src/system/home.ts';
+import { sparePorts } from '../../../src/system/ports.ts';
+import { processesWith, until } from '../../support/processes.ts';
+import { addPuppet, signInOf, startTeam, type Team } from '../../support/team.ts';
 
 const WORDS = 'quince marmalade';
 let team: Team;
@@ -52,7 +52,7 @@ it('gives metrics for the metrics token alone, which opens nothing else', async 
   );
   for (const typed of [task, 'general', 'no-such-page']) expect(text).not.toContain(typed);
 
-  const page = readFileSync(new URL('../../docs/operations.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../../docs/operations.md', import.meta.url), 'utf8');
   const documented = [...page.matchAll(/`((?:muster|process)_\w+)`/g)].map(([, name]) => name);
   expect(new Set(documented)).toEqual(new Set([...text.matchAll(/^# TYPE (\w+)/gm)].map(([, name]) => name)));
 });

@@ -2,11 +2,11 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
-import { createClient } from '../../src/client/client.ts';
-import { failure } from '../cli/support.ts';
-import { addTarget, teamWithRepository } from '../job/project.ts';
-import { history } from '../support/cluster.ts';
-import { processesWith, signInOf, until } from '../support/team.ts';
+import { createClient } from '../../../src/client/client.ts';
+import { failure } from '../../cli/support.ts';
+import { addTarget, teamWithRepository } from '../../job/project.ts';
+import { history } from '../../support/cluster.ts';
+import { processesWith, signInOf, until } from '../../support/team.ts';
 
 const channel = 'general';
 

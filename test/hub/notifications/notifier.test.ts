@@ -3,12 +3,12 @@ import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { expect, it } from 'vitest';
-import { createClient } from '../../src/client/client.ts';
-import { failure } from '../cli/support.ts';
-import { startBus, startClusterHub } from '../support/cluster.ts';
-import { bareAgent } from '../support/line.ts';
-import { createScratch, until } from '../support/processes.ts';
-import { signInOf } from '../support/team.ts';
+import { createClient } from '../../../src/client/client.ts';
+import { failure } from '../../cli/support.ts';
+import { startBus, startClusterHub } from '../../support/cluster.ts';
+import { bareAgent } from '../../support/line.ts';
+import { createScratch, until } from '../../support/processes.ts';
+import { signInOf } from '../../support/team.ts';
 
 const channel = 'general';
 

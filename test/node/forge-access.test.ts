@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { serve } from '../forges/loopback.ts';
+import { aroundFetch, computer, failureOf, plainWorld } from '../forges/worlds.ts';
 import { git } from '../support/repository.ts';
-import { serve } from './loopback.ts';
-import { aroundFetch, computer, failureOf, plainWorld } from './worlds.ts';
 
 const REPOSITORY = { default_branch: 'main' };
 

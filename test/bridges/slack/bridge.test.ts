@@ -5,11 +5,11 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, request as send } from 'node:http';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { createClient } from '../../src/client/client.ts';
-import { failure } from '../cli/support.ts';
-import { bareAgent } from '../support/line.ts';
-import { FINISHED } from '../support/story.ts';
-import { signInOf, startTeam, until } from '../support/team.ts';
+import { createClient } from '../../../src/client/client.ts';
+import { failure } from '../../cli/support.ts';
+import { bareAgent } from '../../support/line.ts';
+import { FINISHED } from '../../support/story.ts';
+import { signInOf, startTeam, until } from '../../support/team.ts';
 import { BOT, startFakeSlack, TOKENS } from './fake-slack.ts';
 
 const channel = 'general';

@@ -4,9 +4,9 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { createClient } from '../../src/client/client.ts';
-import { failure, printed } from '../cli/support.ts';
-import { signInOf, startTeam, until } from '../support/team.ts';
+import { createClient } from '../../../src/client/client.ts';
+import { failure, printed } from '../../cli/support.ts';
+import { signInOf, startTeam, until } from '../../support/team.ts';
 
 const MIB = 1024 ** 2;
 const channel = 'general';

@@ -5,10 +5,10 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { cliNamed } from '../../src/engines/catalogue.ts';
-import { openAccount } from '../../src/engines/model/account.ts';
-import { jwt, SUBSCRIPTIONS } from '../support/subscriptions.ts';
-import { folder, listen, ownerOf } from './harness.ts';
+import { cliNamed } from '../../../src/engines/catalogue.ts';
+import { openAccount } from '../../../src/engines/model/account.ts';
+import { jwt, SUBSCRIPTIONS } from '../../support/subscriptions.ts';
+import { folder, listen, ownerOf } from '../harness.ts';
 
 const NEW_ACCESS = jwt('new-access', Date.now() + 1e8);
 const HOSTS = ['platform.claude.com', 'api.anthropic.com', 'auth.openai.com', '*.googleapis.com'];

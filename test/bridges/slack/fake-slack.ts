@@ -5,8 +5,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
-import manifest from '../../src/bridges/slack/manifest.json' with { type: 'json' };
-import { until } from '../support/processes.ts';
+import manifest from '../../../src/bridges/slack/manifest.json' with { type: 'json' };
+import { until } from '../../support/processes.ts';
 
 export const TOKENS = { app: 'xapp-1-made-up', bot: 'xoxb-made-up' };
 export const BOT = 'U0000000BOT';

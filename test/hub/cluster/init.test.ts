@@ -3,12 +3,12 @@ import path from 'node:path';
 import { createAccount, createOperator, encodeAccount, encodeOperator } from '@nats-io/jwt';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
-import { hubUrl, serverAddress } from '../../src/cli/addresses.ts';
-import { check, init } from '../../src/cli/commands/cluster.ts';
-import { homeAt } from '../../src/system/home.ts';
-import { sparePorts } from '../../src/system/ports.ts';
-import { endWithTest, natsServer, tempFolder } from '../support/cluster.ts';
-import { until } from '../support/processes.ts';
+import { hubUrl, serverAddress } from '../../../src/cli/addresses.ts';
+import { check, init } from '../../../src/cli/commands/cluster.ts';
+import { homeAt } from '../../../src/system/home.ts';
+import { sparePorts } from '../../../src/system/ports.ts';
+import { endWithTest, natsServer, tempFolder } from '../../support/cluster.ts';
+import { until } from '../../support/processes.ts';
 
 const at = (home: string) => ({ home: homeAt(home), json: true });
 const hosts = (...names: string[]) => names.map(serverAddress);

@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { request, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { openAccount } from '../../src/engines/model/account.ts';
-import { type ApiName, upstreamAt } from '../../src/engines/model/apis.ts';
-import { refusalOf } from '../../src/engines/model/refusal.ts';
-import { createRelay } from '../../src/engines/model/relay.ts';
-import { signedOut } from '../../src/engines/model/sign-in.ts';
-import { listen, until } from './harness.ts';
+import { openAccount } from '../../../src/engines/model/account.ts';
+import { type ApiName, upstreamAt } from '../../../src/engines/model/apis.ts';
+import { refusalOf } from '../../../src/engines/model/refusal.ts';
+import { createRelay } from '../../../src/engines/model/relay.ts';
+import { signedOut } from '../../../src/engines/model/sign-in.ts';
+import { listen, until } from '../harness.ts';
 
 async function relayTo(
   serve: RequestListener = (_, response) => response.end('answer'),

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { visibleTo } from '../../src/accounts/visibility.ts';
-import { inspectRoutes } from '../../src/hub/routes/inspect.ts';
-import { API } from '../../src/protocol/api.ts';
-import { HOUR } from '../../src/protocol/limits.ts';
-import { CHANNEL, story } from '../support/story.ts';
+import { visibleTo } from '../../../src/accounts/visibility.ts';
+import { inspectRoutes } from '../../../src/hub/routes/inspect.ts';
+import { API } from '../../../src/protocol/api.ts';
+import { HOUR } from '../../../src/protocol/limits.ts';
+import { CHANNEL, story } from '../../support/story.ts';
 
 const BUNDLE = { owner: 'shelf.private', chunks: ['ab'.repeat(32)] };
 

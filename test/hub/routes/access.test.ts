@@ -1,14 +1,14 @@
 // Who may do what, with real credentials on a real hub.
 
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { createClient } from '../../src/client/client.ts';
-import { follow } from '../../src/client/feed.ts';
-import { API } from '../../src/protocol/api.ts';
-import { ROUTES } from '../../src/protocol/routes.ts';
-import { UPLINK } from '../../src/protocol/uplink.ts';
-import { NODE_PROTOCOL } from '../../src/protocol/wanted.ts';
-import { bareAgent } from '../support/line.ts';
-import { startTeam, until } from '../support/team.ts';
+import { createClient } from '../../../src/client/client.ts';
+import { follow } from '../../../src/client/feed.ts';
+import { API } from '../../../src/protocol/api.ts';
+import { ROUTES } from '../../../src/protocol/routes.ts';
+import { UPLINK } from '../../../src/protocol/uplink.ts';
+import { NODE_PROTOCOL } from '../../../src/protocol/wanted.ts';
+import { bareAgent } from '../../support/line.ts';
+import { startTeam, until } from '../../support/team.ts';
 
 const channel = 'general';
 let team, api;
