@@ -25,7 +25,10 @@ const ABILITIES = {
 };
 
 const isNewTo = (seen: Set<string>, part: string) => !seen.has(part) && seen.add(part);
-const complain = ({ message }: Error) => void console.error(`A protocol client's call failed: ${message}`);
+
+function complain({ message }: Error): undefined {
+  console.error(`A protocol client's call failed: ${message}`);
+}
 
 /** Tries again, as a node does. */
 const persist = <Answer>(call: () => Promise<Answer>) => until('an answer', () => call().catch(complain));
