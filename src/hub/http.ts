@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
+import type { HttpBindings } from '@hono/node-server';
 import { serveStatic } from '@hono/node-server/serve-static';
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import { type Context, Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { compress } from 'hono/compress';
 import { secureHeaders } from 'hono/secure-headers';
 import { streamSSE } from 'hono/streaming';
@@ -47,20 +48,42 @@ const MOST_BODY_BYTES = 1024 * 1024;
 /** The page makes pictures of attachments' bytes. */
 const POLICY = { ...PAGE_POLICY, imgSrc: ["'self'", 'blob:'] };
 
+const Fields = z.looseObject({});
+
+/** From Node's own request, which spares building a web one. */
+async function bodyOf(context: Context): Promise<string> {
+  const { incoming } = context.env as HttpBindings;
+  try {
+    if (Number(incoming.headers['content-length']) > MOST_BODY_BYTES) throw new MaxBufferError();
+    const chunks = incoming.iterator({ destroyOnReturn: false });
+    return new TextDecoder().decode(await getStreamAsBuffer(chunks, { maxBuffer: MOST_BODY_BYTES }));
+  } catch (error) {
+    if (!(error instanceof MaxBufferError)) throw error;
+    // The rest of the body is never read, so the connection is of no further use.
+    context.header('connection', 'close');
+    throw new Refusal('too-large', 'The request is over the limit of 1 MiB. A message has at most 64 KiB.');
+  }
+}
+
+function parseBody(body: string): object {
+  try {
+    return Fields.parse(JSON.parse(body || '{}'));
+  } catch (error) {
+    throw error instanceof SyntaxError
+      ? new Refusal('invalid', `The body is not JSON: ${error.message}`)
+      : error;
+  }
+}
+
 async function inputOf<Input>(
   context: Context,
   schema: z.ZodType<Input> & { shape?: object },
 ): Promise<Input> {
   const { req: request } = context;
   const hasBody = request.method !== 'GET' && request.method !== 'DELETE';
-  let fields: unknown = request.query();
-  try {
-    if (hasBody) fields = JSON.parse((await request.text()) || '{}');
-  } catch (error) {
-    throw new Refusal('invalid', `The body is not JSON: ${(error as Error).message}`);
-  }
+  const fields = hasBody ? parseBody(await bodyOf(context)) : request.query();
   const key = schema.shape && 'key' in schema.shape && request.header('idempotency-key');
-  return schema.parse({ ...(key && { key }), ...z.looseObject({}).parse(fields), ...request.param() });
+  return schema.parse({ ...(key && { key }), ...fields, ...request.param() });
 }
 
 /** With a full disk, work can still be ended, and nodes can still come back to report theirs. */
@@ -130,19 +153,6 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     const { record, body } = await attachments.download(await inputOf(context, DownloadQuery), viewer);
     return context.body(Readable.toWeb(Readable.from(body, { objectMode: false })), 200, fileHeaders(record));
   });
-  api.use(
-    bodyLimit({
-      maxSize: MOST_BODY_BYTES,
-      onError(context) {
-        // The rest of the body is never read, so the connection is of no further use.
-        context.header('connection', 'close');
-        throw new Refusal(
-          'too-large',
-          'The request is over the limit of 1 MiB. A message has at most 64 KiB.',
-        );
-      },
-    }),
-  );
   api.get('/openapi.json', (context) => context.json(describeApi()));
   api.post(ROUTES.signIn[1], async (context) => {
     const { secret, device } = await inputOf(context, API.signIn.input);
