@@ -67,8 +67,8 @@ async function startAgent({ url, token, agent, displayName, serves }: Enrolled):
     position = wanted.position;
     leases = wanted.leases.map(({ part, epoch }) => ({ part, epoch }));
     for (const grant of wanted.leases) if (isNewTo(begun, grant.part)) void work(grant);
-    for (const { part, epoch } of wanted.offers)
-      if (isNewTo(claimed, part)) void act(part, { type: 'claim', epoch });
+    for (const { part, epoch, inReserve } of wanted.offers)
+      if (!inReserve && isNewTo(claimed, part)) void act(part, { type: 'claim', epoch });
   }
 
   const beat = () =>

@@ -105,5 +105,5 @@ export function createClaims({ home, shop, jobs, approvals, unable, wake }: Clai
     if (reason !== offer.declined) void ask(offer, { type: 'decline', epoch, reason });
   }
 
-  return { asking: asking as ReadonlyMap<string, NodeAct['type']>, ask, admission, consider };
+  return { asking: asking as ReadonlyMap<string, NodeAct['type']>, ask, admission, consider, whyFull };
 }

@@ -168,7 +168,9 @@ export function createForeman(options: ForemanOptions) {
     if (move.type === 'start') return start(move.grant);
     if (claims.asking.has(part) || link.state.standing !== 'current') return;
     if (move.type === 'consider')
-      return reserve.holdsBack(move.offer) ? undefined : claims.consider(move.offer);
+      return reserve.holdsBack(move.offer, claims.whyFull(part) !== null)
+        ? undefined
+        : claims.consider(move.offer);
     if (job && !job.file.state.runs.includes(link.boot)) {
       // Should this run die once it has the lease, the next must still know these files for its own.
       job.file.state.runs.push(link.boot);

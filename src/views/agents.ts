@@ -44,6 +44,15 @@ export function createAgents(database: Sqlite, openedAt: number) {
   return {
     assignmentsOf,
 
+    /** The slots that its leases and first offers stand for, apart from this actor's. A watch takes none. */
+    claimsOn(agent: string, apartFrom: string): number {
+      let count = 0;
+      for (const [actor, kind] of byAgent.get(agent) ?? [])
+        if ((kind === 'lease' || kind === 'offer') && actor !== apartFrom && !actor.startsWith('watch.'))
+          count++;
+      return count;
+    },
+
     put(row: AgentRow): void {
       const { id, account, name, boot, device, duplicated } = row;
       database.run(

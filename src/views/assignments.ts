@@ -12,9 +12,15 @@ import type { NumberedDuty } from '../protocol/duty.ts';
 import { kindOfPart } from '../protocol/ids.ts';
 import { isIn } from './snapshots.ts';
 
+/** When every agent is full, this many are asked at once, so that the card can say why it waits. */
+const PROMPT_DECLINES = 2;
+
+/** How many more tasks an agent seems able to take. */
+type RoomOf = (agent: string) => number;
+
 export interface Assignment {
   agent: string;
-  kind: 'offer' | 'reserve' | 'lease' | 'parked' | 'channel';
+  kind: 'offer' | 'reserve' | 'declined' | 'lease' | 'parked' | 'channel';
   /** Differs whenever the agent has to be told again. */
   digest: string;
   /** For a lease whose silence is counted. */
@@ -55,8 +61,8 @@ export function lookoutsOf(part: Snapshot<Part>): string[] {
 }
 
 /** One for each agent that has anything to do with the part. */
-export function partAssignments(part: Snapshot<Part>): Assignment[] {
-  const all = new Map(leaseAssignments(part).map((each) => [each.agent, each]));
+export function partAssignments(part: Snapshot<Part>, roomOf: RoomOf): Assignment[] {
+  const all = new Map(leaseAssignments(part, roomOf).map((each) => [each.agent, each]));
   const { agent: last } = currentCard(part.context.lease.cards);
   if (last !== null && !all.has(last) && isIn(part, 'seeking', 'queued', 'needsInput')) {
     all.set(last, { agent: last, kind: 'parked', digest: 'parked' });
@@ -71,14 +77,16 @@ export function partAssignments(part: Snapshot<Part>): Assignment[] {
   return [...all.values()];
 }
 
-/** All but one, whom the part's id picks, so that work spreads and every hub picks the same. */
-function inReserve(part: string, agents: readonly string[]): Set<string> {
-  if (agents.length < 2) return new Set();
-  const first = createHash('sha256').update(part).digest().readUInt32BE() % agents.length;
-  return new Set(agents.toSpliced(first, 1));
+/** The taker with the most room has the head start. Among equals the part's id picks, the same on every hub. */
+function firstOf({ id, lease }: Part, takers: readonly string[], roomOf: RoomOf): string | undefined {
+  const rooms = takers.map(roomOf);
+  const most = Math.max(...rooms);
+  if (most <= 0 && Object.keys(lease.declines).length >= PROMPT_DECLINES) return undefined;
+  const best = takers.filter((_, index) => rooms[index] === most);
+  return best[best.length > 1 ? createHash('sha256').update(id).digest().readUInt32BE() % best.length : 0];
 }
 
-function leaseAssignments(part: Snapshot<Part>): Assignment[] {
+function leaseAssignments(part: Snapshot<Part>, roomOf: RoomOf): Assignment[] {
   const { lease } = part.context;
   const { holder, epoch, term, declines } = lease;
   const offered = isIn(part, 'seeking.offered.toPreferred')
@@ -87,12 +95,10 @@ function leaseAssignments(part: Snapshot<Part>): Assignment[] {
         ({ agent }) => isIn(part, 'seeking') || (isIn(part, 'queued') && agent in declines),
       );
   const agents = offered.map(({ agent }) => agent).filter((agent) => agent !== holder?.agent);
-  const reserve = inReserve(
-    part.context.id,
-    agents.filter((agent) => !(agent in declines)),
-  );
+  const takers = agents.filter((agent) => !(agent in declines));
+  const first = firstOf(part.context, takers, roomOf);
   const offers = agents.map((agent): Assignment => {
-    const kind = reserve.has(agent) ? 'reserve' : 'offer';
+    const kind = agent in declines ? 'declined' : agent === first ? 'offer' : 'reserve';
     return { agent, kind, digest: JSON.stringify([kind, part.state, epoch, declines[agent]]) };
   });
   if (!holder) return offers;

@@ -149,7 +149,9 @@ export function createProjector(
       );
     }
 
-    const { changed, leases } = agents.assign(record.actor, partAssignments(part), position);
+    const roomOf = (agent: string) =>
+      (snapshots.agent(agent)?.context.advert.slots ?? 0) - agents.claimsOn(agent, record.actor);
+    const { changed, leases } = agents.assign(record.actor, partAssignments(part, roomOf), position);
     if (leases) touchChannel(request.channel, position);
     return changed;
   }

@@ -94,7 +94,7 @@ export function readWanted(agents: Agents, snapshots: Snapshots, agent: string, 
       });
     if (!part) continue;
     const work = workOf(part.context);
-    if (kind === 'offer' || kind === 'reserve')
+    if (kind === 'offer' || kind === 'reserve' || kind === 'declined')
       wanted.offers.push({
         ...work,
         text: part.context.request.brief.text,

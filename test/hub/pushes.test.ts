@@ -68,3 +68,20 @@ it('spreads first offers over the roster', () => {
   });
   expect(new Set(firsts).size).toBe(ROSTER.length);
 });
+
+it('goes to whoever has the most room, and asks only two at once when all are full', () => {
+  const { team, after } = withPushes();
+  const offer = () => [team.ask('@build go'), after(0)[0].to];
+  const holders = Array.from({ length: 2 * ROSTER.length }, () => {
+    const [task, agent] = offer();
+    agent.claim(task);
+    return agent;
+  });
+  expect([new Set(holders.slice(0, 3)).size, new Set(holders.slice(3)).size]).toEqual([3, 3]);
+
+  const [task, first] = offer();
+  first.decline(task, 'It is full.');
+  after(0)[0].to.decline(task, 'It is full.');
+  expect(after(0)).toEqual([]);
+  expect(after(HEAD_START)).toMatchObject([{ offers: [{ task, inReserve: true }] }]);
+});

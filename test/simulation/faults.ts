@@ -94,6 +94,8 @@ async function duplicate(sim: Simulation, original, duration: number): Promise<v
   copy.start();
   await sim.clock.sleep(duration);
   const loser = sim.chance.pick(sim.computers.filter(({ identity }) => identity === original.identity));
+  // Both are gone if they were a guest's.
+  if (!loser) return;
   sim.computers = sim.computers.filter((each) => each !== loser);
   sim.trace(() => `  ${loser.run?.process.name} is gone for good`);
   loser.start = () => {};

@@ -17,7 +17,11 @@ function answersOf(views, { channel, store }: Simulation) {
     usage: views.usage(channel, 0),
     timers: views.timersDue(END),
     unsent: views.unsent(END),
-    wanted: views.agents().map(({ id }) => ({ ...views.wanted(id), position: 0 })),
+    // Who has the head start follows from the loads of that moment, and only saves time.
+    wanted: views.agents().map(({ id }) => {
+      const { offers, ...wanted } = views.wanted(id);
+      return { ...wanted, position: 0, offers: offers.map((offer) => ({ ...offer, inReserve: false })) };
+    }),
   };
 }
 
