@@ -22,8 +22,8 @@ import { keepTranscript } from './transcripts.ts';
 import { GiveUp, type Workshop } from './work.ts';
 import { clearAway } from './wrap-up.ts';
 
-/** How long a clean stop waits for the hub to take the work back. */
-const PARTING = 2 * SECOND;
+/** How long a clean stop waits for the hub to take the work back. A last checkpoint can need the longer time. */
+const PARTING = { outOfReach: 2 * SECOND, most: 10 * SECOND };
 
 interface Job {
   file: JobFile;
@@ -218,17 +218,21 @@ export function createForeman(options: ForemanOptions) {
       parting = true;
       lookouts.close();
       for (const run of running()) run.stop.abort(closing.signal.reason);
-      const patience = setTimeout(() => {
+      function leave(): void {
         parting = false;
         jobs.forEach(stop);
         ended.ring();
-      }, PARTING);
+      }
+      const isOutOfReach = () => link.state.standing !== 'current' || link.state.trouble !== null;
+      const soon = setInterval(() => isOutOfReach() && leave(), PARTING.outOfReach);
+      const atLast = setTimeout(leave, PARTING.most);
       const isBusy = () =>
         (parting && claims.asking.size > 0) ||
         [...jobs.values()].some(({ run, retiring }) => run ?? retiring);
       for (await wake(); isBusy(); await wake()) await ended.next(ASK_AGAIN / 10);
       parting = false;
-      clearTimeout(patience);
+      clearInterval(soon);
+      clearTimeout(atLast);
     },
   };
 }
