@@ -13,6 +13,7 @@ export const WEATHER: Record<string, number> = {
     TRAFFIC.flatMap((kind) => ['lost', 'repeated', 'delayed'].map((how) => [`${kind} ${how}`, 0.25])),
   ),
   ...Object.fromEntries(Object.keys(FAILURES).map((name) => [name, 0.5])),
+  "share's engine crashed": 1,
   'write lost': 0.1,
   'write stored but timed out': 0.15,
   'write stored late': 0.15,
@@ -194,13 +195,13 @@ export const FAULTS = {
 
 export const CONFIRMATION_FAULTS = {
   'engines fail as fixes are confirmed': {
-    weight: 4,
+    weight: 10,
     moment: 'session of a confirmation',
     // The calm brings weather of its own.
     act: ({ weather }, culprit) => culprit && (weather['engine failed for good'] = 1),
   },
   'agent frozen as fixes are confirmed': {
-    weight: 12,
+    weight: 40,
     moment: 'session of a confirmation',
     act: pastItsLease,
   },

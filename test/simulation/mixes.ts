@@ -69,7 +69,7 @@ export const MIXES: Record<string, Mix> = {
     ...PULLS,
     needsFix: true,
     opening: 'watch: open.watching.held.reviewing',
-    weather: { 'letter lost': 0.15 },
+    weather: { 'letter lost': 0.25 },
     storm: [6 * SECOND, 15 * SECOND],
   },
   confirmations: {

@@ -85,7 +85,8 @@ export function createEngine(sim: Simulation, computer: Computer, run) {
           if (id === 'brief' && means.grant) await giveShares(means).then(() => nameFollowUps(means));
           if (closed) return;
         }
-        const failure = Object.keys(FAILURES).find((name) => sim.happens(name));
+        const isDoomed = means.grant?.role === 'share' && sim.happens("share's engine crashed");
+        const failure = isDoomed ? 'engine crashed' : Object.keys(FAILURES).find((name) => sim.happens(name));
         if (failure) return emit({ type: 'failed', failure: { kind: FAILURES[failure], message: failure } });
         MOVES[chance.weighted(MOVES)].make(means);
       }
