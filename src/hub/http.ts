@@ -179,7 +179,7 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
     const after = Math.max(asked, era - 1);
     if (channel !== undefined) viewer.channel(channel);
     await coordinator.reach(after);
-    return streamSSE(context, async (stream) => {
+    const response = streamSSE(context, async (stream) => {
       const closed = new AbortController();
       stream.onAbort(() => closed.abort());
       const send = (event: object) => stream.writeSSE({ data: JSON.stringify(event) });
@@ -188,6 +188,9 @@ export function createHttp(services: Services, feeds: Feeds, logger: Logger): Ho
         .catch((error: unknown) => logger.warn({ err: error }, 'A feed ended'))
         .finally(() => closed.abort());
     });
+    // The helper says keep-alive also where the request said close, and a proxy would then use the connection again.
+    response.headers.delete('connection');
+    return response;
   });
   api.get(BACKUP_PATH, async (context) => {
     if (!(await viewerOf(context, 'backup')).account.ownsHub)
