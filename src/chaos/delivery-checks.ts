@@ -70,11 +70,9 @@ function* itIsDeployedOnce(evidence: Case): Findings {
   const since = new Set(merge ? merges.slice(merges.indexOf(merge)).map(({ commit }) => commit) : []);
   const holdsIt = ({ commit = '' }) => since.has(commit);
   for (const [index, run] of own.entries()) {
-    const before = own[index - 1];
-    const wasReleased = interventions.some(
-      ({ type, at }) => type === 'release' && at >= Number(before?.from) && at <= run.from,
-    );
-    if (before && !wasReleased)
+    // A command that was slow to start can show itself only after its release.
+    const releases = interventions.filter(({ type, at }) => type === 'release' && at <= run.from);
+    if (index > releases.length)
       yield ['doubled', `${run.computer} ran its deploy again, and nobody had released the last.`];
     if (!holdsIt(run))
       yield ['lost', `${run.computer} deployed ${short(run.commit)}, which is no merge of its work.`];

@@ -94,6 +94,15 @@ describe('the checker accepts', () => {
       },
     ],
     [
+      'a command that showed itself only after its release',
+      (e) => {
+        intervene(e, 'release', e.deploys[0].from - 2);
+        intervene(e, 'retry', e.deploys[0].from - 1);
+        e.tenures.push({ part: 'job-1.deploy-2', agent: 'a1', at: 1860 });
+        deployAgain(e);
+      },
+    ],
+    [
       'a deploy that a newer one made needless',
       (e) => {
         e.deploys = [];
