@@ -2,6 +2,7 @@
 
 import path from 'node:path';
 import type { Duty } from '../protocol/duty.ts';
+import { SECOND } from '../protocol/limits.ts';
 import type { Case } from '../protocol/tagged.ts';
 import { targetOf } from './admission.ts';
 import { prepareDeploy } from './deploys/prepare.ts';
@@ -14,6 +15,7 @@ import { plainResult } from './wrap-up.ts';
 type Deploy = Case<Duty, 'deploy'>;
 
 const SHOWN_OUTPUT = 700;
+const PERMIT_TERM = 5 * SECOND;
 
 const dirOf = ({ dir }: JobFile) => path.join(dir, 'deploy');
 
@@ -63,7 +65,6 @@ async function begin(work: Work): Promise<string | null> {
   reporter.milestone(`Deploying ${commit.slice(0, 8)} to ${target.name}`);
   reporter.add({ type: 'starting', commit });
   await reporter.flush();
-  await hold.permit({}, signal);
   const env = {
     MUSTER_COMMIT: commit,
     MUSTER_TARGET: target.name,
@@ -71,8 +72,12 @@ async function begin(work: Work): Promise<string | null> {
     MUSTER_CHANNEL: channel,
     MUSTER_TASK: task,
   };
-  await startDeploy({ dir, target, secrets, env });
-  return null;
+  // A computer that slept just after its permit may wake to a target that was released, and deployed to, since.
+  for (let term = PERMIT_TERM; ; term += PERMIT_TERM) {
+    const notAfter = Date.now() + term;
+    await hold.permit({}, signal);
+    if (await startDeploy({ dir, target, secrets, env, notAfter })) return null;
+  }
 }
 
 async function outcomeOf(work: Work): Promise<string> {

@@ -30,7 +30,12 @@ export interface Order {
   command: string[];
   env: Record<string, string>;
   secrets: Record<string, string>;
+  /** By the wall clock, which goes on while a laptop sleeps. */
+  notAfter: number;
 }
+
+/** The runner's exit code when it was too late to start the command. */
+export const TOO_LATE = 75;
 
 /** The variable with the run's mark, by which its processes are found. */
 export const MARK = 'MUSTER_DEPLOY_RUN';

@@ -8,7 +8,7 @@ import { builtFile } from '../../system/installation.ts';
 import { readJson, writeJson } from '../../system/json-file.ts';
 import { isLocked } from '../../system/lock.ts';
 import type { Target } from '../settings.ts';
-import { deployAt, GRACE_MS, MARK, type Order, POLL_MS, signalIfAlive } from './folder.ts';
+import { deployAt, GRACE_MS, MARK, type Order, POLL_MS, signalIfAlive, TOO_LATE } from './folder.ts';
 import { createOutputReader } from './output.ts';
 
 const TAIL_CHARACTERS = 4000;
@@ -21,16 +21,16 @@ type DeployOutcome =
   /** And it will not start, but by another `startDeploy`. */
   | { type: 'never-started' };
 
-/** Starts the command in a prepared folder, unless it was ever started there. It outlives this process. */
-export async function startDeploy(options: {
-  dir: string;
-  target: Target;
-  secrets: Record<string, string>;
-  env: Record<string, string>;
-}): Promise<void> {
-  const { dir, target, secrets, env } = options;
+/**
+ * Starts the command in a prepared folder, unless it was ever started there. It outlives this process. False if
+ * `notAfter` came first.
+ */
+export async function startDeploy(
+  options: { dir: string; target: Target } & Omit<Order, 'command'>,
+): Promise<boolean> {
+  const { dir, target, ...rest } = options;
   const deploy = deployAt(dir);
-  if (existsSync(deploy.started)) return;
+  if (existsSync(deploy.started)) return true;
   if (!existsSync(deploy.prepared)) throw new Error(`${dir} has no checkout to deploy.`);
   await writeJson(deploy.ticket, randomUUID());
   const runner = spawn(process.execPath, [builtFile('deploy-runner.js'), path.resolve(dir)], {
@@ -41,12 +41,14 @@ export async function startDeploy(options: {
   let gone: string | undefined;
   runner.on('error', (error) => (gone = error.message));
   runner.on('exit', (code, signal) => (gone = `its runner ended with ${signal ?? code}`)).unref();
-  const order: Order = { command: target.command, env, secrets };
+  const order: Order = { command: target.command, ...rest };
   runner.stdin.on('error', () => {}).end(JSON.stringify(order));
   while (!existsSync(deploy.started)) {
+    if (runner.exitCode === TOO_LATE) return false;
     if (gone) throw new Error(`The deploy could not be started: ${gone}.`);
     await sleep(10);
   }
+  return true;
 }
 
 /** Whether it has started. If not, a runner that is still on its way can no longer start it. */

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { readJson, writeJson } from '../../system/json-file.ts';
 import { takeLock } from '../../system/lock.ts';
 import { mask, undecidedTail } from '../masking.ts';
-import { deployAt, GRACE_MS, MARK, type Order, POLL_MS, signalIfAlive } from './folder.ts';
+import { deployAt, GRACE_MS, MARK, type Order, POLL_MS, signalIfAlive, TOO_LATE } from './folder.ts';
 import { createOutputWriter } from './output.ts';
 
 /** A server that the command leaves running holds its output open. */
@@ -76,7 +76,8 @@ async function run({ command: [program = '', ...args], env, secrets }: Order): P
 
 const order = (await json(process.stdin)) as Order;
 const lock = await takeLock(deploy.lock, 2000);
-if (lock && !existsSync(deploy.started)) {
+if (Date.now() > order.notAfter) process.exitCode = TOO_LATE;
+else if (lock && !existsSync(deploy.started)) {
   renameSync(deploy.ticket, deploy.started);
   const folder = await open(dir);
   await folder.sync().finally(() => folder.close());

@@ -28,7 +28,8 @@ async function prepared(script: string, command = ['sh', '-c', script]) {
     top,
     dir,
     prepare,
-    start: () => startDeploy({ dir, target, secrets: { TOKEN: SECRET }, env: { TOP: top } }),
+    start: (notAfter = Date.now() + 600_000) =>
+      startDeploy({ dir, target, secrets: { TOKEN: SECRET }, env: { TOP: top }, notAfter }),
     wait: (signal?) => awaitDeploy(dir, { signal, onOutput: (text) => pieces.push(text) }),
     output: () => pieces.join(''),
     go: () => writeFileSync(path.join(top, 'go'), ''),
@@ -37,6 +38,14 @@ async function prepared(script: string, command = ['sh', '-c', script]) {
 }
 
 const alive = (pid) => existsSync(`/proc/${pid}`) && readFileSync(`/proc/${pid}/cmdline`).length > 0;
+
+it('does not start the command on a permit that has run out, and does on a new one', async () => {
+  const deploy = await prepared('echo ran');
+  expect(await deploy.start(Date.now() - 1)).toBe(false);
+  expect(await deploy.wait()).toEqual({ type: 'never-started' });
+  expect(await deploy.start()).toBe(true);
+  expect(await deploy.wait()).toEqual({ type: 'ended', code: 0, tail: 'ran\n' });
+});
 
 it('runs the command once in the checkout, with secrets that are in no process list and on no disk', async () => {
   const deploy = await prepared(

@@ -37,7 +37,7 @@ export function deployCommands(sim: Simulation, computer: Computer, run) {
 
     async startDeploy({ dir, target, secrets, env }) {
       const folder = deploys.get(dir);
-      if (folder.outcome !== undefined) return;
+      if (folder.outcome !== undefined) return true;
       folder.outcome = null;
       const code = sim.happens('deploy command fails') ? 1 : 0;
       sim.emit('effect', run.shift.link.boot, env.MUSTER_TASK);
@@ -46,6 +46,7 @@ export function deployCommands(sim: Simulation, computer: Computer, run) {
         endCommand(sim, folder, { type: 'ended', code }),
       );
       await clock.sleep(10);
+      return true;
     },
 
     async awaitDeploy(dir: string, { signal }) {
