@@ -1,6 +1,7 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { createClient } from '../../src/client/client.ts';
 import { follow } from '../../src/client/feed.ts';
@@ -16,7 +17,10 @@ export const data: Part = async (scratch, { samples }) => {
 
   let stored = 0;
   for (const messages of [500, 5000]) {
-    await rate(messages - stored, 1, () => api.call('post', { channel, text: `Message ${stored++}` }));
+    // Slower than an account's limit of requests.
+    await rate(messages - stored, 1, () =>
+      Promise.all([api.call('post', { channel, text: `Message ${stored++}` }), sleep(4)]),
+    );
     const file = path.join(scratch.dir, `${messages}.backup`);
     const backup = await timed(() => owner.json('backup', file));
     const restore = await timed(() => scratch.installation(`restored-${messages}`).json('restore', file));

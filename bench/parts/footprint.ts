@@ -7,7 +7,8 @@ import { median, type Part, sample, timed } from '../figures.ts';
 import { addComputer, startMuster } from '../muster.ts';
 import { diskOf, familyOf, memoryOf, sharesOf } from '../usage.ts';
 
-const SETTLING = 10_000;
+/** Half a minute after its start, a node tries the tools that it finds. */
+const SETTLING = 40_000;
 const WATCHING = 15_000;
 
 /** The package as npm installs it, with its dependencies, and the nats-server that it fetches. */
