@@ -97,10 +97,15 @@ function* itGivesRiseToNothing({ job, task, tenures, deploys, interventions }: C
     yield ['doubled', 'It has a deploy that nobody asked for.'];
 }
 
-/** No engine or command of a fault run fails, so the only thing to retry is a deploy that was released. */
-function* onlyUnknownOutcomesNeedAPerson({ interventions }: Case): Findings {
+/** No engine or command of a fault run fails, so only a released deploy is retried, or an older one that came behind it. */
+function* onlyUnknownOutcomesNeedAPerson({ job, deploys, interventions }: Case): Findings {
+  const cutShort = deploys.filter(
+    ({ part, answers }) => part === partAt(job, 'deploy') && answers.length === 0,
+  );
+  const cameBehindOne = (about: string) =>
+    cutShort.some(({ commit }) => about.includes(`A newer commit, ${short(commit)},`));
   for (const [index, { type, about }] of interventions.entries())
-    if (type === 'retry' && interventions[index - 1]?.type !== 'release')
+    if (type === 'retry' && interventions[index - 1]?.type !== 'release' && !cameBehindOne(about))
       yield ['stuck', `It needed a person. ${about}`];
 }
 

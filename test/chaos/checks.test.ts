@@ -30,6 +30,12 @@ function deployNewer({ pushes, merges, deploys }, from: number, target = 'c/stag
   deploys.sort((a, b) => a.from - b.from);
 }
 
+function retryBehindNewer(e) {
+  e.deploys = [];
+  deployNewer(e, 1600);
+  intervene(e, 'retry', 1800, 'A newer commit, m2, was sent to staging and did not go through.');
+}
+
 function stop(e) {
   e.asked[0].job.stopped = true;
   Object.assign(e.tasks[0], { state: 'stopped', result: null });
@@ -100,6 +106,13 @@ describe('the checker accepts', () => {
         intervene(e, 'retry', e.deploys[0].from - 1);
         e.tenures.push({ part: 'job-1.deploy-2', agent: 'a1', at: 1860 });
         deployAgain(e);
+      },
+    ],
+    [
+      'a retry behind a newer deploy that was cut short',
+      (e) => {
+        retryBehindNewer(e);
+        e.deploys[0].answers = [];
       },
     ],
     [
@@ -312,6 +325,11 @@ describe('the checker finds', () => {
       'a retry that no lost deploy explains',
       (e) => intervene(e, 'retry', 800, 'Refused.'),
       /^stuck: It needed a person. Refused/,
+    ],
+    [
+      'a retry behind a newer deploy that ended well',
+      retryBehindNewer,
+      /^stuck: It needed a person. A newer/,
     ],
     ['work that nobody takes over', (e) => e.faults[0].missed.push('a successor'), /^stuck: .* a successor/],
     ['a leftover', (e) => e.leftovers.push('A slot is held.'), /^stuck: A slot is held/],
